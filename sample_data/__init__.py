@@ -1,0 +1,1 @@
+"""The demo corpus: model-written posts about invented groups, with simulated votes."""
