@@ -1,0 +1,1 @@
+"""The domain: no Streamlit and no job queue."""

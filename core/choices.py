@@ -1,0 +1,52 @@
+"""The names that users choose among. Free of heavy imports, so that `--help` is quick."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from relook.core.errors import RelookError, listed
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Action(StrEnum):
+    KEEP = "keep"
+    RELABEL = "relabel"
+    CONTEST = "contest"
+    SEND = "send"
+    REWRITE = "rewrite"
+    DROP = "drop"
+    SKIP = "skip"
+    UNDO = "undo"
+
+
+class Queue(StrEnum):
+    ERRORS = "errors"
+    DISAGREEMENT = "disagreement"
+    IMPLICATIONS = "implications"
+
+
+class Depth(StrEnum):
+    QUICK = "quick"
+    FULL = "full"
+
+
+class Method(StrEnum):
+    CE = "ce"
+    SHAREDCON = "sharedcon"
+    INFONCE = "infonce"
+
+
+class Export(StrEnum):
+    DATASET = "dataset"
+    RELABEL = "relabel"
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSONL = "jsonl"
+
+
+def choose(options: type[Choice], value: str) -> Choice:
+    if value not in list(options):
+        raise RelookError(f"{value!r} is no {options.__name__.lower()}. Use {listed(options)}.")
+    return options(value)

@@ -1,0 +1,91 @@
+"""Cross-fitting: no post is scored by a model that saw its label or the label of a duplicate."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from relook.core.progress import Progress, part, silent
+from relook.core.standing import Standing
+
+FOLDS = 5
+MIN_REPEATED_POSTS = 20
+DECORATION = re.compile(r"^\W*rt\b|https?://\S+|@\w+|<(?:user|url)>|&#?\w+;")
+
+Scorer = Callable[[np.ndarray, np.ndarray, Progress], np.ndarray]
+"""Fits on the first rows, and returns one row of outputs for each of the second."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Posts as models learn from them."""
+
+    texts: list[str]
+    counts: np.ndarray  # votes per label
+    withheld: np.ndarray  # test posts, which are scored but never fitted on
+
+    @classmethod
+    def of(cls, standing: Standing) -> "Examples":
+        """A reviewer's label stands in for a post's votes, as a single vote."""
+        posts = standing.posts
+        chosen = posts.label.to_numpy()[:, None] == np.array(standing.labels, dtype=object)
+        counts = np.where(posts.decided.to_numpy()[:, None], chosen, standing.counts.to_numpy())
+        return cls(posts.text.tolist(), counts, (posts.split == "test").to_numpy())
+
+    @cached_property
+    def fitted(self) -> np.ndarray:
+        return self.counts.any(axis=1) & ~self.withheld
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+
+    @cached_property
+    def repeated(self) -> np.ndarray:
+        return self.counts.sum(axis=1) > 1
+
+    @cached_property
+    def split(self) -> np.ndarray:
+        return (self.counts > 0).sum(axis=1) > 1
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        return np.array([duplicate_group(text) for text in self.texts], dtype=np.int64)
+
+    @property
+    def can_learn_disagreement(self) -> bool:
+        split = self.split[self.fitted & self.repeated]
+        return len(split) >= MIN_REPEATED_POSTS and 0 < split.sum() < len(split)
+
+
+def duplicate_group(text: str) -> int:
+    """A hash that ignores case, spacing, punctuation, links, mentions and retweet marks."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    words = re.sub(r"[\W_]+", "", DECORATION.sub("", folded)) or "".join(folded.split())
+    return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=7).digest())
+
+
+def cross_fit(
+    examples: Examples, score: Scorer, width: int, folds: int = FOLDS, progress: Progress = silent
+) -> np.ndarray:
+    """Out-of-fold outputs, with NaN for posts that no model could be fitted for.
+
+    A post's fold comes from its text alone, so it stays put when posts are added or reordered.
+    A post that no model sees, not even as a duplicate, gets the mean over all folds' models.
+    """
+    fold = examples.groups % folds
+    unseen = ~np.isin(examples.groups, examples.groups[examples.fitted])
+    total, models = np.zeros((2, len(fold), width))
+    for number in range(folds):
+        fitted = np.flatnonzero(examples.fitted & (fold != number))
+        held = np.flatnonzero(unseen | (fold == number))
+        if len(fitted) and len(held):
+            outputs = score(fitted, held, part(progress, number / folds, (number + 1) / folds))
+            total[held] += np.nan_to_num(outputs)
+            models[held] += ~np.isnan(outputs)
+        progress((number + 1) / folds)
+    return total / np.where(models > 0, models, np.nan)

@@ -1,0 +1,1 @@
+"""Files become tables, tables become rows with known roles, and rows become one Corpus."""

@@ -1,0 +1,1 @@
+"""Embeddings, neighbours, per-label clusters and the map."""

@@ -1,0 +1,131 @@
+"""A dataset as it stands: imported rows with the reviewers' decisions laid over them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from relook.core.choices import Action
+
+STATUS = {
+    Action.KEEP: "kept",
+    Action.RELABEL: "relabelled",
+    Action.CONTEST: "contested",
+    Action.SEND: "sent",
+    Action.REWRITE: "rewritten",
+    Action.DROP: "dropped",
+}
+TIE, UNLABELLED = "(tie)", "(no label)"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An empty string means none: no majority, no label, no decision.
+
+    posts, by post_id: key, text, context, split, metadata, majority, label, decided (whether a
+        decision gave the label), tied, status, reviewer, note
+    counts, by post_id: one column of vote counts per label
+    votes: id, post_id, annotator, label, metadata; only each voter's latest
+    implications, by implication_id: post_id, original, text, target, author, status, reviewer, note
+    """
+
+    posts: pd.DataFrame
+    counts: pd.DataFrame
+    votes: pd.DataFrame
+    implications: pd.DataFrame
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.counts.columns)
+
+    def shown_labels(self) -> pd.Series:
+        """Each post's label, or the reason why it has none."""
+        posts = self.posts
+        return posts.label.mask(posts.label == "", UNLABELLED).mask(posts.tied, TIE)
+
+    def tallies(self) -> pd.Series:
+        """Each post's votes in words, such as "2 hostile, 1 harmless"."""
+        labels = self.labels
+        words = [
+            ", ".join(f"{row[i]} {labels[i]}" for i in np.argsort(-row, kind="stable") if row[i])
+            for row in self.counts.to_numpy()
+        ]
+        return pd.Series(words, index=self.counts.index, dtype="str")
+
+
+def derive(
+    labels: list[str],
+    posts: pd.DataFrame,
+    votes: pd.DataFrame,
+    implications: pd.DataFrame,
+    decisions: pd.DataFrame,
+) -> Standing:
+    """Work out current labels from all votes and the decisions not undone, both oldest first."""
+    votes = votes.drop_duplicates(["post_id", "annotator", "seat"], keep="last")
+    counts = count_votes(votes, posts.index, labels)
+    posts = posts.assign(majority=majority(counts))
+    verdicts = decisions[decisions.action != Action.SKIP]
+    on_posts = _still_standing(verdicts[verdicts.implication_id.isna()], votes, posts, labels)
+
+    chosen = _latest(on_posts[on_posts.label != ""], "post_id").label.reindex(posts.index)
+    posts = posts.assign(label=chosen.fillna(posts.majority).astype("str"), decided=chosen.notna())
+    posts["tied"] = (posts.label == "") & (counts.sum(axis=1) > 0)
+
+    on_implications = verdicts[verdicts.implication_id.notna()]
+    rewrites = _latest(on_implications[on_implications.text != ""], "implication_id").text
+    implications = implications.assign(
+        original=implications.text,
+        text=rewrites.reindex(implications.index).fillna(implications.text).astype("str"),
+    )
+    return Standing(
+        _with_status(posts, _latest(on_posts, "post_id")),
+        counts,
+        votes.drop(columns="seat"),
+        _with_status(implications, _latest(on_implications, "implication_id")),
+    )
+
+
+def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> pd.DataFrame:
+    counts = np.zeros((len(post_ids), len(labels)), dtype=np.int64)
+    cells = post_ids.get_indexer(votes.post_id), pd.Index(labels).get_indexer(votes.label)
+    np.add.at(counts, cells, 1)
+    return pd.DataFrame(counts, index=post_ids, columns=labels)
+
+
+def majority(counts: pd.DataFrame) -> pd.Series:
+    """The label with the most votes; empty for a tie or no votes."""
+    # A last column for "none" wins or ties wherever there are no votes.
+    padded = np.pad(counts.to_numpy(), ((0, 0), (0, 1)))
+    alone = (padded == padded.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    names = np.array([*counts.columns, ""], dtype=object)
+    return pd.Series(names[np.where(alone, padded.argmax(axis=1), -1)], counts.index, dtype="str")
+
+
+def _still_standing(
+    decisions: pd.DataFrame, votes: pd.DataFrame, posts: pd.DataFrame, labels: list[str]
+) -> pd.DataFrame:
+    """Leave out decisions that later votes have outvoted, and requests that they have answered."""
+    pairs = decisions[["id", "post_id", "last_vote_id"]].merge(
+        votes[["id", "post_id", "label"]], on="post_id", suffixes=("", "_of_vote")
+    )
+    later = pairs[pairs.id_of_vote > pairs.last_vote_id]
+    later_counts = count_votes(later.assign(post_id=later.id), pd.Index(decisions.id), labels)
+    later_choice = majority(later_counts).to_numpy()
+    overall_choice = posts.majority.reindex(decisions.post_id).to_numpy()
+    chosen = decisions.label.to_numpy()
+    outvoted = (chosen != "") & (later_choice != "") & (later_choice != chosen)
+    outvoted &= overall_choice != chosen
+    answered = (decisions.action == Action.SEND) & decisions.id.isin(later.id)
+
+    # What a reopening decision had replaced must not come back into force.
+    reopened = decisions.id.where(outvoted).groupby(decisions.post_id).transform("max")
+    return decisions[~answered & ~(decisions.id <= reopened)]
+
+
+def _latest(decisions: pd.DataFrame, subject: str) -> pd.DataFrame:
+    return decisions.drop_duplicates(subject, keep="last").set_index(subject)
+
+
+def _with_status(subjects: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
+    columns = latest.assign(status=latest.action.map(STATUS))[["status", "reviewer", "note"]]
+    return subjects.join(columns.astype("str").reindex(subjects.index, fill_value=""))

@@ -1,0 +1,107 @@
+"""Finding datasets and reading them as they stand."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pandas as pd
+import sqlalchemy as sa
+
+from relook.core import standing
+from relook.core.errors import RelookError, listed
+from relook.core.store import tables as t
+from relook.core.store.workspace import Workspace, among, fetch
+
+
+@dataclass(frozen=True)
+class Dataset:
+    workspace: Workspace
+    id: int
+    name: str
+
+
+def all_datasets(workspace: Workspace) -> list[Dataset]:
+    with workspace.reading() as connection:
+        rows = connection.execute(sa.select(t.datasets).order_by(t.datasets.c.name))
+        return [Dataset(workspace, row.id, row.name) for row in rows]
+
+
+def find(workspace: Workspace, name: str) -> Dataset:
+    datasets = {dataset.name: dataset for dataset in all_datasets(workspace)}
+    if name not in datasets:
+        cure = f"There is {listed(datasets)}." if datasets else "Add one with `relook import`."
+        raise RelookError(f"No dataset is named {name!r}. {cure}")
+    return datasets[name]
+
+
+def load(dataset: Dataset, post_ids: Collection[int] | None = None) -> standing.Standing:
+    """The whole dataset, or only the given posts."""
+    with dataset.workspace.reading() as connection:
+        return read(connection, dataset.id, post_ids)
+
+
+def read(
+    connection: sa.Connection, dataset_id: int, post_ids: Collection[int] | None = None
+) -> standing.Standing:
+    def rows(table: sa.Table) -> pd.DataFrame:
+        query = posts_rows(table, dataset_id).where(among(t.posts.c.id, post_ids))
+        return fetch(connection, query).sort_values("id")
+
+    decisions = standing_decisions(dataset_id).where(among(t.decisions.c.post_id, post_ids))
+    return standing.derive(
+        labels(connection, dataset_id),
+        rows(t.posts).drop(columns="dataset_id").set_index("id").rename_axis("post_id"),
+        rows(t.votes),
+        rows(t.implications).set_index("id").rename_axis("implication_id"),
+        fetch(connection, decisions),
+    )
+
+
+def labels(connection: sa.Connection, dataset_id: int) -> list[str]:
+    query = sa.select(t.datasets.c.labels).where(t.datasets.c.id == dataset_id)
+    return list(connection.execute(query).scalar_one())
+
+
+def posts_rows(table: sa.Table, dataset_id: int) -> sa.Select:
+    """Select a dataset's posts, or the rows of a table that hangs on them."""
+    query = sa.select(table).where(t.posts.c.dataset_id == dataset_id)
+    return query if table is t.posts else query.join(t.posts)
+
+
+def standing_decisions(dataset_id: int) -> sa.Select:
+    """Select the decisions that nobody has undone, oldest first."""
+    d = t.decisions.c
+    undone = sa.select(d.undoes).where(d.dataset_id == dataset_id, d.undoes.is_not(None))
+    return (
+        sa.select(t.decisions)
+        .where(d.dataset_id == dataset_id, d.undoes.is_(None), d.id.not_in(undone))
+        .order_by(d.id)
+    )
+
+
+def revision(dataset: Dataset) -> tuple[int, int]:
+    """The latest import and the latest decision. While they stay the same, so does the dataset."""
+    with dataset.workspace.reading() as connection:
+        last_import, last_decision = (
+            connection.scalar(
+                sa.select(sa.func.max(table.c.id)).where(table.c.dataset_id == dataset.id)
+            )
+            for table in (t.imports, t.decisions)
+        )
+    return last_import or 0, last_decision or 0
+
+
+def checked_name(name: str) -> str:
+    if not (0 < len(name) <= 100 and name == name.strip() and name.isprintable()):
+        raise RelookError(
+            "A dataset's name needs 1 to 100 printable characters, with no space at either end."
+        )
+    return name
+
+
+def post_id(dataset: Dataset, key: str) -> int:
+    """The row of the post that the user knows by this id."""
+    query = sa.select(t.posts.c.id).filter_by(dataset_id=dataset.id, key=key)
+    with dataset.workspace.reading() as connection:
+        if found := connection.scalar(query):
+            return found
+    raise RelookError(f"{dataset.name!r} has no post with the id {key!r}.")

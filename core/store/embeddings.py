@@ -1,0 +1,35 @@
+"""Embeddings, kept by model and text so that a rerun embeds only what is new."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from relook.core.store import tables as t
+from relook.core.store.workspace import CHUNK_ROWS, Workspace
+
+
+def cached(
+    workspace: Workspace, model: str, texts: Sequence[str], embed: Callable[[list[str]], np.ndarray]
+) -> np.ndarray:
+    """One vector per text, calling `embed` on those that have none yet."""
+    hashes = [hashlib.blake2b(text.encode(), digest_size=16).hexdigest() for text in texts]
+    distinct = dict(zip(hashes, texts, strict=True))
+    vectors: dict[str, bytes] = {}
+    e, waiting = t.embeddings.c, iter(distinct)
+    with workspace.reading() as connection:
+        while chunk := list(islice(waiting, CHUNK_ROWS)):
+            query = sa.select(e.text_hash, e.vector).where(e.model == model, e.text_hash.in_(chunk))
+            vectors.update((row.text_hash, row.vector) for row in connection.execute(query))
+
+    if missing := [key for key in distinct if key not in vectors]:
+        # Half precision halves the database, and moves a cosine by less than 0.001.
+        fresh = [row.tobytes() for row in embed([distinct[key] for key in missing]).astype("<f2")]
+        vectors.update(zip(missing, fresh, strict=True))
+        rows = pd.DataFrame({"model": model, "text_hash": missing, "vector": fresh})
+        workspace.insert_gently(sa.insert(t.embeddings).prefix_with("OR IGNORE"), rows)
+    joined = np.frombuffer(b"".join(vectors[key] for key in hashes), dtype="<f2")
+    return joined.reshape(len(texts), -1).astype(np.float32)

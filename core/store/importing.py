@@ -1,0 +1,103 @@
+"""Adding a corpus to a dataset, in one transaction. Stored rows are never overwritten."""
+
+import time
+from dataclasses import asdict
+
+import pandas as pd
+import sqlalchemy as sa
+
+from relook.core.corpus import Corpus
+from relook.core.errors import RelookError
+from relook.core.importing.report import Report
+from relook.core.store import datasets
+from relook.core.store import tables as t
+from relook.core.store.workspace import Workspace, fetch, records
+
+VOTER = ["post_id", "annotator", "seat"]
+INSERT_ROWS = 50_000
+
+
+def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) -> None:
+    """Create the dataset or merge into it, and note in the report what was new."""
+    digest = corpus.digest()
+    with workspace.writing() as connection:
+        dataset_id = _find_or_create(connection, name)
+        # Without this, an older file imported again would take back its annotators' later votes.
+        seen = (t.imports.c.dataset_id == dataset_id) & (t.imports.c.digest == digest)
+        if connection.scalar(sa.select(sa.exists().where(seen))):
+            return
+
+        def stored(table: sa.Table) -> pd.DataFrame:
+            return fetch(connection, datasets.posts_rows(table, dataset_id)).sort_values("id")
+
+        posts = _new_posts(corpus.posts, stored(t.posts))
+        report.new_posts = _insert(connection, t.posts, posts.assign(dataset_id=dataset_id))
+        keys = sa.select(t.posts.c.key, t.posts.c.id).where(t.posts.c.dataset_id == dataset_id)
+        post_ids = fetch(connection, keys).set_index("key").id
+
+        def on_posts(rows: pd.DataFrame) -> pd.DataFrame:
+            return rows.drop(columns="key").assign(post_id=post_ids.reindex(rows.key).to_numpy())
+
+        votes = _new_votes(on_posts(corpus.votes), stored(t.votes))
+        report.new_votes = _insert(connection, t.votes, votes)
+        implications = _without(
+            on_posts(corpus.implications), stored(t.implications), ["post_id", "text"]
+        )
+        report.new_implications = _insert(connection, t.implications, implications)
+
+        labels = sorted({*datasets.labels(connection, dataset_id), *votes.label.unique()})
+        connection.execute(
+            t.datasets.update().where(t.datasets.c.id == dataset_id), {"labels": labels}
+        )
+        entry = {"digest": digest, "report": asdict(report), "created_at": time.time()}
+        connection.execute(t.imports.insert().values(dataset_id=dataset_id), entry)
+
+
+def known_labels(workspace: Workspace, name: str) -> list[str]:
+    with workspace.reading() as connection:
+        return connection.scalar(sa.select(t.datasets.c.labels).filter_by(name=name)) or []
+
+
+def _find_or_create(connection: sa.Connection, name: str) -> int:
+    if found := connection.scalar(sa.select(t.datasets.c.id).filter_by(name=name)):
+        return found
+    created = t.datasets.insert().values(name=datasets.checked_name(name), labels=[])
+    return connection.execute(created.returning(t.datasets.c.id)).scalar_one()
+
+
+def _new_posts(posts: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    both = posts.merge(stored, on="key", suffixes=("", "_stored"))
+    for post in both[both.text != both.text_stored].itertuples():
+        raise RelookError(f"The dataset already has a post {post.key!r} with another text.")
+    return _without(posts, stored, ["key"])
+
+
+def _new_votes(votes: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    """The votes that are new or changed, each with its seat."""
+    stored = stored.drop_duplicates(VOTER, keep="last")
+    unnamed = votes.annotator == ""
+    seats = stored[stored.annotator == ""]
+    taken = seats.post_id.value_counts().reindex(votes.post_id, fill_value=0).to_numpy()
+    # A lone label that returns is the same voter again, like a named annotator.
+    crowd = unnamed & ((unnamed.groupby(votes.post_id).transform("sum") > 1) | (taken > 1))
+    singles = _without(votes[~crowd].assign(seat=0), stored, [*VOTER, "label"])
+
+    # Other unnamed votes cannot be told apart, so only those beyond the stored tally are new.
+    def numbered(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(nth=rows.groupby(["post_id", "label"]).cumcount())
+
+    extra = numbered(votes.assign(seat=taken)[crowd])
+    extra = _without(extra, numbered(seats), ["post_id", "label", "nth"]).drop(columns="nth")
+    return pd.concat([singles, extra.assign(seat=extra.seat + extra.groupby("post_id").cumcount())])
+
+
+def _without(rows: pd.DataFrame, stored: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    if stored.empty:
+        return rows
+    return rows[~pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(stored[key]))]
+
+
+def _insert(connection: sa.Connection, table: sa.Table, rows: pd.DataFrame) -> int:
+    for start in range(0, len(rows), INSERT_ROWS):
+        connection.execute(table.insert(), records(rows.iloc[start : start + INSERT_ROWS]))
+    return len(rows)

@@ -1,0 +1,142 @@
+"""A workspace is a folder with a database, a job queue and model weights."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import platformdirs
+import sqlalchemy as sa
+
+from relook.core.errors import RelookError
+
+SCHEMA_VERSION = "0001"
+CHUNK_ROWS = 5_000
+
+
+class Workspace:
+    def __init__(self, home: Path, url: str) -> None:
+        self.home, self.url = home, url
+        try:
+            # Posts are sensitive, so a new folder is closed to other accounts.
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.engine = _engine(url or sa.URL.create("sqlite", database=str(home / "relook.db")))
+            self._migrate()
+        except (OSError, sa.exc.ArgumentError, sa.exc.DatabaseError) as error:
+            raise RelookError(
+                f"Cannot open the workspace in {home}: {getattr(error, 'orig', error)}. "
+                "Check RELOOK_HOME and RELOOK_DATABASE_URL."
+            ) from error
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What a child process needs in order to open this same workspace."""
+        return {**os.environ, "RELOOK_HOME": str(self.home), "RELOOK_DATABASE_URL": self.url}
+
+    def model_folder(self, run_id: int) -> Path:
+        return self.home / "models" / str(run_id)
+
+    def log_file(self, name: int | str) -> Path:
+        return self.home / "logs" / f"{name}.log"
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A transaction in which every query sees the same state."""
+        with self.engine.begin() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        with self.engine.execution_options(writing=True).begin() as connection:
+            yield connection
+
+    def insert_gently(self, statement: sa.Insert, rows: pd.DataFrame) -> None:
+        """Write many rows in short transactions, so that reviewers' decisions get in between."""
+        for start in range(0, len(rows), CHUNK_ROWS):
+            if start:
+                time.sleep(0.02)
+            chunk = records(rows.iloc[start : start + CHUNK_ROWS])
+            with self.writing() as connection:
+                connection.execute(statement, chunk)
+
+    def _migrate(self) -> None:
+        with self.reading() as connection:
+            if sa.inspect(connection).has_table("alembic_version"):
+                stored = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+                if stored == SCHEMA_VERSION:
+                    return
+                if stored > SCHEMA_VERSION:
+                    raise RelookError(
+                        f"A newer Relook wrote the workspace in {self.home}. Upgrade to open it."
+                    )
+        # Alembic takes a while to import, and most commands never need it.
+        from alembic import command, config
+
+        with self.writing() as connection:
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", "relook.core.store:migrations")
+            command.upgrade(settings, "head")
+
+
+def open_workspace() -> Workspace:
+    """The workspace that RELOOK_HOME and RELOOK_DATABASE_URL name."""
+    home = os.environ.get("RELOOK_HOME") or platformdirs.user_data_dir("relook", appauthor=False)
+    return _opened(Path(home).expanduser().resolve(), os.environ.get("RELOOK_DATABASE_URL", ""))
+
+
+_opened = cache(Workspace)
+
+
+def fetch(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
+    """Run a query into a frame whose column types hold even when there are no rows."""
+    columns = query.selected_columns
+    frame = pd.DataFrame(connection.execute(query).all(), columns=list(columns.keys()))
+    return frame.astype({name: _dtype(column) for name, column in columns.items()})
+
+
+def records(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    """Rows as plain Python values, since SQLite stores a NumPy integer as a blob."""
+    columns = [
+        (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
+        for _, column in rows.items()
+    ]
+    names = list(rows.columns)
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def among(column: sa.ColumnElement[int], ids: Iterable[int] | None) -> sa.ColumnElement[bool]:
+    """Filter on any number of ids, or on none if `ids` is None."""
+    if ids is None:
+        return sa.true()
+    # Written inline, because SQLite limits the number of parameters.
+    return column.in_(sa.bindparam(None, [int(i) for i in ids], literal_execute=True))
+
+
+def _dtype(column: sa.ColumnElement) -> str:
+    if isinstance(column.type, sa.Integer):
+        return "Int64" if getattr(column, "nullable", False) else "int64"
+    return {sa.Text: "str", sa.Float: "float64", sa.Boolean: "bool"}.get(type(column.type), "O")
+
+
+def _engine(url: str | sa.URL) -> sa.Engine:
+    if sa.make_url(url).get_backend_name() != "sqlite":
+        raise RelookError("RELOOK_DATABASE_URL must name a SQLite file, as in sqlite:///my.db.")
+    engine = sa.create_engine(url, connect_args={"timeout": 60, "isolation_level": None})
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        # A transaction that reads first and writes later fails at once beside another writer,
+        # whatever the timeout, unless it takes the write lock up front.
+        writing = connection.get_execution_options().get("writing")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+
+    return engine

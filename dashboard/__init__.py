@@ -1,0 +1,1 @@
+"""The Streamlit app. It reads the store, records decisions and enqueues runs."""

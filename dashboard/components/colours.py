@@ -1,0 +1,11 @@
+"""Colours that stay apart for colour-blind readers (Okabe and Ito's set, then Tol's)."""
+
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
+    *("#882255", "#999933", "#44AA99", "#6655CC", "#AA4499"),
+)
+GREY = "#999999"
+
+
+def label_colour(label: str, labels: list[str]) -> str:
+    return PALETTE[labels.index(label) % len(PALETTE)] if label in labels else GREY

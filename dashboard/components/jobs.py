@@ -1,0 +1,68 @@
+"""Starting, watching and cancelling jobs."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from relook.core.errors import RelookError
+from relook.core.store import runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run, Status
+from relook.dashboard.components.text import plain
+from relook.jobs import plans, wording
+from relook.jobs.queue import enqueue
+
+
+def start(dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
+    """A button's callback."""
+    try:
+        enqueue(dataset.workspace, plan(dataset, *settings))
+    except RelookError as error:
+        st.toast(plain(str(error)))
+
+
+def is_busy(dataset: Dataset) -> bool:
+    return any(run.status in runs.UNFINISHED for run in runs.of_dataset(dataset))
+
+
+def progress(dataset: Dataset) -> None:
+    """Live progress of unfinished jobs. The page reloads its data whenever a run ends."""
+    history = runs.of_dataset(dataset)
+    if waiting := _unfinished(history):
+        st.fragment(_live, run_every=1)(dataset, [run.id for run in waiting])
+    elif history and history[-1].status != Status.DONE:
+        last = next(
+            r for r in history if r.job_id == history[-1].job_id and r.status != Status.DONE
+        )
+        show = st.error if last.status == Status.FAILED else st.info
+        show(plain(f"{wording.title(last)}: {last.status}. {last.error}"))
+
+
+def wait_for(dataset: Dataset, what: str) -> None:
+    """The empty state of a page whose results a scan has yet to produce."""
+    if is_busy(dataset):
+        st.info(f"{what} will appear here as soon as it is ready.")
+    else:
+        st.info(f"{what} comes from a scan, which takes about a minute for 10,000 posts.")
+        st.button("Scan", type="primary", on_click=start, args=(dataset, plans.plan_scan))
+    progress(dataset)
+
+
+def _live(dataset: Dataset, expected: list[int]) -> None:
+    waiting = _unfinished(runs.of_dataset(dataset))
+    if [run.id for run in waiting] != expected:
+        st.rerun()
+    for job_id in dict.fromkeys(run.job_id for run in waiting):
+        current, *later = (run for run in waiting if run.job_id == job_id)
+        bar, button = st.columns([5, 1], vertical_alignment="center")
+        bar.progress(
+            current.progress or 0.0, f"**{wording.title(current)}**: {wording.state(current)}"
+        )
+        if later:
+            bar.caption("Then: " + ", ".join(map(wording.title, later)))
+        arguments = dataset.workspace, job_id
+        button.button("Cancel", f"cancel-{job_id}", on_click=runs.request_cancel, args=arguments)
+
+
+def _unfinished(history: list[Run]) -> list[Run]:
+    return [run for run in history if run.status in runs.UNFINISHED]

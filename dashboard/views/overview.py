@@ -1,0 +1,102 @@
+"""What the dataset holds, what was flagged, what to do next, and the jobs."""
+
+import pandas as pd
+import streamlit as st
+
+from relook.core import review
+from relook.core.choices import Depth, Method, Queue
+from relook.core.errors import counted
+from relook.core.store import runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Kind, Run
+from relook.dashboard import navigation, session
+from relook.dashboard.components import charts, jobs, queues
+from relook.dashboard.components.text import plain
+from relook.jobs import plans, wording
+
+
+def show() -> None:
+    dataset = session.dataset()
+    summary, run = session.summary(dataset), runs.latest(dataset, *runs.SCORING)
+    st.header(plain(dataset.name), anchor=False)
+    numbers, labels = st.columns([3, 2], vertical_alignment="center")
+    for column, name in zip(numbers.columns(4), COUNTS, strict=True):
+        column.metric(name.title(), f"{summary[name]:,}")
+    labels.plotly_chart(charts.label_bars(summary), config={"staticPlot": True})
+
+    progress = review.queue_progress(dataset) if run else {}
+    st.info(f"**Next:** {_next_step(dataset, progress, summary['decided'].get('sent', 0))}")
+    if run:
+        for column, queue in zip(st.columns(3, border=True), Queue, strict=True):
+            with column:
+                _queue_card(run, queue, *progress[queue])
+
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        st.subheader("Jobs", anchor=False)
+        jobs.progress(dataset)
+        _job_buttons(dataset, scanned=run is not None)
+    if run and (figures := (run.metrics or {})["macro_f1"]):
+        right.subheader("Signals", anchor=False, help=SIGNALS_HELP)
+        table = pd.DataFrame(figures).T.add_prefix("Macro-F1, ").rename_axis("Signal")
+        right.dataframe(table.style.format("{:.2f}", na_rep=""))
+
+
+COUNTS = ("posts", "votes", "annotators", "implications")
+SIGNALS_HELP = (
+    "The models behind the queues, and how well each matches this dataset's votes on posts that "
+    "it never saw. *Split votes* and *neighbourhood vote* predict disagreement; the rest, labels."
+)
+
+
+def _next_step(dataset: Dataset, progress: dict[Queue, tuple[int, int]], sent: int) -> str:
+    if not progress:
+        if jobs.is_busy(dataset):
+            return "the scan is under way, and the queues will appear here."
+        return "scan the dataset to find the posts that deserve another look."
+    if review.is_outdated(dataset) and not jobs.is_busy(dataset):
+        return "scan again, because posts or votes were imported after the last scan."
+    for queue in (Queue.ERRORS, Queue.IMPLICATIONS, Queue.DISAGREEMENT):
+        if waiting := progress[queue][0]:
+            return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*, worst first."
+    if sent:
+        return "export the relabel queue for your annotators."
+    if not runs.latest(dataset, Kind.TRAIN):
+        return "no flags are open. Train a model to look deeper, or export the dataset."
+    return "no flags are open. Export the corrected dataset."
+
+
+def _queue_card(run: Run, queue: Queue, waiting: int, raised: int) -> None:
+    st.metric(queues.TITLES[queue], f"{waiting:,}", help=queues.QUESTIONS[queue])
+    if not review.scored_counts(run)[queue]:
+        st.caption(queues.NOTHING_SCORED[queue])
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Review", f"review-{queue}"):
+            navigation.go("review", queue=queues.TITLES[queue])
+        st.caption(f"{raised - waiting:,} of {counted(raised, 'flag')} settled")
+
+
+def _job_buttons(dataset: Dataset, scanned: bool) -> None:
+    busy = jobs.is_busy(dataset)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        depth = st.selectbox("Depth", Depth, width=100, help="*full* adds a toxicity model.")
+        st.button(
+            "Scan again" if scanned else "Scan",
+            type="secondary" if scanned else "primary",
+            disabled=busy,
+            on_click=jobs.start,
+            args=(dataset, plans.plan_scan, depth),
+        )
+        method = st.selectbox(
+            "Method",
+            [Method.SHAREDCON, Method.INFONCE, Method.CE],
+            format_func=wording.METHOD_NAMES.__getitem__,
+            width=150,
+            help="SharedCon pulls posts towards their cluster's anchor. InfoNCE pulls each label's "
+            "posts together, and adds a neighbourhood vote on disagreement.",
+        )
+        arguments = dataset, plans.plan_training, method
+        st.button("Train", disabled=busy, on_click=jobs.start, args=arguments)
+    done = runs.finished(dataset, *Kind)[-4:]
+    st.caption(" · ".join(f"{wording.title(run)} {wording.state(run)}" for run in done))

@@ -1,0 +1,82 @@
+"""What a pipeline is handed: its run, its dataset, and ways to report and to publish."""
+
+import time
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+
+from relook.core.progress import Progress
+from relook.core.store import datasets, results, runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run, Status
+from relook.core.store.workspace import Workspace
+
+LIBRARIES = (
+    "relook",
+    "torch",
+    "transformers",
+    "sentence-transformers",
+    "scikit-learn",
+    "umap-learn",
+)
+REPORT_SECONDS = 0.5
+
+
+@dataclass
+class RunContext:
+    run: Run
+    dataset: Dataset
+    provenance: dict[str, Any]
+    stage_starts: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def start(cls, workspace: Workspace, run: Run) -> "RunContext":
+        dataset = next(d for d in datasets.all_datasets(workspace) if d.id == run.dataset_id)
+        provenance = {
+            "libraries": {name: version(name) for name in LIBRARIES},
+            "revision": datasets.revision(dataset),
+            "models": {},
+        }
+        runs.update(workspace, run.id, status=Status.RUNNING, started_at=time.time())
+        context = cls(run, dataset, provenance)
+        context.stage("Loading")
+        return context
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.run.settings
+
+    def stage(self, name: str) -> Progress:
+        """Begin a stage. Its time left comes from the pace that it reports."""
+        self.stage_starts[name] = reported = time.time()
+        self._update(stage=name, progress=None, seconds_left=None)
+        first: tuple[float, float] | None = None
+
+        def report(share: float) -> None:
+            nonlocal first, reported
+            now = time.time()
+            # Timed from the first report, since loading a model says nothing about the pace.
+            first = first or (now, share)
+            if now - reported >= REPORT_SECONDS and share > first[1]:
+                left = (now - first[0]) * (1 - share) / (share - first[1])
+                self._update(progress=float(share), seconds_left=float(left))
+                reported = now
+
+        return report
+
+    def publish(self, metrics: dict[str, Any], **frames: pd.DataFrame) -> None:
+        self.stage("Saving")
+        seconds = {
+            name: round(end - start, 2)
+            for (name, start), (_, end) in pairwise(self.stage_starts.items())
+        }
+        self._update(provenance=self.provenance)
+        results.publish(
+            self.dataset.workspace, self.run.id, metrics | {"seconds": seconds}, **frames
+        )
+
+    def _update(self, **values: Any) -> None:
+        runs.update(self.dataset.workspace, self.run.id, **values)

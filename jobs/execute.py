@@ -1,0 +1,40 @@
+"""A job's own process: `python -m relook.jobs.execute JOB_ID`. It starts pipelines by name."""
+
+import os
+import sys
+import traceback
+from importlib import import_module
+
+from platformdirs import user_cache_path
+
+from relook.core.errors import RelookError
+from relook.core.store import runs
+from relook.core.store.runs import Status
+from relook.core.store.workspace import Workspace, open_workspace
+from relook.jobs.context import RunContext
+from relook.jobs.processes import die_with_parent
+
+
+def execute(workspace: Workspace, job_id: int) -> None:
+    try:
+        for run in runs.of_job(workspace, job_id):
+            context = RunContext.start(workspace, run)
+            import_module(f"relook.jobs.pipelines.{run.kind}").run(context)
+    except RelookError as error:
+        runs.stop(workspace, job_id, Status.FAILED, str(error))
+    except Exception as error:
+        traceback.print_exc()
+        cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]
+        log = workspace.log_file(job_id)
+        runs.stop(workspace, job_id, Status.FAILED, f"{cause} (details are in {log})")
+
+
+if __name__ == "__main__":
+    die_with_parent()
+    # Compiling UMAP takes minutes, so the result must outlive a workspace and a read-only install.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(user_cache_path("relook") / "numba"))
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    execute(open_workspace(), int(sys.argv[1]))
+    # Everything is committed, and unloading torch would only keep the user waiting.
+    sys.stderr.flush()
+    os._exit(0)

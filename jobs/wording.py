@@ -1,0 +1,38 @@
+"""A run's state in words, the same in the terminal and on the dashboard."""
+
+from relook.core.store.runs import Kind, Run, Status
+
+METHOD_NAMES = {"ce": "Cross-entropy", "sharedcon": "SharedCon", "infonce": "InfoNCE"}
+TITLES = {
+    Kind.SCAN: "Scan",
+    Kind.MAP: "Map",
+    Kind.TRAIN: "{method} training",
+    Kind.MODEL: "{method} map",
+}
+
+
+def title(run: Run) -> str:
+    return TITLES[Kind(run.kind)].format(method=METHOD_NAMES.get(run.settings.get("method", "")))
+
+
+def space(run: Run) -> str:
+    """The space that a map is of."""
+    method = METHOD_NAMES.get(run.settings.get("method", ""))
+    return f"Trained with {method}" if method else "Sentence encoder"
+
+
+def state(run: Run) -> str:
+    if run.status == Status.DONE:
+        return f"done in {duration((run.finished_at or 0) - (run.started_at or 0))}"
+    if run.status == Status.QUEUED:
+        return "waiting"
+    if run.status != Status.RUNNING:
+        return str(run.status)
+    left = "" if run.seconds_left is None else f", about {duration(run.seconds_left)} left"
+    return "cancelling" if run.cancel_requested else run.stage + left
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

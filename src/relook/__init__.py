@@ -1,0 +1,43 @@
+"""Relook finds wrong labels, disagreement and bad implications in subjective text datasets."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from relook.core.errors import RelookError
+
+if TYPE_CHECKING:
+    from relook.api import (
+        cancel,
+        decide,
+        export,
+        import_data,
+        info,
+        queue,
+        runs,
+        scan,
+        scores,
+        train,
+        undo,
+    )
+
+__all__ = [
+    "RelookError",
+    "cancel",
+    "decide",
+    "export",
+    "import_data",
+    "info",
+    "queue",
+    "runs",
+    "scan",
+    "scores",
+    "train",
+    "undo",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `relook --help` does not wait for pandas.
+    if name in __all__:
+        return getattr(import_module("relook.api"), name)
+    raise AttributeError(f"module 'relook' has no attribute {name!r}")

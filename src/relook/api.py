@@ -1,0 +1,168 @@
+"""The public Python API. It works on the workspace that RELOOK_HOME names."""
+
+import getpass
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from relook.core import browsing, exporting, review
+from relook.core.choices import Export, Queue, choose
+from relook.core.errors import RelookError, listed
+from relook.core.importing.assemble import read_corpus
+from relook.core.importing.columns import Columns
+from relook.core.importing.files import Source
+from relook.core.importing.report import Report
+from relook.core.store import datasets, decisions, importing
+from relook.core.store import runs as run_store
+from relook.core.store.datasets import Dataset
+from relook.core.store.workspace import open_workspace
+from relook.core.summary import summarise
+from relook.jobs import plans
+from relook.jobs.queue import enqueue
+from relook.jobs.supervisor import Watcher, run_and_wait
+
+SCORE_COLUMNS = [
+    *("id", "text", "label", "tied", "votes", "status", "predicted", "confidence", "error_score"),
+    *("disagreement_score", "likely_disagreement", "cluster", "is_anchor", "x", "y"),
+]
+
+
+def import_data(
+    source: Source | Sequence[Source],
+    dataset: str,
+    *,
+    mapping: Mapping[Any, Any] | None = None,
+    **columns: Any,
+) -> Report:
+    """Add files or data frames to a dataset, creating it if need be.
+
+    `columns` names the column for a role, as in `text="post"`. `mapping` renames labels.
+    """
+    workspace = open_workspace()
+    sources = [source] if isinstance(source, Source) else source
+    renames = {str(old): str(new) for old, new in (mapping or {}).items()}
+    known = importing.known_labels(workspace, datasets.checked_name(dataset))
+    corpus, report = read_corpus(sources, Columns(**columns), renames, known)
+    importing.add_corpus(workspace, dataset, corpus, report)
+    return report
+
+
+def info(dataset: str) -> dict[str, Any]:
+    """Counts of posts, votes, annotators, implications, labels and decisions."""
+    return summarise(datasets.load(_find(dataset)))
+
+
+def scan(
+    dataset: str,
+    *,
+    depth: str = "quick",
+    encoder: str | None = None,
+    seed: int = 0,
+    background: bool = False,
+    watch: Watcher | None = None,
+) -> int:
+    """Embed, cluster, rank the queues and lay out the map. Returns the job's id."""
+    found = _find(dataset)
+    return _start(found, plans.plan_scan(found, depth, encoder, seed), background, watch)
+
+
+def train(
+    dataset: str,
+    method: str = "sharedcon",
+    *,
+    encoder: str | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    background: bool = False,
+    watch: Watcher | None = None,
+) -> int:
+    """Fine-tune a model, re-rank the queues with it and map its space. Returns the job's id."""
+    found = _find(dataset)
+    job_id = plans.plan_training(found, method, encoder, epochs, seed)
+    return _start(found, job_id, background, watch)
+
+
+def runs(dataset: str) -> pd.DataFrame:
+    """Every run with its job, status, settings, provenance and metrics, oldest first."""
+    columns = ["id", "job_id", "kind", "status", "stage", "progress", "seconds_left", "error"]
+    columns += ["settings", "provenance", "metrics"]
+    return pd.DataFrame(map(vars, run_store.of_dataset(_find(dataset))), columns=columns)
+
+
+def cancel(job_id: int) -> None:
+    """Stop a job. What its finished runs have published stays."""
+    workspace = open_workspace()
+    if not any(run.status in run_store.UNFINISHED for run in run_store.of_job(workspace, job_id)):
+        raise RelookError(f"Job {job_id} is neither waiting nor running. See `relook runs`.")
+    run_store.request_cancel(workspace, job_id)
+
+
+def scores(dataset: str) -> pd.DataFrame:
+    """One row a post, with its out-of-fold scores, its cluster and its place on the map."""
+    table = browsing.scored_posts(_find(dataset)).rename(columns={"key": "id"})
+    return table[SCORE_COLUMNS].astype({"tied": int}).reset_index(drop=True)
+
+
+def queue(dataset: str, name: str, top: int | None = None) -> pd.DataFrame:
+    """A queue's unsettled items, worst first: the flagged ones, or the `top`, flagged or not."""
+    if top is not None and top < 0:
+        raise RelookError("`top` cannot be negative.")
+    table = review.queue_table(_find(dataset), choose(Queue, name), top)
+    implication = ["implication"] if name == Queue.IMPLICATIONS else []
+    columns = ["rank", "id", "text", *implication, "label", "votes", "score", "flagged", "reason"]
+    table = table.rename(columns={"key": "id"})[columns]
+    return table.astype({"flagged": int}).reset_index(drop=True)
+
+
+def decide(
+    dataset: str,
+    id: str,
+    action: str,
+    *,
+    label: str = "",
+    implication: str | None = None,
+    text: str = "",
+    note: str = "",
+    reviewer: str | None = None,
+) -> None:
+    """Record a decision on a post or, given its current text, on one of the post's implications."""
+    found = _find(dataset)
+    post_id, implication_id = datasets.post_id(found, str(id)), None
+    if implication is not None:
+        texts = datasets.load(found, [post_id]).implications.text
+        if implication not in texts.tolist():
+            raise RelookError(f"Post {id!r} has no such implication. It has: {listed(texts)}.")
+        implication_id = texts.index[texts == implication][0]
+    decisions.record(
+        found,
+        post_id,
+        action,
+        reviewer or getpass.getuser(),
+        implication_id=implication_id,
+        label=str(label),
+        text=text,
+        note=note,
+    )
+
+
+def undo(dataset: str, reviewer: str | None = None) -> bool:
+    """Take back the reviewer's latest decision. Returns whether there was one."""
+    return decisions.undo(_find(dataset), reviewer or getpass.getuser()) is not None
+
+
+def export(dataset: str, what: str = "dataset") -> pd.DataFrame:
+    """The corrected dataset, or with `what="relabel"` the posts sent for relabelling."""
+    return exporting.EXPORTS[choose(Export, what)](datasets.load(_find(dataset)))
+
+
+def _find(name: str) -> Dataset:
+    return datasets.find(open_workspace(), name)
+
+
+def _start(dataset: Dataset, job_id: int, background: bool, watch: Watcher | None) -> int:
+    if background:
+        enqueue(dataset.workspace, job_id)
+    else:
+        run_and_wait(dataset.workspace, job_id, watch or (lambda _: None))
+    return job_id

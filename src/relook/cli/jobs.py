@@ -1,0 +1,68 @@
+"""Commands that start and stop jobs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+import typer
+
+import relook
+from relook.cli.terminal import Name, emit, progress_bars, say
+from relook.core.choices import Depth, Method, Queue
+
+app = typer.Typer()
+Background = Annotated[bool, typer.Option("--background", help="Leave the job to a worker.")]
+Encoder = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="A Hugging Face name or a model's folder.")
+]
+
+
+@app.command()
+def scan(
+    name: Name,
+    depth: Annotated[Depth, typer.Option(help="full adds a toxicity model.")] = Depth.QUICK,
+    encoder: Encoder = None,
+    seed: int = 0,
+    background: Background = False,
+) -> None:
+    """Cluster the posts, rank the three queues and lay out the map."""
+    _start(name, partial(relook.scan, name, depth=depth, encoder=encoder, seed=seed), background)
+
+
+@app.command()
+def train(
+    name: Name,
+    method: Method = Method.SHAREDCON,
+    encoder: Encoder = None,
+    epochs: Annotated[int | None, typer.Option(help="Default: 2 to 6, by size.")] = None,
+    seed: int = 0,
+    background: Background = False,
+) -> None:
+    """Fine-tune a model, re-rank the queues with it and map its space."""
+    start = partial(relook.train, name, method, encoder=encoder, epochs=epochs, seed=seed)
+    _start(name, start, background)
+
+
+@app.command()
+def runs(name: Name) -> None:
+    """List a dataset's runs as CSV."""
+    from relook.core.exporting import as_text
+
+    emit(as_text(relook.runs(name).drop(columns=["settings", "provenance", "metrics"]), "csv"))
+
+
+@app.command()
+def cancel(job: Annotated[int, typer.Argument(help="A job_id from `relook runs`.")]) -> None:
+    """Stop a job that is waiting or running."""
+    relook.cancel(job)
+
+
+def _start(name: str, start: Callable[..., int], background: bool) -> None:
+    if background:
+        job_id = start(background=True)
+        return say(f"Job {job_id} is queued. `relook serve` or `relook worker` will run it.")
+    with progress_bars() as watch:
+        start(watch=watch)
+    for queue in Queue:
+        say(f"{len(relook.queue(name, queue)):>7,} open flags in {queue}")
+    say("Review them with `relook serve`, or list them with `relook queue`.")

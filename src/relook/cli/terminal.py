@@ -1,0 +1,64 @@
+"""What the commands share: arguments, messages and progress bars."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from relook.core.store.runs import Run
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset.")]
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def emit(text: str) -> None:
+    """Write data as UTF-8, whatever the terminal's encoding."""
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.flush()
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[list["Run"]], None]]:
+    """A bar for each of a job's runs, or a line for each stage where stderr is no terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
+
+    from relook.jobs import wording
+
+    console = Console(stderr=True)
+    columns = "{task.description}", BarColumn(20), TaskProgressColumn()
+    bars = Progress(
+        *columns,
+        TextColumn("{task.fields[state]}"),
+        console=console,
+        disable=not console.is_terminal,
+    )
+    tasks: dict[int, TaskID] = {}
+    said: set[tuple[object, ...]] = set()
+
+    def watch(runs: list["Run"]) -> None:
+        for run in runs:
+            title, state = wording.title(run), wording.state(run)
+            share = 1 if run.status == "done" else run.progress or 0
+            if run.id not in tasks:
+                tasks[run.id] = bars.add_task(title, total=1, state=state)
+            bars.update(tasks[run.id], completed=share, state=state)
+            step = run.id, run.status, run.stage, int(share * 4)
+            if bars.disable and run.stage and step not in said:
+                said.add(step)
+                say(f"{title}: {state}")
+
+    with bars:
+        yield watch
