@@ -5,8 +5,6 @@ import sys
 import traceback
 from importlib import import_module
 
-from platformdirs import user_cache_path
-
 from relook.core.errors import RelookError
 from relook.core.store import runs
 from relook.core.store.runs import Status
@@ -31,8 +29,6 @@ def execute(workspace: Workspace, job_id: int) -> None:
 
 if __name__ == "__main__":
     die_with_parent()
-    # Compiling UMAP takes minutes, so the result must outlive a workspace and a read-only install.
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(user_cache_path("relook") / "numba"))
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     execute(open_workspace(), int(sys.argv[1]))
     # Everything is committed, and unloading torch would only keep the user waiting.

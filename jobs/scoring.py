@@ -8,7 +8,7 @@ from relook.core.flags import heads
 from relook.core.flags.disagreement import flag_disagreement
 from relook.core.flags.errors import flag_errors
 from relook.core.flags.folds import Examples
-from relook.core.flags.implications import flag_implications
+from relook.core.flags.implications import flag_implications, statements
 from relook.core.flags.quality import quality
 from relook.core.flags.signal import About, Signal
 from relook.core.flags.stack import stack
@@ -30,7 +30,7 @@ class Scoring:
         self.examples = Examples.of(self.standing)
         implications = self.standing.implications
         self.implications = implications[implications.status != "dropped"]
-        texts = [*self.examples.texts, *self.implications.text]
+        texts = [*self.examples.texts, *statements(self.implications)]
         vectors = embedded(context, encoder, texts, "Embedding posts")
         self.vectors, self.implication_vectors = np.split(vectors, [len(self.examples.texts)])
 

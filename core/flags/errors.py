@@ -6,7 +6,7 @@ import pandas as pd
 from relook.core.flags.posterior import chance_outvoted
 from relook.core.standing import Standing
 
-FLAG_FROM = 0.4
+FLAG_FROM = 0.25
 
 
 def flag_errors(standing: Standing, priors: np.ndarray, nearest: np.ndarray) -> pd.DataFrame:
@@ -15,6 +15,9 @@ def flag_errors(standing: Standing, priors: np.ndarray, nearest: np.ndarray) -> 
     labels = pd.Index(names).get_indexer(standing.posts.label)
     rows = np.flatnonzero((labels >= 0) & ~np.isnan(priors).any(axis=1))
     scores = chance_outvoted((priors + counts)[rows], labels[rows])
+    # As many flags as there are expected to be wrong labels, but no long shots.
+    expected_wrong = np.sort(scores)[::-1][: round(scores.sum())]
+    flagged = scores >= max(FLAG_FROM, min(expected_wrong, default=1))
 
     def reason(row: int) -> str:
         label, expected = labels[row], priors[row] / priors[row].sum()
@@ -33,7 +36,7 @@ def flag_errors(standing: Standing, priors: np.ndarray, nearest: np.ndarray) -> 
         return words
 
     return pd.DataFrame(
-        {"score": scores, "flagged": scores >= FLAG_FROM, "reason": [reason(row) for row in rows]},
+        {"score": scores, "flagged": flagged, "reason": [reason(row) for row in rows]},
         index=standing.posts.index[rows],
     )
 

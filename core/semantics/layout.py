@@ -1,8 +1,10 @@
 """The map: UMAP in two dimensions."""
 
+import os
 import warnings
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from relook.core.semantics.neighbours import nearest_others
 
@@ -16,7 +18,8 @@ def lay_out(vectors: np.ndarray, seed: int) -> np.ndarray:
     if len(distinct) <= 2 * NEIGHBOURS:
         return _principal_plane(distinct)[spot]
 
-    # Importing umap compiles it, which takes a minute the first time.
+    # Importing umap compiles it, which takes minutes unless the result is kept somewhere lasting.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(user_cache_path("relook") / "numba"))
     import umap
 
     rows, cosines = nearest_others(distinct, NEIGHBOURS - 1)

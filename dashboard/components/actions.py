@@ -1,4 +1,4 @@
-"""The decision buttons. Each is bound to the item it was drawn for, so a late click cannot stray."""
+"""The decision buttons. Each is bound to its own item, so that a late click cannot stray."""
 
 from typing import Any
 

@@ -1,0 +1,124 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from importlib.resources import files
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+from relook.core.store import datasets, runs
+from relook.core.store.workspace import open_workspace
+from relook.jobs import plans
+from relook.jobs.execute import execute
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+RELOOK = str(Path(sys.executable).with_name("relook"))
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("RELOOK_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("RELOOK_DATABASE_URL", raising=False)
+    return open_workspace()
+
+
+@pytest.fixture
+def public_data():
+    if not os.environ.get("RELOOK_TEST_DATA"):
+        pytest.skip("RELOOK_TEST_DATA does not name the folder of public datasets")
+    return Path(os.environ["RELOOK_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def sample():
+    path = files("relook.sample_data") / "votes.csv"
+    return pd.read_csv(str(path), dtype=str, keep_default_na=False)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, sample):
+    """An untrained two-layer BERT that knows the sample's words."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("tiny-model")
+    words = sorted(set(sample.text.str.lower().str.findall(r"[a-z]+").explode().dropna()))
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    BertTokenizer({word: i for i, word in enumerate(vocabulary)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    config = BertConfig(vocab_size=len(vocabulary), num_hidden_layers=2, **sizes)
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def run_here(workspace):
+    """Execute a scan or a training job in the test's own process, which saves importing torch."""
+
+    def run(name, method=None, **options):
+        dataset = datasets.find(workspace, name)
+        if method:
+            job_id = plans.plan_training(dataset, method, **options)
+        else:
+            job_id = plans.plan_scan(dataset, **options)
+        execute(workspace, job_id)
+        job = runs.of_job(workspace, job_id)
+        assert [(run.status, run.error) for run in job] == [("done", "")] * len(job)
+        return job
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    """Start `relook ...` in the background, for the length of the test."""
+    processes = []
+
+    def start(*arguments):
+        processes.append(subprocess.Popen([RELOOK, *map(str, arguments)]))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def cli(*arguments):
+    return subprocess.run([RELOOK, *map(str, arguments)], capture_output=True, encoding="utf-8")
+
+
+def first_posts(sample, count):
+    return sample[sample.id.isin(sample.id.unique()[:count])]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.time() + seconds
+    while not (result := condition()):
+        assert time.time() < deadline, "timed out"
+        time.sleep(0.1)
+    return result
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def answers(port, host="127.0.0.1"):
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0

@@ -1,0 +1,188 @@
+"""The dashboard in Chromium, served by `relook serve` with its worker."""
+
+import http.client
+import json
+import os
+import re
+import shutil
+import signal
+
+import pandas as pd
+import pytest
+from conftest import answers, first_posts, free_port, wait_until
+from playwright.sync_api import expect, sync_playwright
+
+import relook
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def page():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    chromium = os.environ.get("RELOOK_TEST_BROWSER") or next(
+        filter(None, map(shutil.which, names)), None
+    )
+    if not chromium:
+        pytest.skip("needs Chromium on PATH or in RELOOK_TEST_BROWSER")
+    with sync_playwright() as playwright:
+        # The map needs WebGL, which a machine with no GPU has only in software.
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--enable-unsafe-swiftshader"]
+        )
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(60_000)
+        yield page
+        browser.close()
+
+
+@pytest.fixture
+def serve(spawn):
+    def start():
+        port = free_port()
+        server = spawn("serve", "--port", port, "--no-browser")
+        wait_until(lambda: answers(port))
+        return server, port
+
+    return start
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def visit(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+
+
+def decide(page, button):
+    """Press a button for the item on show, wait for the next item, and return the first's post."""
+    place, post = (
+        page.get_by_text(re.compile(r"^(Flag|Rank) \d")),
+        page.locator(".card.main .text").first,
+    )
+    wait_until(lambda: page.locator('[data-stale="true"]').count() == 0)
+    before, text = place.inner_text(), post.inner_text()
+    press(page, button)
+    expect(place).not_to_have_text(before)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    return text
+
+
+def download(page, key):
+    with page.expect_download() as started:
+        page.locator(f".st-key-{key} button").click()
+    return started.value.path()
+
+
+def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
+    relook.import_data(first_posts(sample, 400), "s")
+    server, port = serve()
+    page.goto(f"http://127.0.0.1:{port}")
+    press(page, "Scan")
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.goto("about:blank")
+    wait_until(lambda: set(relook.runs("s").status) == {"done"}, seconds=500)
+
+    page.goto(f"http://127.0.0.1:{port}")
+    press(page, "Review")
+    expect(page.locator(".reason")).to_contain_text("the model expects")
+    expect(page.locator(".card:not(.main)")).to_have_count(6)
+    page.get_by_placeholder("Note (optional)").fill("checked twice")
+    relabelled = decide(page, "Relabel as")
+    sent, kept, skipped = (decide(page, name) for name in ("Send for", "Keep", "Skip"))
+    undone = decide(page, "Mark as contested")
+    press(page, "Undo")
+    expect(page.locator(".card.main .text")).to_have_text(undone)
+
+    page.get_by_text("Likely disagreement").click()
+    expect(page.get_by_text("Would a panel of annotators split?")).to_be_visible()
+    contested = decide(page, "Mark as contested")
+    page.get_by_text("Suspicious implications").click()
+    page.get_by_placeholder("A better implication").fill("They are unwelcome")
+    rewritten, dropped = decide(page, "Rewrite"), decide(page, "Drop")
+
+    server.send_signal(signal.SIGINT)
+    assert server.wait(30) == 0 and not answers(port)
+    run_here("s")
+    run_here("s", "sharedcon", encoder=tiny_model, epochs=1)
+    _, port = serve()
+
+    page.goto(f"http://127.0.0.1:{port}/map")
+    expect(page.get_by_text("◆ anchor of cluster").first).to_be_visible()
+    page.get_by_role("combobox", name="Space").click()
+    page.get_by_role("option", name="Trained with SharedCon").click()
+    page.get_by_text("Lasso", exact=True).click()
+    page.wait_for_function("document.querySelector('.js-plotly-plot')?.layout?.dragmode == 'lasso'")
+    box = page.locator(".nsewdrag").bounding_box()
+    for step, (x, y) in enumerate([(0.02, 0.1), (0.6, 0.1), (0.6, 0.98), (0.02, 0.98)]):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=5)
+        if step == 0:
+            page.mouse.down()
+    page.mouse.up()
+    expect(page.get_by_text(re.compile(r"\d+ posts selected"))).to_be_visible()
+
+    visit(page, "Export")
+    assert pd.read_csv(download(page, "relabel-csv")).text.str.lstrip("'").tolist() == [sent]
+    lines = download(page, "dataset-jsonl").read_text().splitlines()
+    posts = {post["text"]: post for post in map(json.loads, lines)}
+    assert posts[relabelled]["label"] != posts[relabelled]["original_label"]
+    assert posts[relabelled]["note"] == "checked twice"
+    assert {text: post["status"] for text, post in posts.items() if post["status"]} == {
+        relabelled: "relabelled",
+        sent: "sent",
+        kept: "kept",
+        contested: "contested",
+    }
+    assert skipped in posts and posts[dropped]["implications"] == []
+    assert posts[rewritten]["implications"] == ["They are unwelcome"]
+
+
+def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_model, run_here):
+    _, port = serve()
+    trap = f"![x](/trap) <img src=/trap> [y](/trap) http://127.0.0.1:{port}/trap :smile:"
+    rows = [(f"{trap} {i}", f"{trap} {i % 2}", trap, trap, trap) for i in range(20)]
+    columns = ["text", "label", "annotator", "implication", "context"]
+    relook.import_data(pd.DataFrame(rows, columns=columns), trap)
+    run_here(trap, encoder=tiny_model)
+    relook.decide(trap, relook.scores(trap).id[0], "keep")
+
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(f"http://127.0.0.1:{port}")
+    for name, sign in [
+        ("Overview", "Signals"),
+        ("Map", "largest cluster"),
+        ("Export", "So far"),
+        ("Review", "Last: kept"),
+    ]:
+        visit(page, name)
+        expect(page.get_by_text(sign).first).to_be_visible()
+        expect(page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+        assert page.locator('img[src*="/trap"], a[href$="/trap"]').count() == 0
+    page.get_by_role("button", name=re.compile("Go on|Keep")).first.click()
+    expect(page.locator(".card.main .text")).to_contain_text(trap)
+    expect(page.get_by_role("button", name="Keep ![x](/trap) <img src=/trap>")).to_be_visible()
+    assert page.locator('img[src*="/trap"], a[href$="/trap"]').count() == 0
+    ours = (f"http://127.0.0.1:{port}/", "blob:", "data:")
+    assert [url for url in requests if url.endswith("/trap") or not url.startswith(ours)] == []
+
+    assert not answers(port, host="127.0.0.2")
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    upgrade |= {"Sec-WebSocket-Key": "A" * 22 + "==", "Host": "rebound.invalid"}
+    connection.request("GET", "/_stcore/stream", headers=upgrade)
+    assert connection.getresponse().status in (400, 403)
+
+
+def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):
+    port = free_port()
+    spawn("demo", "--port", port, "--no-browser")
+    wait_until(lambda: answers(port))
+    page.goto(f"http://127.0.0.1:{port}")
+    expect(page.get_by_text("Then: Map, SharedCon training, SharedCon map")).to_be_visible()
+    assert relook.info("sample")["posts"] >= 1000
+    press(page, "Cancel")
+    expect(page.get_by_text("cancelled")).to_be_visible()

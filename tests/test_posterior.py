@@ -1,0 +1,70 @@
+"""The stack and the posterior, against SciPy and simulation."""
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+from sklearn.metrics import f1_score
+
+from relook.core.flags.disagreement import best_threshold
+from relook.core.flags.folds import Examples
+from relook.core.flags.posterior import chance_of_split, chance_outvoted
+from relook.core.flags.signal import About, Signal
+from relook.core.flags.stack import negative_log_likelihood, stack
+
+rng = np.random.default_rng(0)
+
+
+def test_chance_outvoted_is_the_beta_tail_for_two_labels():
+    alpha = np.exp(rng.uniform(-2, 4, size=(200, 2))) + np.array([1, 0])
+    expected = stats.beta.cdf(0.5, alpha[:, 0], alpha[:, 1])
+    assert chance_outvoted(alpha, np.zeros(200, int)) == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize("alpha", [[2.5, 1.2, 0.4], [1.1, 3, 3, 0.2]])
+def test_both_chances_match_simulation_for_more_labels(alpha):
+    shares = rng.dirichlet(alpha, 200_000)
+    outvoted = (shares.argmax(axis=1) != 0).mean()
+    split = (rng.multinomial(3, shares).max(axis=1) < 3).mean()
+    assert chance_outvoted(np.array([alpha]), np.array([0]))[0] == pytest.approx(
+        outvoted, abs=0.005
+    )
+    assert chance_of_split(np.array([alpha]), 3)[0] == pytest.approx(split, abs=0.005)
+
+
+def test_the_likelihoods_gradient_is_its_slope():
+    data = rng.normal(size=(30, 3, 2)), rng.normal(size=(30, 2)), rng.integers(0, 4, (30, 3))
+    at = rng.normal(size=8) / 2
+    slope = optimize.approx_fprime(at, lambda x: negative_log_likelihood(x, *data)[0], 1e-6)
+    assert negative_log_likelihood(at, *data)[1] == pytest.approx(slope, abs=1e-3)
+
+
+def simulated(size=3000):
+    mean = rng.dirichlet([2, 2, 2], size)
+    counts = rng.multinomial(5, [rng.dirichlet(6 * row) for row in mean])
+    return mean, Examples([f"post {i}" for i in range(size)], counts, np.zeros(size, bool))
+
+
+def test_the_stack_recovers_the_prior_and_ignores_noise():
+    mean, examples = simulated()
+    overconfident = mean**2 / (mean**2).sum(axis=1, keepdims=True)
+    noise = rng.dirichlet([2, 2, 2], len(mean))
+    priors = stack(
+        examples, [Signal("a", About.LABEL, overconfident), Signal("b", About.LABEL, noise)]
+    )
+    assert np.abs(priors / priors.sum(axis=1, keepdims=True) - mean).mean() < 0.015
+    assert priors.sum(axis=1).mean() == pytest.approx(6, rel=0.2)
+
+
+def test_posts_that_a_signal_lacks_are_stacked_without_it():
+    mean, examples = simulated(600)
+    weak = Signal("weak", About.LABEL, (mean + rng.dirichlet([1, 1, 1], 600)) / 2)
+    partial = Signal("trained", About.LABEL, np.where(np.arange(600)[:, None] < 500, mean, np.nan))
+    both, alone = stack(examples, [weak, partial]), stack(examples, [weak])
+    assert np.allclose(both[500:], alone[500:]) and not np.allclose(both[:500], alone[:500])
+
+
+def test_the_threshold_has_the_best_macro_f1():
+    scores = rng.random(200).round(1)
+    truth = rng.random(200) < scores**2
+    best = max(np.unique(scores), key=lambda cut: f1_score(truth, scores >= cut, average="macro"))
+    assert best_threshold(scores, truth) == best

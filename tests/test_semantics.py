@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from sentence_transformers import SentenceTransformer
+from sklearn.manifold import trustworthiness
+from sklearn.preprocessing import normalize
+
+from relook.core.contrastive.neighbourhood import neighbourhood_vote
+from relook.core.models import SMALL_ENCODER, find_model
+from relook.core.semantics import neighbours
+from relook.core.semantics.clusters import cluster_within_labels
+from relook.core.semantics.embeddings import embed
+from relook.core.semantics.layout import lay_out
+from relook.core.store.embeddings import cached
+
+
+def blobs(count, size):
+    rng = np.random.default_rng(0)
+    blob = np.repeat(np.arange(count), size)
+    points = rng.normal(size=(count, 16))[blob] + 0.05 * rng.normal(size=(count * size, 16))
+    return normalize(points).astype("float32"), blob
+
+
+def test_each_anchor_is_the_member_nearest_its_centroid():
+    vectors, blob = blobs(3, 80)
+    labels = np.arange(len(blob)) % 2
+    clusters = cluster_within_labels(vectors, labels, most=3, seed=0)
+    assert len(clusters.anchors) == 6
+    for cluster, anchor in enumerate(clusters.anchors):
+        members = np.flatnonzero(clusters.membership == cluster)
+        assert len(set(zip(labels[members], blob[members], strict=True))) == 1
+        distances = np.linalg.norm(vectors[members] - vectors[members].mean(axis=0), axis=1)
+        assert anchor == members[distances.argmin()]
+
+
+def test_withheld_posts_join_clusters_without_shaping_them():
+    vectors, blob = blobs(3, 80)
+    labels, fitted = np.zeros(len(blob)), np.arange(len(blob)) % 4 > 0
+    everyone = cluster_within_labels(vectors, labels, 3, 0, fitted)
+    alone = cluster_within_labels(vectors[fitted], labels[fitted], 3, 0)
+    assert set(everyone.anchors) == set(np.flatnonzero(fitted)[alone.anchors])
+    assert (blob[everyone.anchors[everyone.membership]] == blob).all()
+
+
+def test_identical_posts_make_one_cluster():
+    clusters = cluster_within_labels(np.ones((100, 4)), np.zeros(100), most=25, seed=0)
+    assert len(clusters.anchors) == 1 and not clusters.membership.any()
+
+
+def test_neighbours_match_a_full_sort_across_blocks(monkeypatch):
+    monkeypatch.setattr(neighbours, "BLOCK_CELLS", 700)
+    vectors = normalize(np.random.default_rng(0).normal(size=(100, 8)))
+    rows, _ = neighbours.nearest_others(vectors, 4)
+    assert (rows == np.argsort(-vectors @ vectors.T, axis=1)[:, 1:5]).all()
+
+
+def test_a_duplicate_is_never_its_own_neighbour():
+    rows, _ = neighbours.nearest_others(np.ones((9, 1)), 3)
+    assert rows.shape == (9, 3) and (rows != np.arange(9)[:, None]).all()
+
+
+@pytest.mark.parametrize(
+    ("disagreed", "margin", "expected"),
+    [(0, 2, False), (4, 2, False), (5, 2, True), (6, 2, True), (4, 3, True), (10, 2, True)],
+)
+def test_neighbourhood_rule(disagreed, margin, expected):
+    angles = np.linspace(0, 1, 30)
+    pool = np.column_stack([np.cos(angles), np.sin(angles)])
+    # The tenth neighbour counts and the eleventh does not.
+    split = np.array([False] * (10 - disagreed) + [True] * (disagreed + 20))
+    vote = neighbourhood_vote(pool[:1], pool, split, size=10, margin=margin)
+    assert (vote.share[0], vote.disagreement[0]) == (disagreed / 10, expected)
+
+
+def test_the_map_keeps_neighbourhoods_and_repeats():
+    vectors, _ = blobs(6, 30)
+    vectors[1] = vectors[0]
+    spots = lay_out(vectors, seed=0)
+    assert trustworthiness(vectors, spots) > 0.9
+    assert (spots[0] == spots[1]).all() and (spots == lay_out(vectors, seed=0)).all()
+
+
+def test_embeddings_equal_the_librarys_own(sample):
+    texts = sample.text.unique()[:80].tolist()
+    plain = SentenceTransformer(SMALL_ENCODER).encode(texts, normalize_embeddings=True)
+    assert np.allclose(embed(find_model("all-MiniLM-L6-v2"), texts), plain, atol=1e-4)
+
+
+def test_only_new_texts_are_embedded(workspace):
+    asked = []
+
+    def lengths(texts):
+        asked.append(texts)
+        return np.array([[len(text), 1.0] for text in texts])
+
+    cached(workspace, "m", ["a", "bb", "a"], lengths)
+    assert cached(workspace, "m", ["ccc", "a"], lengths).tolist() == [[3, 1], [1, 1]]
+    cached(workspace, "another model", ["a"], lengths)
+    assert asked == [["a", "bb"], ["ccc"], ["a"]]
