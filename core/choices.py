@@ -36,9 +36,16 @@ class Method(StrEnum):
     INFONCE = "infonce"
 
 
+class SeveralLabels(StrEnum):
+    SKIP = "skip"
+    FIRST = "first"
+    COMBINE = "combine"
+
+
 class Export(StrEnum):
     DATASET = "dataset"
     RELABEL = "relabel"
+    VOTES = "votes"
 
 
 class Format(StrEnum):
@@ -48,5 +55,5 @@ class Format(StrEnum):
 
 def choose(options: type[Choice], value: str) -> Choice:
     if value not in list(options):
-        raise RelookError(f"{value!r} is no {options.__name__.lower()}. Use {listed(options)}.")
+        raise RelookError(f"{value!r} is not one of {listed(options)}.")
     return options(value)

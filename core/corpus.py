@@ -1,7 +1,8 @@
 """What every reader yields, whatever the file's format."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -25,3 +26,12 @@ class Corpus:
         for frame in (self.posts, self.votes, self.implications):
             digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())
         return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Existing:
+    """What a dataset already holds, which an import has to fit in with."""
+
+    texts: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # by key
+    labels: Sequence[str] = ()
+    annotators: Sequence[str] = ()

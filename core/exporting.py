@@ -7,6 +7,7 @@ import pandas as pd
 
 from relook.core import spreadsheets
 from relook.core.choices import Export, Format
+from relook.core.importing.cells import as_list
 from relook.core.standing import Standing
 
 
@@ -52,9 +53,31 @@ def relabel_queue(standing: Standing) -> pd.DataFrame:
     return table.reset_index(drop=True)
 
 
+def all_votes(standing: Standing) -> pd.DataFrame:
+    """A row for each vote, each implication and each post with neither. It imports as it was."""
+    posts, implications = standing.posts, standing.implications
+    implications = implications[implications.status != "dropped"]
+    # An implication that looks like a list would be read back as several.
+    texts = [
+        t if as_list(t) is None else json.dumps([t], ensure_ascii=False) for t in implications.text
+    ]
+    rows = pd.concat(
+        [
+            standing.votes[["post_id", "annotator", "label", "metadata"]],
+            implications[["post_id", "target"]].assign(
+                annotator=implications.author, implication=texts
+            ),
+        ]
+    ).set_index("post_id")
+    columns = ["annotator", "label", *(["implication", "target"] if len(implications) else [])]
+    table = _identity(posts).assign(of_post=posts.metadata).join(rows).fillna("")
+    return _with_metadata(table[[*_identity(posts), *columns]], table.of_post, table.metadata)
+
+
 EXPORTS: dict[str, Callable[[Standing], pd.DataFrame]] = {
     Export.DATASET: corrected_dataset,
     Export.RELABEL: relabel_queue,
+    Export.VOTES: all_votes,
 }
 
 
@@ -87,10 +110,14 @@ def _texts_by_post(implications: pd.DataFrame, posts: pd.DataFrame) -> list[list
     return list(texts.values())
 
 
-def _with_metadata(table: pd.DataFrame, metadata: pd.Series) -> pd.DataFrame:
-    extra = pd.DataFrame([json.loads(row or "{}") for row in metadata], table.index, dtype="str")
-    for name, column in extra.items():
+def _with_metadata(table: pd.DataFrame, *metadata: pd.Series) -> pd.DataFrame:
+    table = table.reset_index(drop=True)
+    rows = [
+        {name: value for part in parts for name, value in json.loads(part or "{}").items()}
+        for parts in zip(*metadata, strict=True)
+    ]
+    for name, column in pd.DataFrame(rows, dtype="str").items():
         while name in table:
             name = f"imported_{name}"
         table[name] = column.fillna("")
-    return table.reset_index(drop=True)
+    return table

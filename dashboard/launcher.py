@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from relook.core.errors import RelookError
+from relook.core.importing.limits import FILE_BYTES
 from relook.core.store.workspace import Workspace
 from relook.jobs.processes import child, die_with_parent
 
@@ -19,6 +20,7 @@ OPTIONS = (
     "--server.allowedHosts=localhost",
     "--server.headless=true",
     "--server.fileWatcherType=none",
+    f"--server.maxUploadSize={FILE_BYTES // 10**6}",
     "--browser.gatherUsageStats=false",
     "--client.showErrorDetails=none",
     "--client.showErrorLinks=false",

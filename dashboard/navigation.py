@@ -4,7 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-ICONS = {"overview": "dashboard", "map": "scatter_plot", "review": "rule", "export": "download"}
+ICONS = {
+    "overview": "dashboard",
+    "map": "scatter_plot",
+    "review": "rule",
+    "export": "download",
+    "import": "upload",
+    "datasets": "database",
+}
 
 
 def build(views: dict[str, Callable[[], None]]) -> st.Page:

@@ -27,23 +27,24 @@ REPORT_SECONDS = 0.5
 
 @dataclass
 class RunContext:
+    workspace: Workspace
     run: Run
-    dataset: Dataset
     provenance: dict[str, Any]
     stage_starts: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def start(cls, workspace: Workspace, run: Run) -> "RunContext":
-        dataset = next(d for d in datasets.all_datasets(workspace) if d.id == run.dataset_id)
-        provenance = {
-            "libraries": {name: version(name) for name in LIBRARIES},
-            "revision": datasets.revision(dataset),
-            "models": {},
-        }
-        runs.update(workspace, run.id, status=Status.RUNNING, started_at=time.time())
-        context = cls(run, dataset, provenance)
+        libraries = {name: version(name) for name in LIBRARIES}
+        context = cls(workspace, run, {"libraries": libraries, "models": {}})
+        if run.dataset_id:
+            context.provenance["revision"] = datasets.revision(context.dataset)
+        context._update(status=Status.RUNNING, started_at=time.time())
         context.stage("Loading")
         return context
+
+    @property
+    def dataset(self) -> Dataset:
+        return next(d for d in datasets.all_datasets(self.workspace) if d.id == self.run.dataset_id)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -74,9 +75,7 @@ class RunContext:
             for (name, start), (_, end) in pairwise(self.stage_starts.items())
         }
         self._update(provenance=self.provenance)
-        results.publish(
-            self.dataset.workspace, self.run.id, metrics | {"seconds": seconds}, **frames
-        )
+        results.publish(self.workspace, self.run.id, metrics | {"seconds": seconds}, **frames)
 
     def _update(self, **values: Any) -> None:
-        runs.update(self.dataset.workspace, self.run.id, **values)
+        runs.update(self.workspace, self.run.id, **values)

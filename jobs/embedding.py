@@ -23,4 +23,4 @@ def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) ->
 
         return embed(model, new, progress)
 
-    return embeddings.cached(context.dataset.workspace, str(model), texts, embed_new)
+    return embeddings.cached(context.workspace, str(model), texts, embed_new)

@@ -15,9 +15,10 @@ from relook.jobs.processes import die_with_parent
 
 def execute(workspace: Workspace, job_id: int) -> None:
     try:
-        for run in runs.of_job(workspace, job_id):
-            context = RunContext.start(workspace, run)
-            import_module(f"relook.jobs.pipelines.{run.kind}").run(context)
+        # Read anew each time, since an import gives the later runs their dataset.
+        while waiting := [r for r in runs.of_job(workspace, job_id) if r.status == Status.QUEUED]:
+            context = RunContext.start(workspace, waiting[0])
+            import_module(f"relook.jobs.pipelines.{waiting[0].kind}").run(context)
     except RelookError as error:
         runs.stop(workspace, job_id, Status.FAILED, str(error))
     except Exception as error:

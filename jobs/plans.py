@@ -1,23 +1,49 @@
 """Creating jobs. This module imports no pipeline, so the dashboard never loads torch."""
 
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from relook.core.choices import Depth, Method, choose
 from relook.core.errors import RelookError
+from relook.core.importing.files import File
+from relook.core.importing.options import Options
 from relook.core.models import SMALL_ENCODER
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind
+from relook.core.store.workspace import Workspace
 
 Steps = list[tuple[Kind, dict[str, Any]]]
+
+
+def plan_import(workspace: Workspace, files: Sequence[File], name: str, options: Options) -> int:
+    """Put uploaded files aside, to be imported and then scanned."""
+    dataset = next((d for d in datasets.all_datasets(workspace) if d.name == name), None)
+    settings: dict[str, Any] = {
+        "dataset": datasets.checked_name(name),
+        "options": asdict(options),
+        "files": [file.name for file in files],
+        "upload": uuid.uuid4().hex,
+    }
+    folder = workspace.upload_folder(settings["upload"])
+    folder.mkdir(parents=True)
+    # Saved by number, so that a file's name never becomes a path.
+    for number, file in enumerate(files):
+        (folder / str(number)).write_bytes(file.content)
+    steps = [(Kind.INTAKE, settings), *_scan_steps(dataset, Depth.QUICK, None, 0)]
+    return runs.create_job(workspace, None, steps)
 
 
 def plan_scan(
     dataset: Dataset, depth: str = Depth.QUICK, encoder: str | None = None, seed: int = 0
 ) -> int:
     """The queues first and then the map, because UMAP is slow to start."""
-    return runs.create_job(dataset, _scan_steps(dataset, depth, encoder, seed))
+    return runs.create_job(
+        dataset.workspace, dataset.id, _scan_steps(dataset, depth, encoder, seed)
+    )
 
 
 def plan_training(
@@ -45,16 +71,16 @@ def plan_training(
         for run in runs.of_dataset(dataset)
     )
     scan = [] if scanned else _scan_steps(dataset, Depth.QUICK, None, seed)
-    return runs.create_job(dataset, scan + steps)
+    return runs.create_job(dataset.workspace, dataset.id, scan + steps)
 
 
-def sentence_encoder(dataset: Dataset) -> str:
+def sentence_encoder(dataset: Dataset | None) -> str:
     """The encoder of the dataset's last scan, which later runs go on using."""
-    scan = runs.latest(dataset, Kind.SCAN)
+    scan = dataset and runs.latest(dataset, Kind.SCAN)
     return scan.settings["encoder"] if scan else SMALL_ENCODER
 
 
-def _scan_steps(dataset: Dataset, depth: str, encoder: str | None, seed: int) -> Steps:
+def _scan_steps(dataset: Dataset | None, depth: str, encoder: str | None, seed: int) -> Steps:
     settings = {
         "depth": choose(Depth, depth),
         "encoder": _portable(encoder) or sentence_encoder(dataset),

@@ -1,5 +1,6 @@
 """Running a job in a fresh process, which CUDA needs and which makes it safe to kill."""
 
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -34,9 +35,12 @@ def supervise(
         raise
     finally:
         runs.stop(workspace, job_id, *outcome)
-        for run in runs.of_job(workspace, job_id):
-            if run.status != Status.DONE:
-                results.discard(workspace, run.id)
+        _clean_up(workspace, job_id)
+
+
+def cancel(workspace: Workspace, job_id: int) -> None:
+    runs.request_cancel(workspace, job_id)
+    _clean_up(workspace, job_id)
 
 
 def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = lambda _: None) -> list[Run]:
@@ -50,6 +54,14 @@ def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = lambda _: N
     if state[-1].status != Status.DONE:
         raise RelookError(state[-1].error or "The job was cancelled.")
     return state
+
+
+def _clean_up(workspace: Workspace, job_id: int) -> None:
+    for run in runs.of_job(workspace, job_id):
+        if run.status not in runs.UNFINISHED and "upload" in run.settings:
+            shutil.rmtree(workspace.upload_folder(run.settings["upload"]), ignore_errors=True)
+        if run.status in (Status.FAILED, Status.CANCELLED):
+            results.discard(workspace, run.id)
 
 
 def _follow(

@@ -4,6 +4,7 @@ from relook.core.store.runs import Kind, Run, Status
 
 METHOD_NAMES = {"ce": "Cross-entropy", "sharedcon": "SharedCon", "infonce": "InfoNCE"}
 TITLES = {
+    Kind.INTAKE: "Import",
     Kind.SCAN: "Scan",
     Kind.MAP: "Map",
     Kind.TRAIN: "{method} training",

@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import subprocess
@@ -95,6 +96,32 @@ def spawn():
     for process in processes:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write text, bytes, or records as JSON or JSONL, and return the path."""
+
+    def write(name, content):
+        if name.endswith(".jsonl") and isinstance(content, list):
+            content = "".join(json.dumps(record) + "\n" for record in content)
+        elif isinstance(content, list | dict):
+            content = json.dumps(content, indent=1)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+def stored(name="d"):
+    return datasets.load(datasets.find(open_workspace(), name))
+
+
+def ballots(name="d"):
+    """Every vote as (text, annotator, label), sorted."""
+    standing = stored(name)
+    votes = standing.votes.join(standing.posts.text, on="post_id")
+    return sorted(zip(votes.text, votes.annotator, votes.label, strict=True))
 
 
 def cli(*arguments):

@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import relook
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def page():
             executable_path=chromium, args=["--enable-unsafe-swiftshader"]
         )
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         yield page
         browser.close()
 
@@ -48,7 +48,7 @@ def serve(spawn):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).first.click()
+    page.get_by_role("button", name=re.compile(rf"^(\w+ icon )?{name}\b")).first.click()
 
 
 def visit(page, name):
@@ -186,3 +186,48 @@ def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):
     assert relook.info("sample")["posts"] >= 1000
     press(page, "Cancel")
     expect(page.get_by_text("cancelled")).to_be_visible()
+
+
+def choose(page, field, option):
+    page.get_by_role("combobox", name=field, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_uploading_correcting_importing_renaming_and_deleting(
+    page, serve, sample, tmp_path, workspace
+):
+    posts = first_posts(sample, 25)
+    posts.rename(columns={"text": "utterance", "label": "verdict"}).to_excel(
+        tmp_path / "batch.xlsx", index=False
+    )
+    _, port = serve()
+    page.goto(f"http://127.0.0.1:{port}")
+    page.locator("input[type=file]").set_input_files(tmp_path / "batch.xlsx")
+    expect(page.get_by_text("Name the column of posts with the text field")).to_be_visible()
+    expect(page.get_by_role("button", name="Import and scan")).to_be_disabled()
+    choose(page, "Text", "utterance")
+    expect(page.get_by_text("Name the column of posts")).to_have_count(0)
+    choose(page, "Label", "verdict")
+    expect(page.get_by_text("This will give 25 posts")).to_be_visible()
+    page.get_by_role("textbox", name="hostile").fill("hateful")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("for hateful")).to_be_visible()
+    press(page, "Import and scan")
+    expect(page.get_by_text("Last import")).to_be_visible()
+    page.reload()
+
+    expect(page.get_by_text(f"{len(posts)} rows gave 25 posts")).to_be_visible()
+    wait_until(lambda: relook.runs("batch").status.tolist() == ["done"] * 3)
+    assert set(relook.info("batch")["labels"]) == {"harmless", "hateful"}
+    wait_until(lambda: not list((workspace.home / "uploads").iterdir()))
+    press(page, "Open batch")
+    expect(page.get_by_text("Likely disagreement").first).to_be_visible()
+
+    visit(page, "Datasets")
+    page.get_by_role("textbox", name="New name").fill("second")
+    press(page, "Rename")
+    expect(page.get_by_role("heading", name="second")).to_be_visible()
+    page.get_by_role("textbox", name="to confirm").fill("second")
+    press(page, "Delete")
+    expect(page.get_by_role("heading", name="Import", exact=True)).to_be_visible()
+    assert relook.list_datasets().empty

@@ -88,7 +88,7 @@ def test_a_bad_decision_is_refused_and_not_logged(arguments, message):
 
 
 def test_two_reviewers_save_while_a_job_publishes(workspace, dataset):
-    run_id = runs.create_job(dataset, [(runs.Kind.MAP, {})])
+    run_id = runs.create_job(workspace, dataset.id, [(runs.Kind.MAP, {})])
     spots = pd.DataFrame({"post_id": range(60_000), "x": 0.0, "y": 0.0})
 
     def review(name):

@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import copy
+from typing import Any
 
 import numpy as np
 import torch
@@ -32,14 +33,11 @@ def train(
     lengths = np.array([len(row) for row in posts.tokens])
     epochs = [shuffled_by_length(lengths, recipe.batch_size, rng) for _ in range(recipe.epochs)]
     steps = sum(map(len, epochs))
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": [p for p in encoder.backbone.parameters() if p.requires_grad]},
-            {"params": encoder.head.parameters(), "lr": recipe.learning_rate * HEAD_SPEEDUP},
-        ],
-        lr=recipe.learning_rate,
-        fused=True,
-    )
+    groups: list[dict[str, Any]] = [
+        {"params": [p for p in encoder.backbone.parameters() if p.requires_grad]},
+        {"params": encoder.head.parameters(), "lr": recipe.learning_rate * HEAD_SPEEDUP},
+    ]
+    optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
     scaler = torch.GradScaler(enabled=mixed_precision(encoder.device).fast_dtype == torch.float16)
 

@@ -44,7 +44,8 @@ def flag_disagreement(standing: Standing, examples: Examples, priors: np.ndarray
     rows = np.flatnonzero(scored | split)
     columns = {"score": scores[rows], "flagged": (scores >= threshold)[rows]}
     return pd.DataFrame(
-        columns | {"reason": [reason(row) for row in rows]}, index=standing.posts.index[rows]
+        columns | {"reason": [reason(row) for row in rows.tolist()]},
+        index=standing.posts.index[rows],
     )
 
 

@@ -36,7 +36,7 @@ def flag_errors(standing: Standing, priors: np.ndarray, nearest: np.ndarray) -> 
         return words
 
     return pd.DataFrame(
-        {"score": scores, "flagged": flagged, "reason": [reason(row) for row in rows]},
+        {"score": scores, "flagged": flagged, "reason": [reason(row) for row in rows.tolist()]},
         index=standing.posts.index[rows],
     )
 

@@ -31,7 +31,8 @@ def stack(examples: Examples, signals: list[Signal]) -> np.ndarray:
         usable = [signal for signal, has in zip(signals, pattern, strict=True) if has]
         if any(signal.about == About.LABEL for signal in usable):
             rows = (known == pattern).all(axis=1)
-            priors[rows] = _cross_fit(examples, usable, known[:, pattern].all(axis=1))[rows]
+            covered = np.logical_and.reduce([signal.known for signal in usable])
+            priors[rows] = _cross_fit(examples, usable, covered)[rows]
     return priors
 
 

@@ -1,77 +1,123 @@
-"""From tables to one corpus."""
-
-import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+"""From opened files to one corpus, with every row accounted for."""
 
 import pandas as pd
 
-from relook.core.corpus import Corpus
-from relook.core.errors import RelookError
-from relook.core.importing import lewidi
-from relook.core.importing.columns import ROLES, Columns, resolve
-from relook.core.importing.files import Source, read_tables
-from relook.core.importing.labels import tidy_labels
-from relook.core.importing.report import PLACES_KEPT, Note, Report
+from relook.core.corpus import Corpus, Existing
+from relook.core.errors import RelookError, listed
+from relook.core.importing import across_files, identity, limits
+from relook.core.importing.labels import mapped, one_spelling
+from relook.core.importing.opening import Opened, settle
+from relook.core.importing.options import Options
+from relook.core.importing.pile import Pile
+from relook.core.importing.report import Report
 
 
-def read_corpus(
-    sources: Sequence[Source], chosen: Columns, mapping: Mapping[str, str], known: Iterable[str]
-) -> tuple[Corpus, Report]:
-    report, parts = Report(), []
-    for table in (table for source in sources for table in read_tables(source)):
-        report.rows += len(table.cells)
-        if set(table.cells.columns) >= lewidi.SIGNATURE:
-            table = lewidi.one_row_per_vote(table)
-        columns = resolve(table, chosen)
-        used = {role: getattr(columns, role) for role in ROLES}
-        part = pd.DataFrame({r: table.cells[name] if name else "" for r, name in used.items()})
-        extra = table.cells.drop(columns=[name for name in used.values() if name])
-        part["place"] = f"{table.name} {table.unit} " + part.index.astype("str")
-        parts.append(pd.concat([part, extra.add_prefix("meta:")], axis=1))
-    rows = pd.concat(parts, ignore_index=True).fillna("")
+def assemble(opened: list[Opened], options: Options, existing: Existing) -> tuple[Corpus, Report]:
+    report = Report()
+    pile = Pile.of(settle(opened, options, len(existing.texts) > 0, report), options, report)
+    _tidy_labels(pile, options, existing)
+    content = identity.content_keys(pile.rows)
+    parallel = across_files.are_parallel(pile, content)
+    across_files.name_annotators(pile, content, parallel, options.annotator_per_file)
+    if not parallel and "split" not in options.columns:
+        across_files.take_splits_from_names(pile)
+    pile.votes["annotator"] = one_spelling(pile.votes.annotator, existing.annotators, numbers=False)
+    first_labels = pile.votes.label[~pile.votes.index.duplicated()]
+    pile.rows["key"] = identity.post_keys(pile.rows, content, first_labels, parallel)
+    _settle_texts(pile, existing)
 
-    def note(which: pd.Series, reason: str) -> None:
-        if which.any():
-            places = rows.place[which[which].index[:PLACES_KEPT]].tolist()
-            report.notes.append(Note(reason, int(which.sum()), places))
-
-    note(blank := rows.text.str.strip() == "", "left out, with no text")
-    rows = rows[~blank]
-    if rows.empty:
-        raise RelookError("There are no posts to import.")
-    nth = (
-        rows.groupby(["text", "context"])
-        .cumcount()
-        .where(~rows.annotator.ne("").any() & (rows.id == ""), 0)
-    )
-    derived = [
-        hashlib.blake2b(f"{a}\0{b}\0{n}".encode(), digest_size=8).hexdigest()
-        for a, b, n in zip(rows.text, rows.context, nth, strict=True)
-    ]
-    rows["key"] = rows.id.mask(rows.id == "", derived)
-    rows["label"] = rows.label.map(tidy_labels(rows.label, mapping, known))
-
-    extra = rows.filter(like="meta:").rename(columns=lambda name: name[5:])
-    constant = extra.eq(extra.groupby(rows.key).transform("first")).all()
-    posts = rows.drop_duplicates("key")
-    votes = rows[rows.label != ""]
-    note(
-        again := votes.duplicated(["key", "annotator"], keep="last") & (votes.annotator != ""),
-        "merged into the annotator's latest vote",
-    )
-    votes = votes[~again]
-    implications = rows[rows.implication != ""].drop_duplicates(["key", "implication"])
-
-    def metadata(of: pd.DataFrame, which: pd.Series) -> list[str] | str:
-        cells = extra.loc[of.index, which]
-        return "" if cells.empty else cells.to_json(orient="records", lines=True).splitlines()
-
-    corpus = Corpus(
-        posts[["key", "text", "context", "split"]].assign(metadata=metadata(posts, constant)),
-        votes[["key", "annotator", "label"]].assign(metadata=metadata(votes, ~constant)),
-        implications[["key", "implication", "target", "annotator"]].set_axis(
-            ["key", "text", "target", "author"], axis=1
-        ),
-    )
+    posts, votes = _distinct_posts(pile), _distinct_votes(pile)
+    implications = _with_keys(pile, pile.implications).drop_duplicates(["key", "text"])
+    of_posts, of_votes = _metadata(pile, posts, votes)
     report.posts, report.votes, report.implications = len(posts), len(votes), len(implications)
+    report.labels = votes.label.value_counts().sort_index().to_dict()
+    corpus = Corpus(
+        posts[["key", "text", "context", "split"]].assign(metadata=of_posts),
+        votes[["key", "annotator", "label"]].assign(metadata=of_votes),
+        implications[["key", "text", "target", "author"]],
+    )
     return corpus, report
+
+
+def _tidy_labels(pile: Pile, options: Options, existing: Existing) -> None:
+    votes = pile.votes
+    votes["label"] = one_spelling(votes.label, existing.labels)
+    limits.check_labels({*existing.labels, *votes.label.unique()})
+    seen = {*votes.raw.unique(), *(v for s in pile.sheets for v in s.layout_mapping.values())}
+    for rule, result in options.mapping.items():
+        if result and all(mapped(value, {rule: result}) is None for value in seen):
+            pile.report.remarks.append(f"No label matched the rule {rule}={result}.")
+
+
+def _settle_texts(pile: Pile, existing: Existing) -> None:
+    """Give each row its post's first text, and leave out the rows that have none."""
+    rows = pile.rows
+    written = rows[rows.text.str.strip() != ""]
+    first = pd.concat([existing.texts, written.drop_duplicates("key").set_index("key").text])
+    kept = rows.key.map(first[~first.index.duplicated()]).astype("str")
+    differing = written.join(kept.rename("kept")).loc[lambda row: row.text != row.kept]
+    for row in differing[differing.id != ""].drop_duplicates(["key", "text"]).itertuples():
+        if not identity.is_same_text(row.kept, row.text):
+            raise RelookError(
+                f"{pile.sheets[row.file].place(row.Index)} gives the id {row.key!r} the text "
+                f"{listed([row.text])}, but that id already has {listed([row.kept])}. Give "
+                "different posts different ids, choose another column with --id, or match "
+                "posts by their text with --id none."
+            )
+    pile.note(differing.index, "the post's first text is kept, and this one differs slightly")
+    pile.note(rows.index[kept.isna()], "left out, as there is no text")
+    pile.rows = rows.assign(text=kept)[kept.notna()]
+    if pile.rows.empty:
+        raise RelookError(
+            "No row has a text, or the id of a post that the dataset has. "
+            "Choose the column of posts with --text COL."
+        )
+
+
+def _distinct_posts(pile: Pile) -> pd.DataFrame:
+    rows = pile.rows
+    posts = rows.drop_duplicates("key")
+    for name in ("context", "split"):
+        given = rows[rows[name] != ""]
+        first = given.drop_duplicates("key").set_index("key")[name]
+        posts[name] = posts.key.map(first).astype("str").fillna("")
+        changed = given.index[given[name] != given.key.map(first).astype("str")]
+        pile.note(changed, f"the post's first {name} is kept, and this one differs")
+    return posts
+
+
+def _distinct_votes(pile: Pile) -> pd.DataFrame:
+    votes = _with_keys(pile, pile.votes)
+    named = (votes.annotator != "").to_numpy()
+    repeat = named & votes.duplicated(["key", "annotator"], keep="last").to_numpy()
+    same = votes.duplicated(["key", "annotator", "label"], keep="last").to_numpy()
+    if not named.all():
+        # A post that recurs once for each implication, or in a second file, has no new votes.
+        implied = pile.implications.text[~pile.implications.index.duplicated()]
+        again = votes.assign(implied=implied.reindex(votes.index, fill_value=""))
+        nth = again.groupby(["key", "annotator", "label", "file", "implied"]).cumcount()
+        copy = again.assign(nth=nth).duplicated(["key", "annotator", "label", "nth"]).to_numpy()
+        repeat, same = repeat | (copy & ~named), same | ~named
+    pile.note(votes.index[repeat & same], "merged, as the same vote is in another row")
+    pile.note(votes.index[repeat & ~same], "replaced by the annotator's later vote on the post")
+    return votes[~repeat]
+
+
+def _with_keys(pile: Pile, frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(key=pile.rows.key.reindex(frame.index)).dropna(subset="key")
+
+
+def _metadata(pile: Pile, posts: pd.DataFrame, votes: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """A column is the post's where it is constant within posts, and otherwise the vote's."""
+    extra = firsts = pile.extra.loc[pile.rows.index]
+    if extra.size:
+        firsts = extra.groupby(pd.factorize(pile.rows.key)[0]).transform("first")
+    constant = (extra.eq(firsts) | extra.isna()).all().to_numpy(bool)
+    return _as_json(firsts.loc[posts.index, constant]), _as_json(extra.loc[votes.index, ~constant])
+
+
+def _as_json(cells: pd.DataFrame) -> list[str]:
+    if cells.empty:
+        return [""] * len(cells)
+    lines = cells.fillna("").to_json(orient="records", lines=True, force_ascii=False)
+    return lines.split("\n")[:-1]

@@ -7,30 +7,52 @@ from decimal import Decimal
 
 import pandas as pd
 
+from relook.core.importing.cells import ABSENT
+
 NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)")
-NO_LABEL = {"", "null", "nan", "n/a", "#n/a", "<na>"}
+RANGE = re.compile(r"(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?")
 
 
 def label_key(label: str) -> str:
     """The same for `Hate ` and `hate`, and for `1`, `1.0` and `1,0`."""
     key = " ".join(unicodedata.normalize("NFKC", label).split()).casefold().replace("\u2212", "-")
-    if NUMBER.fullmatch(key):
+    if NUMBER.fullmatch(key) and len(key) < 25:
         return format(Decimal(key.replace(",", ".")).normalize() + 0, "f")
     return key
 
 
-def tidy_labels(raw: pd.Series, mapping: Mapping[str, str], known: Iterable[str]) -> dict[str, str]:
-    """The label that each raw value stands for, or an empty string where it is no vote.
+def mapped(label: str, mapping: Mapping[str, str]) -> str | None:
+    """What the first rule that fits makes of a label. A rule is a value or a range, LOW..HIGH."""
+    key = label_key(label)
+    for rule, result in mapping.items():
+        if label_key(rule) == key:
+            return result
+        if (span := RANGE.fullmatch(rule.strip())) and NUMBER.fullmatch(key):
+            low, high = float(span[1] or "-inf"), float(span[2] or "inf")
+            if low <= float(key.replace(",", ".")) <= high:
+                return result
+    return None
 
-    A label keeps the spelling that the dataset has for it, or else its most common one.
-    """
-    renames = {label_key(old): new for old, new in mapping.items()}
-    spellings = {label_key(label): label for label in known}
+
+def renamed(label: str, own: Mapping[str, str], layouts: Mapping[str, str]) -> str:
+    """The user's rules outrank the layout's, and also apply to its results. Empty is no vote."""
+    if (result := mapped(label, own)) is not None:
+        return result
+    if (result := mapped(label, layouts)) is not None:
+        return renamed(result, own, {})
+    return "" if label_key(label) in ABSENT or label.strip() in ("NA", "-") else label
+
+
+def one_spelling(names: pd.Series, known: Iterable[str], numbers: bool = True) -> pd.Series:
+    """Each name as the dataset spells it, or else as it is most often spelled here."""
+
+    def key_of(name: str) -> str:
+        return label_key(name) if numbers else label_key(f"x{name.strip()}")
+
+    spellings = {key_of(name): name for name in known}
     tidy = {}
-    for value in raw.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
-        key = label_key(value)
-        label = renames.get(key, "" if key in NO_LABEL else value)
-        key = label_key(label)
-        spelling = key if NUMBER.fullmatch(key) else " ".join(label.split())
-        tidy[value] = spellings.setdefault(key, spelling)
-    return tidy
+    for name in names.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
+        key = key_of(name)
+        spelling = key if NUMBER.fullmatch(key) else " ".join(name.split())
+        tidy[name] = spellings.setdefault(key, unicodedata.normalize("NFC", spelling))
+    return names.map(tidy).astype("str")

@@ -1,24 +1,35 @@
 """What an import did with every row."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any
 
 from relook.core.errors import counted
-
-PLACES_KEPT = 1000
+from relook.core.importing.table import Table
 
 
 @dataclass(frozen=True)
 class Note:
-    """Rows that were merged, left out or read in a way worth knowing about."""
+    """Rows of one file that were merged, left out or read in a way worth knowing about."""
 
     reason: str
-    count: int
-    places: list[str]  # the first thousand, such as "votes.csv line 12"
+    file: str
+    unit: str
+    lines: list[int]
+
+    @property
+    def where(self) -> str:
+        runs = [
+            [line for _, line in run]
+            for _, run in groupby(enumerate(self.lines[:5000]), lambda pair: pair[1] - pair[0])
+        ]
+        spans = [f"{run[0]}" if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs[:6]]
+        more = ", …" if len(runs) > 6 or len(self.lines) > 5000 else ""
+        return f"{self.file} {self.unit}{'s' * (len(self.lines) > 1)} {', '.join(spans)}{more}"
 
     def __str__(self) -> str:
-        more = f" and {self.count - 5:,} more" if self.count > 5 else ""
-        where = f" ({', '.join(self.places[:5])}{more})" if self.places else ""
-        return f"{counted(self.count, 'row')}: {self.reason}{where}"
+        return f"{counted(len(self.lines), 'row')}: {self.reason} ({self.where})"
 
 
 @dataclass
@@ -30,15 +41,38 @@ class Report:
     new_posts: int = 0
     new_votes: int = 0
     new_implications: int = 0
+    labels: dict[str, int] = field(default_factory=dict)  # votes for each
+    remarks: list[str] = field(default_factory=list)  # how each file was read, and the like
     notes: list[Note] = field(default_factory=list)
 
-    def __str__(self) -> str:
-        held = self.posts, self.votes, self.implications
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Report":
+        return replace(cls(**stored), notes=[Note(**note) for note in stored["notes"]])
+
+    def note(self, table: Table, lines: Iterable[int], reason: str) -> None:
+        if numbers := sorted({int(line) for line in lines}):
+            self.notes.append(Note(reason, table.title, table.unit, numbers))
+
+    @property
+    def amounts(self) -> str:
+        return _amounts(self.posts, self.votes, self.implications)
+
+    @property
+    def headline(self) -> str:
+        words = f"{counted(self.rows, 'row')} gave {self.amounts}."
         new = self.new_posts, self.new_votes, self.new_implications
-        lines = [f"{counted(self.rows, 'row')} gave {_amounts(*held)}."]
-        if new != held:
-            lines.append(f"New to the dataset: {_amounts(*new) if any(new) else 'nothing'}.")
-        return "\n".join(lines + [f"- {note}" for note in self.notes])
+        if _amounts(*new) != self.amounts:
+            words += f" New to the dataset: {_amounts(*new) if any(new) else 'nothing'}."
+        return words
+
+    @property
+    def tally(self) -> str:
+        votes = ", ".join(f"{count:,} for {label}" for label, count in self.labels.items())
+        return votes and f"Votes: {votes}"
+
+    def __str__(self) -> str:
+        details = [f"- {entry}" for entry in (*self.remarks, *self.notes)]
+        return "\n".join(filter(None, [self.headline, self.tally, *details]))
 
 
 def _amounts(posts: int, votes: int, implications: int) -> str:

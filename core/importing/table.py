@@ -1,11 +1,14 @@
 """A file's content as rows and named columns."""
 
-import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+
+from relook.core.errors import RelookError
+from relook.core.importing import limits
+from relook.core.importing.cells import as_text
 
 
 @dataclass(frozen=True)
@@ -14,31 +17,63 @@ class Table:
 
     name: str
     cells: pd.DataFrame
-    unit: str = "line"  # what the index counts, for messages
+    unit: str = "line"  # what the index counts
+    sheet: str = ""
+    oddities: dict[str, list[int]] = field(default_factory=dict)  # lines to report, by reason
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, sheet {self.sheet}" if self.sheet else self.name
+
+    def place(self, number: int) -> str:
+        return f"{self.title} {self.unit} {number}"
 
 
-def from_records(
-    name: str, records: Sequence[dict[str, Any]], numbers: Sequence[int], unit: str
-) -> Table:
+def from_records(name: str, records: Sequence[Any], numbers: Sequence[int], unit: str) -> Table:
     """Nested objects become columns named `outer.inner`, and lists stay as JSON in a cell."""
-    rows = [dict(_flatten(record)) for record in records]
+    rows, names = [], set[str]()
+    for number, record in zip(numbers, records, strict=True):
+        if not isinstance(record, dict):
+            raise RelookError(f"{name} {unit} {number} is not an object with a post's fields.")
+        rows.append(dict(_flatten(name, record)))
+        names.update(rows[-1])
+        limits.check_columns(name, len(names))
     return Table(name, pd.DataFrame(rows, index=numbers, dtype="str").fillna(""), unit)
 
 
-def as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if pd.isna(value):
-        return ""
-    # Spreadsheets and data frames turn whole numbers into floats.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def from_frame(name: str, frame: pd.DataFrame) -> Table:
+    limits.check_columns(name, frame.shape[1])
+    if any(level and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index()
+    columns: dict[str, Any] = {}
+    for title, (_, column) in zip(distinct_names(frame.columns), frame.items(), strict=True):
+        values = column.tolist()
+        if column.dtype == object and any(isinstance(value, dict) for value in values):
+            nested = from_records(name, [{title: v} for v in values], range(len(values)), "row")
+            columns |= nested.cells.to_dict("list")
+        else:
+            columns[title] = [as_text(value) for value in values]
+    return Table(name, pd.DataFrame(columns, range(1, len(frame) + 1), dtype="str"), "row")
 
 
-def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def distinct_names(header: Iterable[Any]) -> list[str]:
+    """Tidy column names. A repeated or a missing one gets its position."""
+    names: list[str] = []
+    for position, cell in enumerate(header, 1):
+        name = " ".join(as_text(cell).split()) or f"column {position}"
+        names.append(f"{name} ({position})" if name in names else name)
+    return names
+
+
+def _flatten(name: str, record: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple]:
+    if len(path) >= limits.JSON_DEPTH:
+        raise too_deep(name)
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from _flatten(name, value, (*path, as_text(key)))
         else:
-            yield f"{prefix}{key}", as_text(value)
+            yield ".".join((*path, as_text(key))), as_text(value)
+
+
+def too_deep(name: str) -> RelookError:
+    return RelookError(f"{name} nests more than {limits.JSON_DEPTH} levels deep. Flatten it first.")

@@ -105,3 +105,21 @@ def post_id(dataset: Dataset, key: str) -> int:
         if found := connection.scalar(query):
             return found
     raise RelookError(f"{dataset.name!r} has no post with the id {key!r}.")
+
+
+def overview(workspace: Workspace) -> pd.DataFrame:
+    posts = sa.select(sa.func.count()).where(t.posts.c.dataset_id == t.datasets.c.id)
+    query = sa.select(t.datasets.c.name, posts.label("posts"), t.datasets.c.labels)
+    with workspace.reading() as connection:
+        return fetch(connection, query.order_by(t.datasets.c.name))
+
+
+def rename(dataset: Dataset, name: str) -> None:
+    change = t.datasets.update().filter_by(id=dataset.id).values(name=checked_name(name))
+    try:
+        with dataset.workspace.writing() as connection:
+            connection.execute(change)
+    except sa.exc.IntegrityError as error:
+        raise RelookError(
+            f"There is already a dataset named {name!r}. Pick another name."
+        ) from error

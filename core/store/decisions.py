@@ -55,8 +55,8 @@ def record(
         connection.execute(entry)
 
 
-def undo(dataset: Dataset, reviewer: str) -> sa.Row | None:
-    """Take back the reviewer's latest decision that still stands, and return it."""
+def undo(dataset: Dataset, reviewer: str) -> bool:
+    """Take back the reviewer's latest decision that still stands, if there is one."""
     with dataset.workspace.writing() as connection:
         last = connection.execute(_latest_by(dataset, reviewer)).first()
         if last:
@@ -64,7 +64,7 @@ def undo(dataset: Dataset, reviewer: str) -> sa.Row | None:
             entry = {name: getattr(last, name) for name in kept}
             entry |= {"action": str(Action.UNDO), "undoes": last.id, "created_at": time.time()}
             connection.execute(sa.insert(t.decisions), entry)
-        return last
+        return last is not None
 
 
 def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:

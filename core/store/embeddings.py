@@ -16,7 +16,7 @@ def cached(
     workspace: Workspace, model: str, texts: Sequence[str], embed: Callable[[list[str]], np.ndarray]
 ) -> np.ndarray:
     """One vector per text, calling `embed` on those that have none yet."""
-    hashes = [hashlib.blake2b(text.encode(), digest_size=16).hexdigest() for text in texts]
+    hashes = [_hash(text) for text in texts]
     distinct = dict(zip(hashes, texts, strict=True))
     vectors: dict[str, bytes] = {}
     e, waiting = t.embeddings.c, iter(distinct)
@@ -33,3 +33,19 @@ def cached(
         workspace.insert_gently(sa.insert(t.embeddings).prefix_with("OR IGNORE"), rows)
     joined = np.frombuffer(b"".join(vectors[key] for key in hashes), dtype="<f2")
     return joined.reshape(len(texts), -1).astype(np.float32)
+
+
+def forget_unused(connection: sa.Connection) -> None:
+    """Drop the vectors of texts that no post has. The next scan embeds implications again."""
+    unused = set(connection.scalars(sa.select(t.embeddings.c.text_hash)))
+    if unused:
+        unused -= set(map(_hash, connection.scalars(sa.select(t.posts.c.text))))
+    for model in (
+        connection.scalars(sa.select(t.embeddings.c.model).distinct()).all() if unused else ()
+    ):
+        vector = sa.delete(t.embeddings).filter_by(model=model, text_hash=sa.bindparam("hash"))
+        connection.execute(vector, [{"hash": key} for key in unused])
+
+
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.corpus import Corpus
-from relook.core.errors import RelookError
+from relook.core.corpus import Corpus, Existing
+from relook.core.errors import RelookError, counted
 from relook.core.importing.report import Report
 from relook.core.store import datasets
 from relook.core.store import tables as t
@@ -31,6 +31,11 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
             return fetch(connection, datasets.posts_rows(table, dataset_id)).sort_values("id")
 
         posts = _new_posts(corpus.posts, stored(t.posts))
+        if known := len(corpus.posts) - len(posts):
+            report.remarks.append(
+                f"The dataset already had {counted(known, 'post')} of these, whose context, split "
+                "and other columns stay as they were."
+            )
         report.new_posts = _insert(connection, t.posts, posts.assign(dataset_id=dataset_id))
         keys = sa.select(t.posts.c.key, t.posts.c.id).where(t.posts.c.dataset_id == dataset_id)
         post_ids = fetch(connection, keys).set_index("key").id
@@ -38,7 +43,12 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
         def on_posts(rows: pd.DataFrame) -> pd.DataFrame:
             return rows.drop(columns="key").assign(post_id=post_ids.reindex(rows.key).to_numpy())
 
-        votes = _new_votes(on_posts(corpus.votes), stored(t.votes))
+        earlier = stored(t.votes)
+        votes = _new_votes(on_posts(corpus.votes), earlier)
+        if changed := len(votes) - len(_without(votes, earlier, VOTER)):
+            report.remarks.append(
+                f"An annotator's earlier vote is replaced on {counted(changed, 'post')}."
+            )
         report.new_votes = _insert(connection, t.votes, votes)
         implications = _without(
             on_posts(corpus.implications), stored(t.implications), ["post_id", "text"]
@@ -53,9 +63,17 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
         connection.execute(t.imports.insert().values(dataset_id=dataset_id), entry)
 
 
-def known_labels(workspace: Workspace, name: str) -> list[str]:
+def existing(workspace: Workspace, name: str) -> Existing:
     with workspace.reading() as connection:
-        return connection.scalar(sa.select(t.datasets.c.labels).filter_by(name=name)) or []
+        found = connection.execute(sa.select(t.datasets).filter_by(name=name)).first()
+        if not found:
+            return Existing()
+        posts = datasets.posts_rows(t.posts, found.id).with_only_columns(
+            t.posts.c.key, t.posts.c.text
+        )
+        voters = datasets.posts_rows(t.votes, found.id).with_only_columns(t.votes.c.annotator)
+        texts = fetch(connection, posts).set_index("key").text
+        return Existing(texts, found.labels, connection.scalars(voters.distinct()).all())
 
 
 def _find_or_create(connection: sa.Connection, name: str) -> int:
@@ -67,8 +85,8 @@ def _find_or_create(connection: sa.Connection, name: str) -> int:
 
 def _new_posts(posts: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
     both = posts.merge(stored, on="key", suffixes=("", "_stored"))
-    for post in both[both.text != both.text_stored].itertuples():
-        raise RelookError(f"The dataset already has a post {post.key!r} with another text.")
+    if (both.text != both.text_stored).any():
+        raise RelookError("Another import changed the dataset meanwhile. Import this one again.")
     return _without(posts, stored, ["key"])
 
 

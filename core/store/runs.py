@@ -1,6 +1,7 @@
 """Runs and their state. A job is a chain of runs that one process executes in order."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -16,6 +17,7 @@ INTERRUPTED = "It was interrupted before it finished. Start it again."
 
 
 class Kind(StrEnum):
+    INTAKE = "intake"  # importing uploaded files
     SCAN = "scan"  # queues from frozen encoders
     MAP = "map"  # coordinates in the sentence encoder's space
     TRAIN = "train"  # queues again, with a cross-fitted fine-tuned model
@@ -37,7 +39,7 @@ SCORING = (Kind.SCAN, Kind.TRAIN)
 @dataclass(frozen=True)
 class Run:
     id: int
-    dataset_id: int
+    dataset_id: int | None
     job_id: int
     kind: str
     status: str
@@ -55,9 +57,11 @@ class Run:
     finished_at: float | None
 
 
-def create_job(dataset: Dataset, steps: list[tuple[Kind, dict[str, Any]]]) -> int:
-    shared = {"dataset_id": dataset.id, "status": Status.QUEUED, "created_at": time.time()}
-    with dataset.workspace.writing() as connection:
+def create_job(
+    workspace: Workspace, dataset_id: int | None, steps: list[tuple[Kind, dict[str, Any]]]
+) -> int:
+    shared = {"dataset_id": dataset_id, "status": Status.QUEUED, "created_at": time.time()}
+    with workspace.writing() as connection:
         insert = sa.insert(t.runs).values(shared).returning(t.runs.c.id)
         ids = [
             connection.execute(insert.values(kind=kind, settings=settings)).scalar_one()
@@ -65,6 +69,14 @@ def create_job(dataset: Dataset, steps: list[tuple[Kind, dict[str, Any]]]) -> in
         ]
         connection.execute(sa.update(t.runs).where(t.runs.c.id.in_(ids)).values(job_id=ids[0]))
     return ids[0]
+
+
+def attach(dataset: Dataset, job_id: int) -> None:
+    _update(dataset.workspace, t.runs.c.job_id == job_id, dataset_id=dataset.id)
+
+
+def imports(workspace: Workspace) -> list[Run]:
+    return _select(workspace, t.runs.c.kind == Kind.INTAKE)
 
 
 def of_job(workspace: Workspace, job_id: int) -> list[Run]:
@@ -96,7 +108,9 @@ def claim(workspace: Workspace, job_id: int) -> bool:
 
 
 def beat(workspace: Workspace, job_id: int) -> None:
-    _update(workspace, _unfinished(job_id), heartbeat_at=time.time())
+    # A very large import can hold the write lock for longer than a writer waits.
+    with suppress(sa.exc.OperationalError):
+        _update(workspace, _unfinished(job_id), heartbeat_at=time.time())
 
 
 def update(workspace: Workspace, run_id: int, **values: Any) -> None:

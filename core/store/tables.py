@@ -121,7 +121,8 @@ runs = Table(
     "runs",
     schema,
     _id(),
-    _owner("dataset_id", "datasets", index=True),
+    # Empty until a job's import has created its dataset.
+    Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), index=True),
     # The first run of the job that this one belongs to. A job's runs execute in order of id.
     Column("job_id", Integer),
     *_texts("kind", "status", "stage", "error"),

@@ -41,6 +41,9 @@ class Workspace:
     def model_folder(self, run_id: int) -> Path:
         return self.home / "models" / str(run_id)
 
+    def upload_folder(self, name: str) -> Path:
+        return self.home / "uploads" / name
+
     def log_file(self, name: int | str) -> Path:
         return self.home / "logs" / f"{name}.log"
 

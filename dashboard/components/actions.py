@@ -6,12 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.choices import Action, Queue
-from relook.core.errors import RelookError
 from relook.core.standing import STATUS
 from relook.core.store import decisions
 from relook.core.store.datasets import Dataset
 from relook.dashboard import session
-from relook.dashboard.components.text import plain
+from relook.dashboard.components.text import errors_as_toasts, plain
 
 
 def on_post(dataset: Dataset, queue: Queue, post: pd.Series, labels: list[str]) -> None:
@@ -45,10 +44,11 @@ def on_implication(dataset: Dataset, implication: pd.Series) -> None:
 
 def undo_button(dataset: Dataset) -> None:
     last = decisions.latest(dataset, session.reviewer())
-    arguments = dataset, session.reviewer()
-    st.button(
-        "Undo", icon=":material/undo:", disabled=not last, on_click=decisions.undo, args=arguments
-    )
+
+    def undo() -> None:
+        decisions.undo(dataset, session.reviewer())
+
+    st.button("Undo", icon=":material/undo:", disabled=not last, on_click=undo)
     if last:
         st.caption(plain(f"Last: {STATUS.get(last.action, 'skipped')} {last.label}"))
 
@@ -81,7 +81,7 @@ class _Form:
         typed: dict[str, Any] = {
             name: st.session_state.get(f"{self.key}-{name}", "") for name in ("text", "note")
         }
-        try:
+        with errors_as_toasts():
             decisions.record(
                 self.dataset,
                 self.post_id,
@@ -92,5 +92,3 @@ class _Form:
                 queue=self.queue,
                 **typed,
             )
-        except RelookError as error:
-            st.toast(plain(str(error)))

@@ -4,32 +4,30 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from relook.core.errors import RelookError
 from relook.core.store import runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run, Status
-from relook.dashboard.components.text import plain
-from relook.jobs import plans, wording
+from relook.core.store.workspace import Workspace
+from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.jobs import plans, supervisor, wording
 from relook.jobs.queue import enqueue
 
 
 def start(dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
     """A button's callback."""
-    try:
+    with errors_as_toasts():
         enqueue(dataset.workspace, plan(dataset, *settings))
-    except RelookError as error:
-        st.toast(plain(str(error)))
 
 
 def is_busy(dataset: Dataset) -> bool:
     return any(run.status in runs.UNFINISHED for run in runs.of_dataset(dataset))
 
 
-def progress(dataset: Dataset) -> None:
+def progress(workspace: Workspace, read: Callable[[], list[Run]]) -> None:
     """Live progress of unfinished jobs. The page reloads its data whenever a run ends."""
-    history = runs.of_dataset(dataset)
+    history = read()
     if waiting := _unfinished(history):
-        st.fragment(_live, run_every=1)(dataset, [run.id for run in waiting])
+        st.fragment(_live, run_every=1)(workspace, read, [run.id for run in waiting])
     elif history and history[-1].status != Status.DONE:
         last = next(
             r for r in history if r.job_id == history[-1].job_id and r.status != Status.DONE
@@ -45,11 +43,11 @@ def wait_for(dataset: Dataset, what: str) -> None:
     else:
         st.info(f"{what} comes from a scan, which takes about a minute for 10,000 posts.")
         st.button("Scan", type="primary", on_click=start, args=(dataset, plans.plan_scan))
-    progress(dataset)
+    progress(dataset.workspace, lambda: runs.of_dataset(dataset))
 
 
-def _live(dataset: Dataset, expected: list[int]) -> None:
-    waiting = _unfinished(runs.of_dataset(dataset))
+def _live(workspace: Workspace, read: Callable[[], list[Run]], expected: list[int]) -> None:
+    waiting = _unfinished(read())
     if [run.id for run in waiting] != expected:
         st.rerun()
     for job_id in dict.fromkeys(run.job_id for run in waiting):
@@ -60,8 +58,8 @@ def _live(dataset: Dataset, expected: list[int]) -> None:
         )
         if later:
             bar.caption("Then: " + ", ".join(map(wording.title, later)))
-        arguments = dataset.workspace, job_id
-        button.button("Cancel", f"cancel-{job_id}", on_click=runs.request_cancel, args=arguments)
+        arguments = workspace, job_id
+        button.button("Cancel", f"cancel-{job_id}", on_click=supervisor.cancel, args=arguments)
 
 
 def _unfinished(history: list[Run]) -> list[Run]:

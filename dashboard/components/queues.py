@@ -17,8 +17,9 @@ SCORES = {
     Queue.DISAGREEMENT: "chance of a split",
     Queue.IMPLICATIONS: "suspicion",
 }
+ENOUGH = "several posts, with two or more labels among them, outside the test split"
 NOTHING_SCORED = {
-    Queue.ERRORS: "Finding wrong labels needs posts with at least two different labels.",
-    Queue.DISAGREEMENT: "Forecasting disagreement needs posts with at least two different labels.",
+    Queue.ERRORS: f"Finding wrong labels needs {ENOUGH}.",
+    Queue.DISAGREEMENT: f"Forecasting disagreement needs {ENOUGH}.",
     Queue.IMPLICATIONS: "This dataset has no implications.",
 }

@@ -1,11 +1,14 @@
 """Showing users' text as text. Markdown would fetch any image that a post or a label names."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 
 import pandas as pd
 import streamlit as st
 
+from relook.core.errors import RelookError
 from relook.dashboard.components.colours import label_colour
 
 
@@ -14,6 +17,15 @@ def plain(text: str) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
     # Escapes alone do not stop bare addresses from becoming links, or :names: from becoming icons.
     return re.sub(r"(\\[:@]|(?i:www))", "\\1\u2060", escaped)
+
+
+@contextmanager
+def errors_as_toasts() -> Iterator[None]:
+    """For a button's callback, which runs before the page does."""
+    try:
+        yield
+    except RelookError as error:
+        st.toast(plain(str(error)), duration="long")
 
 
 def in_chart(text: str) -> str:

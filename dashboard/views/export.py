@@ -21,6 +21,10 @@ SECTIONS = {
         "Corrected dataset",
         "Every post with its current label, its votes, its implications and your own columns.",
     ),
+    Export.VOTES: (
+        "All votes",
+        "A row for each vote and each implication, in a form that imports again.",
+    ),
 }
 PREVIEW_ROWS = 50
 
@@ -33,7 +37,7 @@ def show() -> None:
         st.write("So far: " + ", ".join(f"{n:,} {status}" for status, n in decided.items()) + ".")
     for what, (title, explanation) in SECTIONS.items():
         table = exporting.EXPORTS[what](standing)
-        st.subheader(f"{title}: {counted(len(table), 'post')}", anchor=False)
+        st.subheader(f"{title}: {counted(table.id.nunique(), 'post')}", anchor=False)
         if table.empty:
             st.caption("Choose *Send for relabelling* on the Review page to add posts here.")
             continue

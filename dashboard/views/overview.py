@@ -34,7 +34,7 @@ def show() -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("Jobs", anchor=False)
-        jobs.progress(dataset)
+        jobs.progress(dataset.workspace, lambda: runs.of_dataset(dataset))
         _job_buttons(dataset, scanned=run is not None)
     if run and (figures := (run.metrics or {})["macro_f1"]):
         right.subheader("Signals", anchor=False, help=SIGNALS_HELP)

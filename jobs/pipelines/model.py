@@ -14,7 +14,7 @@ def run(context: RunContext) -> None:
     tuning = fine_tuning(context, scoring)
     rows = np.flatnonzero(scoring.examples.fitted)
     encoder, losses = tuning.fit(rows, context.stage("Training the final model"))
-    encoder.save(context.dataset.workspace.model_folder(context.run.id), scoring.standing.labels)
+    encoder.save(context.workspace.model_folder(context.run.id), scoring.standing.labels)
     reading = encoder.read(tuning.tokens, context.stage("Embedding posts in the trained space"))
     spots = coordinates(context, scoring.standing.posts.index, reading.vectors)
     context.publish({"loss_by_epoch": losses}, coordinates=spots)

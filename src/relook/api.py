@@ -1,7 +1,7 @@
 """The public Python API. It works on the workspace that RELOOK_HOME names."""
 
 import getpass
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,18 +9,19 @@ import pandas as pd
 from relook.core import browsing, exporting, review
 from relook.core.choices import Export, Queue, choose
 from relook.core.errors import RelookError, listed
-from relook.core.importing.assemble import read_corpus
-from relook.core.importing.columns import Columns
+from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
+from relook.core.importing.options import Options
 from relook.core.importing.report import Report
-from relook.core.store import datasets, decisions, importing
+from relook.core.intake import import_sources
+from relook.core.store import datasets, decisions, removal
 from relook.core.store import runs as run_store
 from relook.core.store.datasets import Dataset
 from relook.core.store.workspace import open_workspace
 from relook.core.summary import summarise
-from relook.jobs import plans
+from relook.jobs import plans, supervisor
 from relook.jobs.queue import enqueue
-from relook.jobs.supervisor import Watcher, run_and_wait
+from relook.jobs.supervisor import Watcher
 
 SCORE_COLUMNS = [
     *("id", "text", "label", "tied", "votes", "status", "predicted", "confidence", "error_score"),
@@ -33,19 +34,38 @@ def import_data(
     dataset: str,
     *,
     mapping: Mapping[Any, Any] | None = None,
-    **columns: Any,
+    several_labels: str | None = None,
+    annotator_per_file: bool = False,
+    watch: Callable[[str], object] = lambda _: None,
+    **columns: str | Sequence[str] | None,
 ) -> Report:
     """Add files or data frames to a dataset, creating it if need be.
 
-    `columns` names the column for a role, as in `text="post"`. `mapping` renames labels.
+    `columns` names the column for a role, as in `text="post"` or `votes=["a", "b"]`.
+    `mapping` renames labels. `watch` hears the name of each stage.
     """
-    workspace = open_workspace()
-    sources = [source] if isinstance(source, Source) else source
-    renames = {str(old): str(new) for old, new in (mapping or {}).items()}
-    known = importing.known_labels(workspace, datasets.checked_name(dataset))
-    corpus, report = read_corpus(sources, Columns(**columns), renames, known)
-    importing.add_corpus(workspace, dataset, corpus, report)
-    return report
+    options = Options(
+        {role: names for role, names in columns.items() if names is not None},
+        {as_text(old): as_text(new) for old, new in (mapping or {}).items()},
+        several_labels,
+        annotator_per_file,
+    )
+    sources = [source] if isinstance(source, Source) else list(source)
+    return import_sources(open_workspace(), sources, dataset, options, watch)
+
+
+def list_datasets() -> pd.DataFrame:
+    """Each dataset's name, posts and labels."""
+    return datasets.overview(open_workspace())
+
+
+def rename(dataset: str, new_name: str) -> None:
+    datasets.rename(_find(dataset), new_name)
+
+
+def delete(dataset: str) -> None:
+    """Remove a dataset for good, with its votes, decisions, runs and models."""
+    removal.delete(_find(dataset))
 
 
 def info(dataset: str) -> dict[str, Any]:
@@ -95,7 +115,7 @@ def cancel(job_id: int) -> None:
     workspace = open_workspace()
     if not any(run.status in run_store.UNFINISHED for run in run_store.of_job(workspace, job_id)):
         raise RelookError(f"Job {job_id} is neither waiting nor running. See `relook runs`.")
-    run_store.request_cancel(workspace, job_id)
+    supervisor.cancel(workspace, job_id)
 
 
 def scores(dataset: str) -> pd.DataFrame:
@@ -148,11 +168,11 @@ def decide(
 
 def undo(dataset: str, reviewer: str | None = None) -> bool:
     """Take back the reviewer's latest decision. Returns whether there was one."""
-    return decisions.undo(_find(dataset), reviewer or getpass.getuser()) is not None
+    return decisions.undo(_find(dataset), reviewer or getpass.getuser())
 
 
 def export(dataset: str, what: str = "dataset") -> pd.DataFrame:
-    """The corrected dataset, or with `what="relabel"` the posts sent for relabelling."""
+    """The corrected `dataset`, the `relabel` queue, or all `votes` in a form that imports again."""
     return exporting.EXPORTS[choose(Export, what)](datasets.load(_find(dataset)))
 
 
@@ -164,5 +184,5 @@ def _start(dataset: Dataset, job_id: int, background: bool, watch: Watcher | Non
     if background:
         enqueue(dataset.workspace, job_id)
     else:
-        run_and_wait(dataset.workspace, job_id, watch or (lambda _: None))
+        supervisor.run_and_wait(dataset.workspace, job_id, watch or (lambda _: None))
     return job_id

@@ -7,14 +7,15 @@ from typing import Annotated, Any
 import typer
 
 import relook
-from relook.cli.terminal import Name, emit, printable, say
-from relook.core.errors import RelookError
+from relook.cli.terminal import Name, emit, printable, say, spinner
+from relook.core.choices import SeveralLabels
+from relook.core.errors import RelookError, counted
 
 app = typer.Typer()
 
 
-def _column(meaning: str) -> Any:
-    return typer.Option(metavar="COL", help=meaning)
+def _column(meaning: str, several: bool = False) -> Any:
+    return typer.Option(metavar="COL,COL" if several else "COL", help=meaning)
 
 
 @app.command("import")
@@ -25,29 +26,77 @@ def import_(
     text: Annotated[str | None, _column("The post.")] = None,
     label: Annotated[str | None, _column("The label, or the row's vote.")] = None,
     annotator: Annotated[str | None, _column("Who voted. Each row is then one vote.")] = None,
-    implication: Annotated[str | None, _column("What the post implies.")] = None,
-    split: Annotated[str | None, _column("Posts marked test are scored, not fitted on.")] = None,
-    context: Annotated[str | None, _column("What came before the post.")] = None,
+    votes: Annotated[str | None, _column("A column per annotator, or one of lists.", True)] = None,
+    counts: Annotated[str | None, _column("A column of vote counts per label.", True)] = None,
+    implication: Annotated[str | None, _column("What the post implies.", True)] = None,
     target: Annotated[str | None, _column("Whom the implication is about.")] = None,
+    context: Annotated[str | None, _column("What came before the post.", True)] = None,
+    split: Annotated[str | None, _column("Posts marked test are scored, not fitted on.")] = None,
     map: Annotated[
-        list[str] | None, typer.Option(metavar="FROM=TO", help="Rename a label. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="FROM=TO",
+            help="Rename a label, or a range as in 3..5=high. An empty TO means no vote.",
+        ),
     ] = None,
+    several_labels: Annotated[
+        SeveralLabels | None, typer.Option(help="What a vote with several labels means.")
+    ] = None,
+    annotator_per_file: Annotated[
+        bool, typer.Option("--annotator-per-file", help="Each file's name is its annotator.")
+    ] = False,
 ) -> None:
-    """Add posts, votes and implications to a dataset."""
-    report = relook.import_data(
-        files,
-        dataset,
-        mapping=dict(_pair(entry) for entry in map or []),
-        id=id,
-        text=text,
-        label=label,
-        annotator=annotator,
-        implication=implication,
-        split=split,
-        context=context,
-        target=target,
-    )
+    """Add posts, votes and implications to a dataset.
+
+    Reads CSV, TSV, XLSX, JSON, JSONL, Parquet, gzip and zip. Columns with obvious names and
+    annotation tools' exports need no flags. Give `none` as a column to leave a role empty.
+    """
+    with spinner() as watch:
+        report = relook.import_data(
+            files,
+            dataset,
+            mapping=dict(_pair(entry) for entry in map or []),
+            several_labels=several_labels,
+            annotator_per_file=annotator_per_file,
+            watch=watch,
+            id=id,
+            text=text,
+            label=label,
+            annotator=annotator,
+            votes=votes,
+            counts=counts,
+            implication=implication,
+            target=target,
+            context=context,
+            split=split,
+        )
     say(str(report))
+
+
+@app.command("list")
+def list_() -> None:
+    """List the datasets as CSV."""
+    from relook.core.exporting import as_text
+
+    emit(as_text(relook.list_datasets(), "csv"))
+
+
+@app.command()
+def rename(name: Name, new_name: str) -> None:
+    """Give a dataset another name."""
+    relook.rename(name, new_name)
+
+
+@app.command()
+def delete(
+    name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
+) -> None:
+    """Remove a dataset for good, with its votes, decisions, runs and models."""
+    summary = relook.info(name)
+    decided = sum(summary["decided"].values())
+    held = f"{counted(summary['posts'], 'post')} and {counted(decided, 'decision')}"
+    if yes or typer.confirm(f"Delete {name!r}, with {held}?", abort=True, err=True):
+        relook.delete(name)
 
 
 @app.command()
@@ -65,7 +114,7 @@ def info(name: Name, as_json: Annotated[bool, typer.Option("--json")] = False) -
 
 
 def _pair(entry: str) -> tuple[str, str]:
-    old, equals, new = entry.partition("=")
+    old, equals, new = entry.rpartition("=")
     if not equals:
         raise RelookError(f"--map takes FROM=TO, as in --map 1=offensive, but got {entry!r}.")
     return old, new

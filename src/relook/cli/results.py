@@ -45,7 +45,7 @@ def export(
     out: Out = None,
     format: As = None,
 ) -> None:
-    """Write the corrected dataset, or the posts sent for relabelling."""
+    """Write the corrected dataset, the posts sent for relabelling, or every vote."""
     _write(relook.export(name, what), out, format)
 
 

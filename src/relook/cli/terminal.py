@@ -30,6 +30,15 @@ def emit(text: str) -> None:
 
 
 @contextmanager
+def spinner() -> Iterator[Callable[[str], None]]:
+    """For work whose stages have no known length."""
+    from rich.console import Console
+
+    with Console(stderr=True).status("Starting") as status:
+        yield status.update
+
+
+@contextmanager
 def progress_bars() -> Iterator[Callable[[list["Run"]], None]]:
     """A bar for each of a job's runs, or a line for each stage where stderr is no terminal."""
     from rich.console import Console

@@ -1,0 +1,57 @@
+"""What several files are to each other: parts of a dataset, or opinions on the same posts."""
+
+import pandas as pd
+
+from relook.core.errors import listed
+from relook.core.importing.pile import Pile
+
+COPY_FROM = 20  # shared posts, all labelled alike, before a file counts as a copy of another
+
+
+def are_parallel(pile: Pile, content: pd.Series) -> bool:
+    """Whether most of some file's posts are in another file too."""
+    if len(pile.sheets) == 1:
+        return False
+    shared = pile.rows.file.groupby(content).transform("nunique") > 1
+    return bool((shared.groupby(pile.rows.file).mean() > 0.5).any())
+
+
+def name_annotators(pile: Pile, content: pd.Series, parallel: bool, per_file: bool) -> None:
+    """Where files label the same posts and name nobody, each file is one annotator's."""
+    votes = pile.votes = pile.votes.assign(file=pile.rows.file, content=content)
+    named = votes[votes.annotator != ""]
+    one_label = [number for number, sheet in enumerate(pile.sheets) if sheet.columns["label"]]
+    lone = votes.file.isin(one_label) & ~votes.file.isin(named.file.unique())
+    files = [n for n, s in enumerate(pile.sheets) if per_file or s.layout.annotator_per_file]
+    if parallel and not files and len(named):
+        summary = lone & votes.content.isin(named.content)
+        pile.extra["given_label"] = votes.label[summary]
+        pile.note(votes.index[summary], "label kept as metadata, as another file has the votes")
+        pile.votes = votes[~summary]
+        return
+    if parallel and not files and _are_different_opinions(votes[lone]):
+        files = one_label
+
+    stems = [sheet.stem for sheet in pile.sheets]
+    if len(set(stems)) < len(stems):
+        stems = [f"{sheet.table.title} ({n})" for n, sheet in enumerate(pile.sheets, 1)]
+    if (theirs := lone & votes.file.isin(files)).any():
+        votes["annotator"] = votes.annotator.mask(theirs, votes.file.map(dict(enumerate(stems))))
+        names = listed(votes.annotator[theirs].unique())
+        pile.report.remarks.append(f"Each file is taken as one annotator's: {names}.")
+
+
+def take_splits_from_names(pile: Pile) -> None:
+    """For train.csv beside test.csv. A lone test.csv is simply the dataset."""
+    splits = ["" if sheet.columns["split"] else sheet.split_in_name for sheet in pile.sheets]
+    if len(set(splits)) > 1 and all(splits):
+        pile.rows["split"] = pile.rows.file.map(dict(enumerate(splits))).astype("str")
+        pile.report.remarks.append("Each post's split is taken from its file's name.")
+
+
+def _are_different_opinions(votes: pd.DataFrame) -> bool:
+    """As opposed to one labelling that was saved twice."""
+    files = votes.groupby("content").file.nunique()
+    files_with_label = votes.groupby(["content", "label"]).file.transform("nunique")
+    disputed = files_with_label.to_numpy() < votes.content.map(files).to_numpy()
+    return 0 < (files > 1).sum() < COPY_FROM or bool(disputed.any())

@@ -1,0 +1,49 @@
+"""JSON and JSONL, read alike: a file is a series of JSON values, whatever its name says."""
+
+import json
+import re
+from typing import Any
+
+from relook.core.errors import RelookError
+from relook.core.importing.table import Table, from_records, too_deep
+
+# Numbers stay as they were typed, so that a 19-digit id keeps every digit.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+SPACE = re.compile(r"\s*")
+
+
+def from_json(name: str, text: str) -> Table:
+    try:
+        values, lines = _values(text)
+        if len(values) == 1 and (records := _records_within(values[0])) is not None:
+            return from_records(name, records, range(1, len(records) + 1), "record")
+        return from_records(name, values, lines, "line")
+    except json.JSONDecodeError as error:
+        raise RelookError(
+            f"{name} line {error.lineno} is not valid JSON: {error.msg} at column {error.colno}."
+        ) from error
+    except RecursionError as error:
+        raise too_deep(name) from error
+
+
+def _values(text: str) -> tuple[list[Any], list[int]]:
+    values, lines, line, start, end = [], [], 1, 0, 0
+    while (gap := SPACE.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        value, end = DECODER.raw_decode(text, start)
+        values.append(value)
+        lines.append(line)
+    return values, lines
+
+
+def _records_within(value: Any) -> list[Any] | None:
+    """The records of a list, of an object keyed by id, or of an object around one list."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    if all(isinstance(record, dict) for record in value.values()):
+        return [{"id": key} | record for key, record in value.items()]
+    # A lone record with a list of votes or spans inside is not a wrapper.
+    if value.keys() & {"id", "text", "annotations"}:
+        return None
+    lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    return lists[0] if len(lists) == 1 else None

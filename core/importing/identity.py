@@ -1,0 +1,55 @@
+"""Which rows are the same post."""
+
+import hashlib
+import re
+import unicodedata
+
+import ftfy
+import pandas as pd
+
+PREFIX_CHARACTERS = 30
+
+
+def content_keys(rows: pd.DataFrame) -> pd.Series:
+    """The row's id, or else a hash of its text and context, whatever their spacing."""
+    anonymous = rows[rows.id == ""]
+    content = anonymous.text + "\0" + anonymous.context
+    hashes = {
+        text: _hash(" ".join(unicodedata.normalize("NFC", text).split()))
+        for text in content.unique()
+    }
+    return rows.id.mask(rows.id == "", content.map(hashes).astype("str"))
+
+
+def post_keys(
+    rows: pd.DataFrame, content: pd.Series, labels: pd.Series, per_file: bool
+) -> pd.Series:
+    """Without an id, vote rows with the same content are one post, and other rows stay apart.
+
+    Where files hold the same posts, the nth copy of a text in each of them is the same post.
+    """
+    apart = rows[(rows.id == "") & ~rows.is_vote]
+    copies = apart[["file", "split"]].assign(content=content, label=labels)
+    # Numbered in order of label, so that the order of the rows does not matter.
+    copies = copies if per_file else copies.sort_values("label", kind="stable")
+    nth = copies.groupby(["content", "split", *(["file"] if per_file else [])]).cumcount()
+    keys = copies.content + ("-" + (nth + 1).astype("str")).where(nth > 0, "")
+    keys = (copies.split + "/").where(copies.split != "", "") + keys
+    return keys.reindex(content.index).fillna(content)
+
+
+def is_same_text(first: str, second: str) -> bool:
+    """Whether they differ only in spacing, encoding damage or a small prefix."""
+    pair = ["".join(ftfy.fix_text(text, normalization="NFKC").split()) for text in (first, second)]
+    if len({len(re.findall("[?\ufffd]", text)) for text in pair}) > 1:
+        # Saving in a narrow encoding turns what it cannot hold into question marks.
+        plain = [re.sub(r"[^!->@-~]", "", text) for text in pair]
+        if all(len(rest) > len(text) / 2 for rest, text in zip(plain, pair, strict=True)):
+            pair = plain
+    short, long = sorted(pair, key=len)
+    return long.endswith(short) and len(long) - len(short) <= min(PREFIX_CHARACTERS, len(short))
+
+
+def _hash(text: str) -> str:
+    # The letter keeps a spreadsheet from taking the id for a number.
+    return "p" + hashlib.blake2b(text.encode(), digest_size=8).hexdigest()

@@ -1,0 +1,76 @@
+"""From the user's files to sheets whose columns are settled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from relook.core.errors import RelookError, listed
+from relook.core.importing.columns import Columns, header_keys, propose
+from relook.core.importing.files import Source, read_tables
+from relook.core.importing.grids import SHORT_ROWS
+from relook.core.importing.layouts import Layout, recognise
+from relook.core.importing.options import Options
+from relook.core.importing.published import pair_ihc_files
+from relook.core.importing.report import Report
+from relook.core.importing.sheet import Sheet
+from relook.core.importing.table import Table
+
+EXTRAS = ("implication", "target", "context", "split")
+
+
+@dataclass(frozen=True)
+class Opened:
+    layout: Layout
+    table: Table
+    rows: int  # as the file has them, before any reshaping
+
+    def head(self, rows: int) -> "Opened":
+        return replace(self, table=replace(self.table, cells=self.table.cells.head(rows)))
+
+
+def open_sources(sources: Sequence[Source], options: Options) -> list[Opened]:
+    tables = [table for source in sources for table in read_tables(source, header_keys(options))]
+    return [Opened(*recognise(table), len(table.cells)) for table in pair_ihc_files(tables)]
+
+
+def settle(opened: list[Opened], options: Options, adding: bool, report: Report) -> list[Sheet]:
+    """A table with ids but no texts will do where another table or the dataset has the texts."""
+    proposals = [propose(one.table, one.layout, options) for one in opened]
+    has_texts = any(columns["text"] for columns in proposals)
+    sheets: list[Sheet] = []
+    for one, columns in zip(opened, proposals, strict=True):
+        table = one.table
+        usable = columns["text"] or ((has_texts or adding) and columns["id"])
+        if table.sheet and has_texts and not (usable and (columns["text"] or columns["label"])):
+            report.remarks.append(f"{table.title} was left out, as it has no column of posts.")
+            continue
+        if not usable and "text" not in options.columns:
+            columns.doubts.insert(0, "Name the column of posts with --text COL.")
+        _refuse_doubts(columns, proposals)
+        report.rows += one.rows
+        kind = f"read as {one.layout.name}, with " if one.layout.signature else ""
+        report.remarks.append(f"{table.title}: {kind}{columns}")
+        for reason, lines in table.oddities.items():
+            # MTurk ends its rows early as a matter of course.
+            if not (reason == SHORT_ROWS and one.layout.is_tool):
+                report.note(table, lines, reason)
+        start = sum(len(sheet.table.cells) for sheet in sheets)
+        sheets.append(Sheet(table, one.layout, columns, report, start))
+    if not sheets:
+        raise RelookError("There are no files to import.")
+    return sheets
+
+
+def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:
+    # A file of posts has no votes and a file of votes has no texts, so between those a flag
+    # need only fit one.
+    votes_apart = not all(other["text"] for other in proposals)
+    missing = [
+        f"It has no column {name!r} for --{role}."
+        for role, name in columns.missing
+        if all((role, name) in other.missing for other in proposals)
+        or not (votes_apart or role in EXTRAS)
+    ]
+    unlabelled = [columns.unlabelled] if not (votes_apart and columns["text"]) else []
+    if doubts := list(filter(None, missing + columns.doubts + unlabelled)):
+        names = listed(columns.table.cells.columns, 60)
+        raise RelookError(f"{columns.table.title}: {' '.join(doubts)} Its columns are {names}.")

@@ -1,0 +1,31 @@
+"""What a user may say about a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from relook.core.choices import SeveralLabels, choose
+from relook.core.errors import RelookError, listed
+
+ROLES = (
+    *("id", "text", "label", "votes", "counts", "annotator"),
+    *("implication", "target", "context", "split"),
+)
+LABEL_ROLES = ("label", "votes", "counts")
+LIST_ROLES = ("votes", "counts", "implication", "context")
+
+
+@dataclass(frozen=True)
+class Options:
+    # By role: a column, several, or "none" to leave a role empty. Other roles are guessed.
+    columns: dict[str, str | Sequence[str]] = field(default_factory=dict)
+    mapping: dict[str, str] = field(default_factory=dict)
+    several_labels: str | None = None
+    annotator_per_file: bool = False
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.columns) - set(ROLES):
+            raise RelookError(f"{listed(unknown)} is no role for a column. Use {listed(ROLES)}.")
+        if sum(self.columns.get(role) not in (None, "none", []) for role in LABEL_ROLES) > 1:
+            raise RelookError("Give only one of --label, --votes and --counts.")
+        if self.several_labels:
+            choose(SeveralLabels, self.several_labels)

@@ -1,0 +1,28 @@
+"""An import from start to end, for the API and for the dashboard's import job."""
+
+from collections.abc import Callable, Sequence
+
+from relook.core.importing.assemble import assemble
+from relook.core.importing.files import Source
+from relook.core.importing.opening import open_sources
+from relook.core.importing.options import Options
+from relook.core.importing.report import Report
+from relook.core.store import datasets, importing
+from relook.core.store.workspace import Workspace
+
+
+def import_sources(
+    workspace: Workspace,
+    sources: Sequence[Source],
+    name: str,
+    options: Options,
+    stage: Callable[[str], object] = lambda _: None,
+) -> Report:
+    datasets.checked_name(name)
+    stage("Reading files")
+    opened = open_sources(sources, options)
+    stage("Matching posts and votes")
+    corpus, report = assemble(opened, options, importing.existing(workspace, name))
+    stage("Storing")
+    importing.add_corpus(workspace, name, corpus, report)
+    return report

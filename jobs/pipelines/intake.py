@@ -1,0 +1,19 @@
+"""Importing the files that the dashboard has put aside for this job."""
+
+from dataclasses import asdict
+
+from relook.core.importing.files import File
+from relook.core.importing.options import Options
+from relook.core.intake import import_sources
+from relook.core.store import datasets, runs
+from relook.jobs.context import RunContext
+
+
+def run(context: RunContext) -> None:
+    workspace, job_id, settings = context.workspace, context.run.job_id, context.settings
+    folder = workspace.upload_folder(settings["upload"])
+    files = [File(name, (folder / str(n)).read_bytes()) for n, name in enumerate(settings["files"])]
+    options = Options(**settings["options"])
+    report = import_sources(workspace, files, settings["dataset"], options, context.stage)
+    runs.attach(datasets.find(workspace, settings["dataset"]), job_id)
+    context.publish({"report": asdict(report)})

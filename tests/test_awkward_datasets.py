@@ -1,0 +1,91 @@
+"""Datasets that break similar products: import, scan and every page have to work."""
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import relook
+
+TIE = [("t", "torn", who, label) for who, label in zip("abcd", "xxyy", strict=True)]
+
+
+def labelled(texts, labels):
+    return [(str(n), texts[n], "a", label) for n, label in enumerate(labels)]
+
+
+CASES = {
+    "classes of 50, 50 and 1": lambda texts: labelled(texts, "x" * 50 + "y" * 50 + "z"),
+    "one class": lambda texts: labelled(texts, "x" * 20),
+    "three posts": lambda texts: labelled(texts, "xyx"),
+    "one post": lambda texts: labelled(texts, "x"),
+    "no labels": lambda texts: labelled(texts, [""] * 10),
+    "one who only skipped": lambda texts: [*labelled(texts, "xy" * 10), ("0", texts[0], "b", "")],
+    "a tie": lambda texts: labelled(texts, "xy" * 10) + TIE,
+    "only a tie": lambda texts: TIE,
+    "identical posts": lambda texts: labelled(["same"] * 40, "xxxy" * 10),
+}
+
+
+def load(rows, name="d", **more):
+    relook.import_data(
+        pd.DataFrame(rows, columns=["id", "text", "annotator", "label"]).assign(**more), name
+    )
+
+
+def page(view):
+    from importlib import import_module
+
+    from relook.dashboard import session
+
+    session.sidebar()
+    import_module(f"relook.dashboard.views.{view}").show()
+
+
+def every_page_runs():
+    for view in ("overview", "map", "export", "datasets", "importing", "review"):
+        app = AppTest.from_function(page, args=[view], default_timeout=60).run()
+        assert not app.exception, view
+    for title in app.segmented_control[0].options if app.segmented_control else ():
+        assert not app.segmented_control[0].set_value(title).run().exception
+        assert app.info or app.success or app.caption
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_works(sample, tiny_model, run_here, case):
+    rows = CASES[case](sample.text.unique())
+    load(rows, implication="they are odd")
+    run_here("d", encoder=tiny_model)
+    assert len(relook.scores("d")) == len({row[0] for row in rows})
+    for queue in ("errors", "disagreement", "implications"):
+        assert relook.queue("d", queue, top=500).score.between(0, 1).all()
+    every_page_runs()
+
+
+def test_pages_work_before_a_scan_and_with_only_a_test_split(sample, tiny_model, run_here):
+    load(labelled(sample.text.unique(), "xy" * 10), split="test")
+    every_page_runs()
+    run_here("d", encoder=tiny_model)
+    assert relook.scores("d").error_score.isna().all()
+    every_page_runs()
+
+
+def test_a_tie_is_a_tie_in_every_order(sample, tiny_model, run_here):
+    others = labelled(sample.text.unique(), "xy" * 10)
+    for name, rows in {"d": TIE, "reversed": TIE[::-1]}.items():
+        load(others + rows, name)
+        run_here(name, encoder=tiny_model)
+        tie = relook.scores(name).iloc[-1]
+        assert (tie.label, tie.tied, tie.votes, tie.likely_disagreement) == ("", 1, "2 x, 2 y", 1)
+    pd.testing.assert_frame_equal(relook.scores("d"), relook.scores("reversed"))
+
+
+def test_identical_posts_with_mixed_labels_are_flagged_as_conflicting(sample, tiny_model, run_here):
+    texts = ["Same again", "same again!"] * 5 + list(sample.text.unique()[:20])
+    load(labelled(texts, "x" * 8 + "yy" + "xy" * 10))
+    run_here("d", encoder=tiny_model)
+    errors, disagreement = (
+        relook.queue("d", name).set_index("id") for name in ("errors", "disagreement")
+    )
+    assert set(errors.index[:2]) == {"8", "9"} and "0" not in errors.index
+    assert "9 identical posts have conflicting labels" in errors.reason["8"]
+    assert disagreement.reason[[str(n) for n in range(10)]].str.contains("conflicting").all()
