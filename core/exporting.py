@@ -70,7 +70,7 @@ def all_votes(standing: Standing) -> pd.DataFrame:
         ]
     ).set_index("post_id")
     columns = ["annotator", "label", *(["implication", "target"] if len(implications) else [])]
-    table = _identity(posts).assign(of_post=posts.metadata).join(rows).fillna("")
+    table = _identity(posts).assign(of_post=posts.metadata).join(rows.astype("str")).fillna("")
     return _with_metadata(table[[*_identity(posts), *columns]], table.of_post, table.metadata)
 
 

@@ -1,5 +1,6 @@
 """A dataset as it stands: imported rows with the reviewers' decisions laid over them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,13 +45,15 @@ class Standing:
         return posts.label.mask(posts.label == "", UNLABELLED).mask(posts.tied, TIE)
 
     def tallies(self) -> pd.Series:
-        """Each post's votes in words, such as "2 hostile, 1 harmless"."""
         labels = self.labels
-        words = [
-            ", ".join(f"{row[i]} {labels[i]}" for i in np.argsort(-row, kind="stable") if row[i])
-            for row in self.counts.to_numpy()
-        ]
+        words = [tally(row, labels) for row in self.counts.to_numpy().tolist()]
         return pd.Series(words, index=self.counts.index, dtype="str")
+
+
+def tally(counts: Iterable[int], labels: list[str]) -> str:
+    """Votes in words, such as "2 hostile, 1 harmless"."""
+    most_first = sorted(zip(counts, labels, strict=True), key=lambda pair: -pair[0])
+    return ", ".join(f"{count} {label}" for count, label in most_first if count)
 
 
 def derive(

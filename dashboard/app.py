@@ -21,9 +21,6 @@ VIEWS = {
 st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=230)
 st.html(Path(__file__).with_name("style.css"))
 try:
-    page = navigation.build(VIEWS)
-    if not session.sidebar() and page.url_path != "import":
-        navigation.go("import")
-    page.run()
+    navigation.run(VIEWS, session.sidebar)
 except RelookError as error:
     st.error(plain(str(error)))

@@ -27,6 +27,7 @@ OPTIONS = (
     "--client.toolbarMode=minimal",
     # A table's own download would bypass the guard against spreadsheet formulas.
     "--client.disableDataExport=true",
+    "--global.disableWidgetStateDuplicationWarning=true",
     "--runner.magicEnabled=false",
     "--theme.light.primaryColor=#2563a8",
     "--theme.dark.primaryColor=#4a8ad4",

@@ -14,13 +14,19 @@ ICONS = {
 }
 
 
-def build(views: dict[str, Callable[[], None]]) -> st.Page:
-    st.session_state.pages = {
+def run(views: dict[str, Callable[[], None]], sidebar: Callable[[], bool]) -> None:
+    """Show the chosen page, or Import while `sidebar` finds no dataset."""
+    pages = {
         name: st.Page(view, title=name.title(), icon=f":material/{ICONS[name]}:", url_path=name)
         for name, view in views.items()
     }
-    return st.navigation(list(st.session_state.pages.values()))
+    page = st.navigation(list(pages.values()))
+    wanted = st.session_state.pop("go_to", None) if sidebar() else "import"
+    if wanted and pages[wanted].title != page.title:
+        st.switch_page(pages[wanted])
+    page.run()
 
 
-def go(name: str, **choices: str) -> None:
-    st.switch_page(st.session_state.pages[name], query_params=st.query_params.to_dict() | choices)
+def go(name: str, choices: dict[str, str]) -> None:
+    """A button's callback: open a page, with these values in the widgets of these keys."""
+    st.session_state.update(choices, go_to=name)

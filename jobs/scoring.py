@@ -5,6 +5,7 @@ import pandas as pd
 
 from relook.core.choices import Queue
 from relook.core.flags import heads
+from relook.core.flags.conflicts import find_conflicts
 from relook.core.flags.disagreement import flag_disagreement
 from relook.core.flags.errors import flag_errors
 from relook.core.flags.folds import Examples
@@ -52,9 +53,10 @@ class Scoring:
             self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~self.examples.withheld
         )
         nearest, _ = nearest_others(self.vectors, NEAREST_POSTS)
+        conflicts = find_conflicts(self.standing, self.examples.groups)
         queues = {
-            Queue.ERRORS: flag_errors(self.standing, priors, nearest),
-            Queue.DISAGREEMENT: flag_disagreement(self.standing, self.examples, priors),
+            Queue.ERRORS: flag_errors(self.standing, conflicts, priors, nearest),
+            Queue.DISAGREEMENT: flag_disagreement(self.standing, conflicts, self.examples, priors),
             Queue.IMPLICATIONS: self._flag_implications(),
         }
         shares = pd.DataFrame(priors / priors.sum(axis=1, keepdims=True), posts.index, labels)

@@ -87,5 +87,5 @@ def test_identical_posts_with_mixed_labels_are_flagged_as_conflicting(sample, ti
         relook.queue("d", name).set_index("id") for name in ("errors", "disagreement")
     )
     assert set(errors.index[:2]) == {"8", "9"} and "0" not in errors.index
-    assert "9 identical posts have conflicting labels" in errors.reason["8"]
+    assert "one of 10 identical posts with conflicting labels" in errors.reason["8"]
     assert disagreement.reason[[str(n) for n in range(10)]].str.contains("conflicting").all()

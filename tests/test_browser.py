@@ -98,7 +98,8 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     page.get_by_text("Likely disagreement").click()
     expect(page.get_by_text("Would a panel of annotators split?")).to_be_visible()
     contested = decide(page, "Mark as contested")
-    page.get_by_text("Suspicious implications").click()
+    visit(page, "Overview")
+    page.locator(".st-key-review-implications button").click()
     page.get_by_placeholder("A better implication").fill("They are unwelcome")
     rewritten, dropped = decide(page, "Rewrite"), decide(page, "Drop")
 
@@ -114,7 +115,7 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     page.get_by_role("option", name="Trained with SharedCon").click()
     page.get_by_text("Lasso", exact=True).click()
     page.wait_for_function("document.querySelector('.js-plotly-plot')?.layout?.dragmode == 'lasso'")
-    box = page.locator(".nsewdrag").bounding_box()
+    box = page.locator(".nsewdrag").first.bounding_box()
     for step, (x, y) in enumerate([(0.02, 0.1), (0.6, 0.1), (0.6, 0.98), (0.02, 0.98)]):
         page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=5)
         if step == 0:
@@ -154,7 +155,7 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
         ("Overview", "Signals"),
         ("Map", "largest cluster"),
         ("Export", "So far"),
-        ("Review", "Last: kept"),
+        ("Review", "Undo"),
     ]:
         visit(page, name)
         expect(page.get_by_text(sign).first).to_be_visible()

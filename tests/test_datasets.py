@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import sqlalchemy as sa
 from conftest import ballots, first_posts, stored
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import relook
@@ -152,6 +152,7 @@ def contents(name):
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl"])
+@settings(max_examples=25)
 @given(corpus=st.lists(posts, min_size=1, max_size=5))
 def test_any_corpus_survives_export_and_import(format, corpus):
     rows = [

@@ -32,7 +32,9 @@ def workbook(**sheets):
     content = io.BytesIO()
     with pd.ExcelWriter(content) as writer:
         for name, rows in sheets.items():
-            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+            pd.DataFrame([dict(enumerate(row)) for row in rows], dtype=object).to_excel(
+                writer, sheet_name=name, header=False, index=False
+            )
     return content.getvalue()
 
 
@@ -151,7 +153,7 @@ REFUSED = {
     "long-text.csv": ("text,label\n" + "x" * 100_001 + ",ok\n", "line 2 has a text of 100,001"),
     "labels.csv": (
         "text,label\n" + "".join(f"p{n},{n / 7}\n" for n in range(101)),
-        "101 labels.*--map",
+        "limit is 100.*--map",
     ),
     "prose.csv": (
         "text,label,kind\n" + "".join(f"p{n},I think that it is {n},k\n" for n in range(20)),

@@ -173,7 +173,8 @@ def test_one_label_however_it_is_typed(save, raw, labels, unlabelled):
 
 
 def test_the_report_accounts_for_every_row(save):
-    content = 'Title\ntext,annotator,label\n"two\nlines",ann,x\nb,ann,x\nb,ann,y\nb,ann,y\n,bob,x\nc,cat,\n'
+    content = 'Title\ntext,annotator,label\n"two\nlines",ann,x\n'
+    content += "b,ann,x\nb,ann,y\nb,ann,y\n,bob,x\nc,cat,\n"
     report = relook.import_data(save("x.csv", content), "d", mapping={"z": "x"})
     assert (report.rows, report.posts, report.votes) == (6, 3, 2)
     assert {note.reason: note.lines for note in report.notes} == {

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from relook.core.flags.conflicts import Conflicts
 from relook.core.flags.folds import Examples
 from relook.core.flags.posterior import chance_of_split
 from relook.core.flags.stack import DEFAULT_CONCENTRATION
@@ -12,9 +13,11 @@ from relook.core.standing import Standing
 UNCLEAR = np.array([[0.6, 0.4]]) * DEFAULT_CONCENTRATION
 
 
-def flag_disagreement(standing: Standing, examples: Examples, priors: np.ndarray) -> pd.DataFrame:
+def flag_disagreement(
+    standing: Standing, conflicts: Conflicts, examples: Examples, priors: np.ndarray
+) -> pd.DataFrame:
     """score, flagged and reason, by post_id. Votes count once a post has two or more."""
-    counts, panel = standing.counts.to_numpy(), panel_size(examples)
+    counts, panel = conflicts.counts, panel_size(examples)
     repeated, split = counts.sum(axis=1) > 1, (counts > 0).sum(axis=1) > 1
     # Where there is no model, a split vote still speaks for itself.
     flat = DEFAULT_CONCENTRATION / max(counts.shape[1], 1)
@@ -27,6 +30,8 @@ def flag_disagreement(standing: Standing, examples: Examples, priors: np.ndarray
     tallies, learned = standing.tallies().tolist(), examples.can_learn_disagreement
 
     def reason(row: int) -> str:
+        if conflicts.copies[row]:
+            return conflicts.describe(row)
         chance = f"a {scores[row]:.0%} chance that {panel} new annotators would not all agree"
         if split[row]:
             return f"Its votes already split ({tallies[row]}), and there is {chance}."

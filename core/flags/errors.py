@@ -3,15 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from relook.core.flags.conflicts import Conflicts
 from relook.core.flags.posterior import chance_outvoted
 from relook.core.standing import Standing
 
 FLAG_FROM = 0.25
 
 
-def flag_errors(standing: Standing, priors: np.ndarray, nearest: np.ndarray) -> pd.DataFrame:
+def flag_errors(
+    standing: Standing, conflicts: Conflicts, priors: np.ndarray, nearest: np.ndarray
+) -> pd.DataFrame:
     """score, flagged and reason, by post_id, for each scored post that has a label."""
-    names, counts = standing.labels, standing.counts.to_numpy()
+    names, counts = standing.labels, conflicts.counts
     labels = pd.Index(names).get_indexer(standing.posts.label)
     rows = np.flatnonzero((labels >= 0) & ~np.isnan(priors).any(axis=1))
     scores = chance_outvoted((priors + counts)[rows], labels[rows])
@@ -20,6 +23,8 @@ def flag_errors(standing: Standing, priors: np.ndarray, nearest: np.ndarray) -> 
     flagged = scores >= max(FLAG_FROM, min(expected_wrong, default=1))
 
     def reason(row: int) -> str:
+        if conflicts.copies[row]:
+            return conflicts.describe(row)
         label, expected = labels[row], priors[row] / priors[row].sum()
         belief = priors[row] + counts[row]
         belief[label] = -1

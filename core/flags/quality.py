@@ -14,6 +14,8 @@ def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, fl
     signal with whether the votes split.
     """
     counts = examples.counts
+    if not signals:
+        return {}
     untied = (counts == counts.max(axis=1, keepdims=True)).sum(axis=1) == 1
     figures: dict[str, dict[str, float]] = {}
     for signal in signals:

@@ -18,7 +18,8 @@ def are_parallel(pile: Pile, content: pd.Series) -> bool:
 
 def name_annotators(pile: Pile, content: pd.Series, parallel: bool, per_file: bool) -> None:
     """Where files label the same posts and name nobody, each file is one annotator's."""
-    votes = pile.votes = pile.votes.assign(file=pile.rows.file, content=content)
+    of_rows = pile.rows[["file"]].assign(content=content).loc[pile.votes.index]
+    votes = pile.votes = pile.votes.assign(**of_rows)
     named = votes[votes.annotator != ""]
     one_label = [number for number, sheet in enumerate(pile.sheets) if sheet.columns["label"]]
     lone = votes.file.isin(one_label) & ~votes.file.isin(named.file.unique())

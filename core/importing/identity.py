@@ -28,8 +28,7 @@ def post_keys(
 
     Where files hold the same posts, the nth copy of a text in each of them is the same post.
     """
-    apart = rows[(rows.id == "") & ~rows.is_vote]
-    copies = apart[["file", "split"]].assign(content=content, label=labels)
+    copies = rows.assign(content=content, label=labels)[(rows.id == "") & ~rows.is_part]
     # Numbered in order of label, so that the order of the rows does not matter.
     copies = copies if per_file else copies.sort_values("label", kind="stable")
     nth = copies.groupby(["content", "split", *(["file"] if per_file else [])]).cumcount()
@@ -40,13 +39,14 @@ def post_keys(
 
 def is_same_text(first: str, second: str) -> bool:
     """Whether they differ only in spacing, encoding damage or a small prefix."""
-    pair = ["".join(ftfy.fix_text(text, normalization="NFKC").split()) for text in (first, second)]
+    mended = (ftfy.fix_text(t, normalization="NFKC", uncurl_quotes=False) for t in (first, second))
+    pair = ["".join(text.split()) for text in mended]
     if len({len(re.findall("[?\ufffd]", text)) for text in pair}) > 1:
         # Saving in a narrow encoding turns what it cannot hold into question marks.
         plain = [re.sub(r"[^!->@-~]", "", text) for text in pair]
         if all(len(rest) > len(text) / 2 for rest, text in zip(plain, pair, strict=True)):
             pair = plain
-    short, long = sorted(pair, key=len)
+    short, long = sorted(map(ftfy.fixes.uncurl_quotes, pair), key=len)
     return long.endswith(short) and len(long) - len(short) <= min(PREFIX_CHARACTERS, len(short))
 
 

@@ -16,7 +16,7 @@ class Pile:
 
     sheets: list[Sheet]
     report: Report
-    rows: pd.DataFrame  # id, text, context, split, is_vote, file; later key
+    rows: pd.DataFrame  # id, text, context, split, is_part, file; later key
     votes: pd.DataFrame  # annotator, label, raw
     implications: pd.DataFrame  # text, target, author
     extra: pd.DataFrame  # the user's other columns

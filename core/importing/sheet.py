@@ -13,6 +13,7 @@ from relook.core.importing import limits
 from relook.core.importing.cells import ABSENT, exploded, items, key
 from relook.core.importing.columns import Columns
 from relook.core.importing.layouts import Layout
+from relook.core.importing.options import LABEL_ROLES
 from relook.core.importing.report import Report
 from relook.core.importing.table import Table
 
@@ -95,7 +96,7 @@ class Sheet:
         return names
 
     def posts(self) -> pd.DataFrame:
-        """For each row: id, text, context, split, and whether it is one of a post's votes."""
+        """For each row: id, text, context, split, and whether it is only part of a post."""
         turns = [_tidy(self.cells[name]) for name in self.columns["context"]]
         if len(turns) > 1:
             turns = [(f"{turn.name}: " + turn + "\n").where(turn != "", "") for turn in turns]
@@ -107,7 +108,7 @@ class Sheet:
                 "text": _tidy(self.column("text")),
                 "context": turns[0] if turns else self.column("context"),
                 "split": split.replace(SPLITS),
-                "is_vote": not self.columns["votes"] and (self.column("annotator") != "").any(),
+                "is_part": self._has_several_rows_a_post(),
             }
         )
         self._check_length(posts.text)
@@ -136,6 +137,12 @@ class Sheet:
         spare = self.column("target").ne("") & self.column("implication").eq("")
         cells = self.cells[self.columns.free + (self.columns["target"] if spare.any() else [])]
         return cells.loc[:, (cells != "").any()]
+
+    def _has_several_rows_a_post(self) -> bool:
+        """One for each vote or, where there are no labels, one for each implication."""
+        if not any(self.columns[role] for role in LABEL_ROLES):
+            return bool(self.columns["implication"])
+        return not self.columns["votes"] and bool((self.column("annotator") != "").any())
 
     def _check_length(self, texts: pd.Series) -> None:
         if len(long := texts[texts.str.len() > limits.TEXT_LENGTH]):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
 from relook.core.errors import RelookError
 from relook.core.importing import limits
-from relook.core.importing.cells import as_text
+from relook.core.importing.cells import as_text, key
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,20 @@ class Table:
 
 def from_records(name: str, records: Sequence[Any], numbers: Sequence[int], unit: str) -> Table:
     """Nested objects become columns named `outer.inner`, and lists stay as JSON in a cell."""
-    rows, names = [], set[str]()
+    rows, spellings = [], dict[str, str]()
+
+    @cache
+    def spelled(column: str) -> str:
+        return spellings.setdefault(key(column), column)
+
     for number, record in zip(numbers, records, strict=True):
         if not isinstance(record, dict):
             raise RelookError(f"{name} {unit} {number} is not an object with a post's fields.")
-        rows.append(dict(_flatten(name, record)))
-        names.update(rows[-1])
-        limits.check_columns(name, len(names))
+        row = dict(_flatten(name, record))
+        # `Label` here and `label` there are one column, unless this record has both.
+        respelled = {spelled(column): cell for column, cell in row.items()}
+        rows.append(respelled if len(respelled) == len(row) else row)
+        limits.check_columns(name, len(spellings))
     return Table(name, pd.DataFrame(rows, index=numbers, dtype="str").fillna(""), unit)
 
 
@@ -68,11 +76,11 @@ def distinct_names(header: Iterable[Any]) -> list[str]:
 def _flatten(name: str, record: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple]:
     if len(path) >= limits.JSON_DEPTH:
         raise too_deep(name)
-    for key, value in record.items():
+    for field_name, value in record.items():
         if isinstance(value, dict):
-            yield from _flatten(name, value, (*path, as_text(key)))
+            yield from _flatten(name, value, (*path, as_text(field_name)))
         else:
-            yield ".".join((*path, as_text(key))), as_text(value)
+            yield ".".join((*path, as_text(field_name))), as_text(value)
 
 
 def too_deep(name: str) -> RelookError:

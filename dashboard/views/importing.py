@@ -50,8 +50,13 @@ def _latest_import(workspace: Workspace) -> None:
     jobs.progress(workspace, lambda: runs.of_job(workspace, run.job_id))
     for dataset in datasets.all_datasets(workspace):
         if dataset.id == run.dataset_id and run.metrics:
-            if st.button(f"Open {plain(dataset.name)}", type="primary"):
-                navigation.go("overview", dataset=dataset.name)
+            destination = "overview", {"dataset": dataset.name}
+            st.button(
+                f"Open {plain(dataset.name)}",
+                type="primary",
+                on_click=navigation.go,
+                args=destination,
+            )
             reports.show(Report.from_dict(run.metrics["report"]))
 
 

@@ -72,9 +72,8 @@ def _queue_card(run: Run, queue: Queue, waiting: int, raised: int) -> None:
         st.caption(queues.NOTHING_SCORED[queue])
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Review", f"review-{queue}"):
-            navigation.go("review", queue=queues.TITLES[queue])
-        st.caption(f"{raised - waiting:,} of {counted(raised, 'flag')} settled")
+        destination = "review", {"open_queue": queue}
+        st.button("Review", f"review-{queue}", on_click=navigation.go, args=destination)
 
 
 def _job_buttons(dataset: Dataset, scanned: bool) -> None:

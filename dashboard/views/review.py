@@ -17,6 +17,8 @@ def show() -> None:
     if not run:
         return jobs.wait_for(dataset, "The first queue")
     by_title = {title: queue for queue, title in queues.TITLES.items()}
+    if asked := st.session_state.pop("open_queue", None):
+        st.session_state.queue = queues.TITLES[asked]
     with st.container(horizontal=True, vertical_alignment="center"):
         title = st.segmented_control(
             "Queue",

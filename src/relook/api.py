@@ -107,7 +107,8 @@ def runs(dataset: str) -> pd.DataFrame:
     """Every run with its job, status, settings, provenance and metrics, oldest first."""
     columns = ["id", "job_id", "kind", "status", "stage", "progress", "seconds_left", "error"]
     columns += ["settings", "provenance", "metrics"]
-    return pd.DataFrame(map(vars, run_store.of_dataset(_find(dataset))), columns=columns)
+    table = pd.DataFrame(map(vars, run_store.of_dataset(_find(dataset))), columns=columns)
+    return table.astype({"progress": float, "seconds_left": float})
 
 
 def cancel(job_id: int) -> None:
