@@ -1,5 +1,6 @@
 """An import from start to end, for the API and for the dashboard's import job."""
 
+import gc
 from collections.abc import Callable, Sequence
 
 from relook.core.importing.assemble import assemble
@@ -20,7 +21,12 @@ def import_sources(
 ) -> Report:
     datasets.checked_name(name)
     stage("Reading files")
-    opened = open_sources(sources, options)
+    # Millions of new rows would set off one fruitless garbage collection after another.
+    gc.disable()
+    try:
+        opened = open_sources(sources, options)
+    finally:
+        gc.enable()
     stage("Matching posts and votes")
     corpus, report = assemble(opened, options, importing.existing(workspace, name))
     stage("Storing")

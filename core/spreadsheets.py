@@ -15,7 +15,9 @@ def guard(cells: pd.Series) -> pd.Series:
 
 def unguard(cells: pd.DataFrame) -> pd.DataFrame:
     """Undo `guard`, unless a bare formula shows that the apostrophes are the writer's own."""
-    for _, column in cells.items():
-        if (column.str.match(FORMULA) & ~column.str.fullmatch(NUMBER)).any():
-            return cells
+    columns = [column for _, column in cells.items()]
+    if not any(column.str.startswith("'").any() for column in columns) or any(
+        (column.str.match(FORMULA) & ~column.str.fullmatch(NUMBER)).any() for column in columns
+    ):
+        return cells
     return cells.apply(lambda column: column.str.replace(f"^'('*{FORMULA})", r"\1", regex=True))

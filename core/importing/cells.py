@@ -15,11 +15,13 @@ ABSENT = {"null", "nan", "n/a", "#n/a", "<na>", "#value!", "#ref!", "#div/0!", "
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, list | tuple | dict | np.ndarray):
-        value = json.dumps(value, ensure_ascii=False, default=_jsonable)
     if isinstance(value, str):
         # Half an emoji, as left by a tool that cut a post short, cannot be stored.
         return value if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, (list, tuple, dict, np.ndarray)):
+        return as_text(json.dumps(value, ensure_ascii=False, default=_jsonable))
     if pd.isna(value):
         return ""
     # Spreadsheets and frames make floats of whole numbers. Past 15 digits those have lost some.

@@ -1,6 +1,6 @@
 """A file's content as rows and named columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -36,12 +36,12 @@ def from_records(name: str, records: Sequence[Any], numbers: Sequence[int], unit
 
     @cache
     def spelled(column: str) -> str:
-        return spellings.setdefault(key(column), column)
+        return spellings.setdefault(key(column), as_text(column))
 
     for number, record in zip(numbers, records, strict=True):
         if not isinstance(record, dict):
             raise RelookError(f"{name} {unit} {number} is not an object with a post's fields.")
-        row = dict(_flatten(name, record))
+        row = _flatten(name, record)
         # `Label` here and `label` there are one column, unless this record has both.
         respelled = {spelled(column): cell for column, cell in row.items()}
         rows.append(respelled if len(respelled) == len(row) else row)
@@ -73,14 +73,16 @@ def distinct_names(header: Iterable[Any]) -> list[str]:
     return names
 
 
-def _flatten(name: str, record: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple]:
-    if len(path) >= limits.JSON_DEPTH:
+def _flatten(name: str, record: dict[str, Any], prefix: str = "", depth: int = 1) -> dict[str, str]:
+    if depth > limits.JSON_DEPTH:
         raise too_deep(name)
+    row = {}
     for field_name, value in record.items():
         if isinstance(value, dict):
-            yield from _flatten(name, value, (*path, as_text(field_name)))
+            row.update(_flatten(name, value, f"{prefix}{field_name}.", depth + 1))
         else:
-            yield ".".join((*path, as_text(field_name))), as_text(value)
+            row[f"{prefix}{field_name}"] = as_text(value)
+    return row
 
 
 def too_deep(name: str) -> RelookError:

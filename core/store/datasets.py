@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from relook.core import standing
 from relook.core.errors import RelookError, listed
 from relook.core.store import tables as t
-from relook.core.store.workspace import Workspace, among, fetch
+from relook.core.store.frames import among, fetch
+from relook.core.store.workspace import Workspace
 
 
 @dataclass(frozen=True)

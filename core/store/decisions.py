@@ -11,7 +11,7 @@ from relook.core.standing import Standing
 from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
-from relook.core.store.workspace import fetch
+from relook.core.store.frames import fetch
 
 POST_ACTIONS = (Action.KEEP, Action.RELABEL, Action.CONTEST, Action.SEND, Action.SKIP)
 IMPLICATION_ACTIONS = (Action.KEEP, Action.REWRITE, Action.DROP, Action.SEND, Action.SKIP)

@@ -11,10 +11,10 @@ from relook.core.errors import RelookError, counted
 from relook.core.importing.report import Report
 from relook.core.store import datasets
 from relook.core.store import tables as t
-from relook.core.store.workspace import Workspace, fetch, records
+from relook.core.store.frames import fetch, insert
+from relook.core.store.workspace import Workspace
 
 VOTER = ["post_id", "annotator", "seat"]
-INSERT_ROWS = 50_000
 
 
 def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) -> None:
@@ -36,7 +36,7 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
                 f"The dataset already had {counted(known, 'post')} of these, whose context, split "
                 "and other columns stay as they were."
             )
-        report.new_posts = _insert(connection, t.posts, posts.assign(dataset_id=dataset_id))
+        report.new_posts = insert(connection, t.posts.insert(), posts.assign(dataset_id=dataset_id))
         keys = sa.select(t.posts.c.key, t.posts.c.id).where(t.posts.c.dataset_id == dataset_id)
         post_ids = fetch(connection, keys).set_index("key").id
 
@@ -49,11 +49,11 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
             report.remarks.append(
                 f"An annotator's earlier vote is replaced on {counted(changed, 'post')}."
             )
-        report.new_votes = _insert(connection, t.votes, votes)
+        report.new_votes = insert(connection, t.votes.insert(), votes)
         implications = _without(
             on_posts(corpus.implications), stored(t.implications), ["post_id", "text"]
         )
-        report.new_implications = _insert(connection, t.implications, implications)
+        report.new_implications = insert(connection, t.implications.insert(), implications)
 
         labels = sorted({*datasets.labels(connection, dataset_id), *votes.label.unique()})
         connection.execute(
@@ -113,9 +113,3 @@ def _without(rows: pd.DataFrame, stored: pd.DataFrame, key: list[str]) -> pd.Dat
     if stored.empty:
         return rows
     return rows[~pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(stored[key]))]
-
-
-def _insert(connection: sa.Connection, table: sa.Table, rows: pd.DataFrame) -> int:
-    for start in range(0, len(rows), INSERT_ROWS):
-        connection.execute(table.insert(), records(rows.iloc[start : start + INSERT_ROWS]))
-    return len(rows)

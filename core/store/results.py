@@ -13,8 +13,9 @@ from relook.core.flags.signal import Signal
 from relook.core.store import runs
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
+from relook.core.store.frames import among, fetch
 from relook.core.store.runs import Run, Status
-from relook.core.store.workspace import Workspace, among, fetch
+from relook.core.store.workspace import Workspace
 
 RESULT_TABLES = (t.signals, t.clusters, t.predictions, t.coordinates, t.flags)
 
@@ -24,7 +25,7 @@ def publish(
 ) -> None:
     """Write each frame to the table of its name, then mark the run as done."""
     for name, frame in frames.items():
-        workspace.insert_gently(sa.insert(t.schema.tables[name]).values(run_id=run_id), frame)
+        workspace.insert_gently(t.schema.tables[name].insert(), frame.assign(run_id=run_id))
     runs.update(workspace, run_id, status=Status.DONE, metrics=metrics, finished_at=time.time())
 
 

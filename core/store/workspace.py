@@ -3,17 +3,17 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import platformdirs
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError
+from relook.core.store.frames import insert
 
 SCHEMA_VERSION = "0001"
 CHUNK_ROWS = 5_000
@@ -63,9 +63,8 @@ class Workspace:
         for start in range(0, len(rows), CHUNK_ROWS):
             if start:
                 time.sleep(0.02)
-            chunk = records(rows.iloc[start : start + CHUNK_ROWS])
             with self.writing() as connection:
-                connection.execute(statement, chunk)
+                insert(connection, statement, rows.iloc[start : start + CHUNK_ROWS])
 
     def _migrate(self) -> None:
         with self.reading() as connection:
@@ -95,37 +94,6 @@ def open_workspace() -> Workspace:
 _opened = cache(Workspace)
 
 
-def fetch(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
-    """Run a query into a frame whose column types hold even when there are no rows."""
-    columns = query.selected_columns
-    frame = pd.DataFrame(connection.execute(query).all(), columns=list(columns.keys()))
-    return frame.astype({name: _dtype(column) for name, column in columns.items()})
-
-
-def records(rows: pd.DataFrame) -> list[dict[str, Any]]:
-    """Rows as plain Python values, since SQLite stores a NumPy integer as a blob."""
-    columns = [
-        (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
-        for _, column in rows.items()
-    ]
-    names = list(rows.columns)
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-
-
-def among(column: sa.ColumnElement[int], ids: Iterable[int] | None) -> sa.ColumnElement[bool]:
-    """Filter on any number of ids, or on none if `ids` is None."""
-    if ids is None:
-        return sa.true()
-    # Written inline, because SQLite limits the number of parameters.
-    return column.in_(sa.bindparam(None, [int(i) for i in ids], literal_execute=True))
-
-
-def _dtype(column: sa.ColumnElement) -> str:
-    if isinstance(column.type, sa.Integer):
-        return "Int64" if getattr(column, "nullable", False) else "int64"
-    return {sa.Text: "str", sa.Float: "float64", sa.Boolean: "bool"}.get(type(column.type), "O")
-
-
 def _engine(url: str | sa.URL) -> sa.Engine:
     if sa.make_url(url).get_backend_name() != "sqlite":
         raise RelookError("RELOOK_DATABASE_URL must name a SQLite file, as in sqlite:///my.db.")
@@ -133,7 +101,9 @@ def _engine(url: str | sa.URL) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -64000"
+        )
 
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:
