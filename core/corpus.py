@@ -24,7 +24,11 @@ class Corpus:
         """Identify the content, so that a second import of it can be recognised."""
         digest = hashlib.sha256()
         for frame in (self.posts, self.votes, self.implications):
-            digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())
+            digest.update(
+                pd.util.hash_pandas_object(frame, index=False, categorize=False)
+                .to_numpy()
+                .tobytes()
+            )
         return digest.hexdigest()
 
 

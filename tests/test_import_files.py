@@ -62,6 +62,7 @@ SAVED = {
     "blank-lines.csv": "\n" + CSV.replace("\n007", "\n\n,,,\n  \n007") + "\n\n",
     "repeated-header.csv": CSV.replace("\n007", "\nid,text,annotator,label\n007"),
     "crlf.csv": CSV.replace("\n", "\r\n"),
+    "nul.csv": CSV.replace("really", "rea\0lly"),
     "cr.csv": CSV.replace("\n", "\r"),
     "case.csv": SHOUTED.to_csv(index=False),
     "bom.csv": CSV.encode("utf-8-sig"),

@@ -160,8 +160,8 @@ def test_several_labels(save, policy, labels):
     ("raw", "labels", "unlabelled"),
     [
         ([0, "", 1, None], {"0": 1, "1": 1}, 2),
-        ([1, "1", 1.0, "1,0", " 1.00"], {"1": 5}, 0),
-        (["Hate ", "hate", "hate", "not  hate", "N/A"], {"hate": 3, "not hate": 1}, 1),
+        ([1, "1", 1.0, "1,0", " 1.00", "1E+00"], {"1": 6}, 0),
+        (["Hate ", "hate", "hate", "hate.", "not  hate", "N/A"], {"hate": 4, "not hate": 1}, 1),
         ([True, "TRUE", "TRUE", "none"], {"TRUE": 3, "none": 1}, 0),
     ],
 )

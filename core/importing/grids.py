@@ -25,6 +25,7 @@ QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def from_delimited(name: str, text: str, wanted: Collection[str]) -> Table:
+    text = text.replace("\0", "")
     dialect = Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ("\t" if name.lower().endswith(".tsv") else ",")
     spaced = f"{delimiter} " in text.lstrip()[:1000].partition("\n")[0] and delimiter != "\t"

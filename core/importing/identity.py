@@ -13,12 +13,9 @@ PREFIX_CHARACTERS = 30
 def content_keys(rows: pd.DataFrame) -> pd.Series:
     """The row's id, or else a hash of its text and context, whatever their spacing."""
     anonymous = rows[rows.id == ""]
-    content = anonymous.text + "\0" + anonymous.context
-    hashes = {
-        text: _hash(" ".join(unicodedata.normalize("NFC", text).split()))
-        for text in content.unique()
-    }
-    return rows.id.mask(rows.id == "", content.map(hashes).astype("str"))
+    position, distinct = pd.factorize(anonymous.text + "\0" + anonymous.context)
+    hashes = pd.array([_hash(text) for text in distinct.tolist()], dtype="str")
+    return rows.id.mask(rows.id == "", pd.Series(hashes[position], anonymous.index))
 
 
 def post_keys(
@@ -51,5 +48,6 @@ def is_same_text(first: str, second: str) -> bool:
 
 
 def _hash(text: str) -> str:
+    words = " ".join(unicodedata.normalize("NFC", text).split())
     # The letter keeps a spreadsheet from taking the id for a number.
-    return "p" + hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    return "p" + hashlib.blake2b(words.encode(), digest_size=8).hexdigest()

@@ -9,16 +9,16 @@ import pandas as pd
 
 from relook.core.importing.cells import ABSENT
 
-NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)")
+NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?")
 RANGE = re.compile(r"(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?")
 
 
 def label_key(label: str) -> str:
-    """The same for `Hate ` and `hate`, and for `1`, `1.0` and `1,0`."""
+    """The same for `Hate `, `hate.` and `hate`, and for `1`, `1.0` and `1,0`."""
     key = " ".join(unicodedata.normalize("NFKC", label).split()).casefold().replace("\u2212", "-")
     if NUMBER.fullmatch(key) and len(key) < 25:
         return format(Decimal(key.replace(",", ".")).normalize() + 0, "f")
-    return key
+    return key.removesuffix(".") or key
 
 
 def mapped(label: str, mapping: Mapping[str, str]) -> str | None:

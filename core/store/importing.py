@@ -30,15 +30,17 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
         def stored(table: sa.Table) -> pd.DataFrame:
             return fetch(connection, datasets.posts_rows(table, dataset_id)).sort_values("id")
 
-        posts = _new_posts(corpus.posts, stored(t.posts))
+        old_posts = stored(t.posts)
+        posts = _new_posts(corpus.posts, old_posts)
         if known := len(corpus.posts) - len(posts):
             report.remarks.append(
                 f"The dataset already had {counted(known, 'post')} of these, whose context, split "
                 "and other columns stay as they were."
             )
         report.new_posts = insert(connection, t.posts.insert(), posts.assign(dataset_id=dataset_id))
-        keys = sa.select(t.posts.c.key, t.posts.c.id).where(t.posts.c.dataset_id == dataset_id)
-        post_ids = fetch(connection, keys).set_index("key").id
+        # Ids rise in the order of insertion.
+        ids = connection.scalars(sa.select(t.posts.c.id).filter_by(dataset_id=dataset_id))
+        post_ids = pd.Series(sorted(ids), pd.concat([old_posts.key, posts.key]))
 
         def on_posts(rows: pd.DataFrame) -> pd.DataFrame:
             return rows.drop(columns="key").assign(post_id=post_ids.reindex(rows.key).to_numpy())
