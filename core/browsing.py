@@ -31,7 +31,7 @@ def anchors(posts: pd.DataFrame) -> pd.DataFrame:
 
 
 def cluster_members(posts: pd.DataFrame, post: pd.Series) -> pd.DataFrame:
-    """The post's cluster: its anchor, then the rest by how near they lie to the post on the map."""
-    members = posts[posts.cluster == post.cluster]
+    """The rest of the post's cluster: its anchor, then the posts nearest on the map."""
+    members = posts[posts.cluster == post.cluster].drop(post.name)
     distance = np.hypot(members.x - post.x, members.y - post.y).mask(members.is_anchor == 1, -1)
     return members.loc[distance.sort_values().index]

@@ -50,7 +50,14 @@ def zipped(files):
     return content.getvalue()
 
 
+def merged_workbook():
+    content = io.BytesIO()
+    CLEAN.set_index(["id", "text", "annotator"]).to_excel(content, merge_cells=True)
+    return content.getvalue()
+
+
 SAVED = {
+    "merged.xlsx": merged_workbook(),
     "clean.csv": CSV,
     "upper.CSV": CSV,
     "tabs.tsv": CLEAN.to_csv(index=False, sep="\t"),

@@ -21,7 +21,7 @@ def flag_disagreement(
     repeated, split = counts.sum(axis=1) > 1, (counts > 0).sum(axis=1) > 1
     # Where there is no model, a split vote still speaks for itself.
     flat = DEFAULT_CONCENTRATION / max(counts.shape[1], 1)
-    scored = ~np.isnan(priors).any(axis=1)
+    scored = np.isfinite(priors).any(axis=1)
     priors = np.where(scored[:, None], priors, flat)
 
     threshold = _threshold(examples, chance_of_split(priors, panel), scored, panel)

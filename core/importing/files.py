@@ -125,7 +125,13 @@ def _decode(file: File) -> str:
 def _sheets(file: File, wanted: Collection[str]) -> Iterator[Table]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     for name in book.sheet_names:
-        grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        has_merges = _ending(file.name) != ".ods"
+        page = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        grid = page.to_python(skip_empty_area=False)
+        # A post merged down over its votes' rows belongs to each of them.
+        for (top, left), (bottom, _) in page.merged_cell_ranges if has_merges else ():
+            for row in grid[top + 1 : bottom + 1]:
+                row[left : left + 1] = grid[top][left : left + 1]
         rows = {number: list(map(as_text, row)) for number, row in enumerate(grid, 1)}
         sheet = name if len(book.sheet_names) > 1 else ""
         yield grids.from_rows(Table(file.name, pd.DataFrame(), "row", sheet), rows, wanted)

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import pandas as pd
 
+from relook.core.errors import RelookError
 from relook.core.importing.cells import ABSENT
 
 NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?")
@@ -19,6 +20,16 @@ def label_key(label: str) -> str:
     if NUMBER.fullmatch(key) and len(key) < 25:
         return format(Decimal(key.replace(",", ".")).normalize() + 0, "f")
     return key.removesuffix(".") or key
+
+
+def parse_rules(rules: Iterable[str]) -> dict[str, str]:
+    mapping = {}
+    for rule in rules:
+        old, equals, new = rule.rpartition("=")
+        if not equals:
+            raise RelookError(f"{rule!r} is no rule. Write FROM=TO, as in --map 1=offensive.")
+        mapping[old] = new.strip()
+    return mapping
 
 
 def mapped(label: str, mapping: Mapping[str, str]) -> str | None:

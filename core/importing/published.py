@@ -38,7 +38,7 @@ def pair_ihc_files(tables: list[Table]) -> list[Table]:
             )
         cells = posts.cells.assign(ID=ids.cells.ID.to_numpy())
         # Later stages were cleaned up differently, so the first stage's text stands.
-        earlier = cells.ID.map(texts).fillna(cells.post)
+        earlier = cells.ID.map(texts).astype("str").fillna(cells.post)
         differing = {
             "worded differently in an earlier stage, whose text is kept": list(
                 cells.index[earlier != cells.post]

@@ -71,7 +71,7 @@ def _from_counts(sheet: Sheet) -> pd.DataFrame:
             row = whole.idxmin()
             raise RelookError(
                 f"{sheet.place(row)} has {listed([sheet.cells[name][row]])} under {name!r}, but "
-                "--counts needs whole numbers. For a share or a rating, use --label and --map."
+                "--counts needs whole numbers. For a share or a rating, use --label."
             )
         counts = written.str.extract(r"(\d+)", expand=False).astype(int)
         if (total := total + counts.sum()) > limits.ROWS:

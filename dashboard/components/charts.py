@@ -96,6 +96,7 @@ def _points(
         hoverinfo="text" if hover else "none",
         mode="markers",
         marker=marker,
+        unselected={"marker": {"opacity": 0.45}},
         **options,
     )
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from relook.core.errors import RelookError
 from relook.core.importing.assemble import assemble
 from relook.core.importing.columns import Columns, propose
 from relook.core.importing.files import File
+from relook.core.importing.labels import parse_rules
 from relook.core.importing.opening import Opened, open_sources
 from relook.core.importing.options import LABEL_ROLES, LIST_ROLES, Options
 from relook.core.importing.report import Report
@@ -48,13 +50,17 @@ def options_for(workspace: Workspace, files: list[File], key: str, name: str) ->
         main = max(opened, key=lambda one: bool(propose(one.table, one.layout, Options())["text"]))
         known = f", read as {main.layout.name}" if main.layout.signature else ""
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
-        st.dataframe(main.table.cells.head(20), hide_index=True, height=150)
-        options = _ask_columns(propose(main.table, main.layout, Options()), key, len(opened))
+        proposal = propose(main.table, main.layout, Options())
+        order = dict.fromkeys(chain(*proposal.roles.values(), proposal.free))
+        st.dataframe(main.table.cells.head(20)[list(order)], hide_index=True, height=143)
+        options = _ask_columns(proposal, key, len(opened))
+        options = replace(options, mapping=_ask_rules(key))
         existing = importing.existing(workspace, datasets.checked_name(name))
 
         report = _trial(opened, options, existing)
-        if mapping := _ask_labels(report, f"{key}-{options}"):
-            options = replace(options, mapping=mapping)
+        if renames := _ask_labels(report, f"{key}-{options}"):
+            rules = {rule: renames.get(label, label) for rule, label in options.mapping.items()}
+            options = replace(options, mapping=rules | renames)
             report = _trial(opened, options, existing)
     except RelookError as error:
         st.warning(plain(in_form_terms(str(error))))
@@ -67,9 +73,10 @@ def options_for(workspace: Workspace, files: list[File], key: str, name: str) ->
 
 def in_form_terms(message: str) -> str:
     """Messages name the command line's flags, which here are the fields of the same name."""
+    message = re.sub(r"--map (\S+=\S+)", r"the rule \1", message)
     message = re.sub(r"--([a-z]+) none\b", r"an empty \1 field", message)
     return re.sub(
-        r"--(?!map)([a-z-]+)(?: COL(?:,COL)?| NAME)?",
+        r"--([a-z-]+)(?: COL(?:,COL)?| NAME)?",
         lambda flag: f"the {flag[1].replace('-', ' ')} field",
         message,
     )
@@ -138,11 +145,21 @@ def _ask_columns(proposal: Columns, key: str, tables: int) -> Options:
     return Options(dict(columns), {}, several, per_file)
 
 
+def _ask_rules(key: str) -> dict[str, str]:
+    with st.expander("Sort ratings into classes"):
+        rules = st.text_area(
+            "One rule a line. The first that fits counts.",
+            placeholder="3..5=hateful\n..3=harmless",
+            key=f"{key}-rules",
+        )
+    return parse_rules(filter(str.strip, rules.splitlines()))
+
+
 def _ask_labels(report: Report, key: str) -> dict[str, str]:
     if not report.labels:
         return {}
     st.caption(
-        "Rename a label here. Give two the same name to merge them, or none to drop its votes."
+        "Rename a label here. Give two the same name to merge them, or clear one to drop its votes."
     )
     with st.container(horizontal=True):
         names = {

@@ -47,8 +47,8 @@ def _map_and_selection(figure: go.Figure, posts: pd.DataFrame) -> None:
             post = chosen.iloc[0]
             members = browsing.cluster_members(posts, post)
             st.html(text.card(post.text, _facts(post), main=True))
-            st.markdown(f"**Its cluster** has {counted(len(members), 'post')}")
-            _cards(members, height=340)
+            st.markdown(f"**Its cluster** has {counted(len(members), 'other post')}")
+            _cards(members, height=400)
         else:
             st.markdown(f"**{counted(len(chosen), 'post')} selected**, most doubtful label first")
             _cards(chosen.sort_values("error_score", ascending=False))

@@ -9,7 +9,7 @@ import typer
 import relook
 from relook.cli.terminal import Name, emit, printable, say, spinner
 from relook.core.choices import SeveralLabels
-from relook.core.errors import RelookError, counted
+from relook.core.errors import counted
 
 app = typer.Typer()
 
@@ -51,11 +51,13 @@ def import_(
     Reads CSV, TSV, XLSX, JSON, JSONL, Parquet, gzip and zip. Columns with obvious names and
     annotation tools' exports need no flags. Give `none` as a column to leave a role empty.
     """
+    from relook.core.importing.labels import parse_rules
+
     with spinner() as watch:
         report = relook.import_data(
             files,
             dataset,
-            mapping=dict(_pair(entry) for entry in map or []),
+            mapping=parse_rules(map or []),
             several_labels=several_labels,
             annotator_per_file=annotator_per_file,
             watch=watch,
@@ -111,10 +113,3 @@ def info(name: Name, as_json: Annotated[bool, typer.Option("--json")] = False) -
         else:
             words = f"{value:,}"
         emit(printable(f"{key:<13} {words}\n"))
-
-
-def _pair(entry: str) -> tuple[str, str]:
-    old, equals, new = entry.rpartition("=")
-    if not equals:
-        raise RelookError(f"--map takes FROM=TO, as in --map 1=offensive, but got {entry!r}.")
-    return old, new
