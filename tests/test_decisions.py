@@ -31,7 +31,7 @@ def dataset(workspace):
 
 
 def test_the_latest_decision_gives_the_label_and_undo_walks_back(workspace):
-    relook.decide("d", "p", "relabel", label="ok", note="sarcasm", reviewer="lead")
+    relook.decide("d", "p", "relabel", label="OK", note="sarcasm", reviewer="lead")
     assert post()[["label", "original_label", "status", "reviewer", "note"]].tolist() == [
         *("ok", "hate", "relabelled", "lead", "sarcasm")
     ]

@@ -144,7 +144,21 @@ def test_half_an_emoji_is_replaced(save):
     assert ballots() == [("cut \ufffd", "", "ok")]
 
 
+def test_several_sheets_of_posts_have_to_be_chosen_among(save):
+    file = save(
+        "x.xlsx", workbook(Votes=grid(CLEAN), Codebook=[["label", "comment"], ["1", "rude"]])
+    )
+    with pytest.raises(relook.RelookError, match="several sheets with posts: 'Votes', 'Codebook'"):
+        relook.import_data(file, "d")
+    assert "sheet Codebook was left out" in str(relook.import_data(file, "d", sheets=["Votes"]))
+    assert len(ballots()) == len(ROWS)
+
+
 REFUSED = {
+    "mixed.csv": (
+        ("text,label\n" + "it’s 😀,ok\n" * 9).encode() + b"caf\xe9,ok",
+        "line 11 is in another",
+    ),
     "empty.csv": ("", "holds no rows"),
     "header-only.csv": ("text,label\n", "holds no rows"),
     "long-row.csv": ("text,label\nfine,ok\nwell, well,ok\n", "line 3 has 3 cells"),

@@ -25,6 +25,8 @@ UNNAMED = [("one", "", "hate"), ("one", "", "ok"), ("two", "", "ok")]
             {"counts": "hate,ok", "annotator": "who"},
             NAMED,
         ),
+        ("text,rater_1,label_1,rater_2,label_2\none,ann,hate,bob,ok\ntwo,,,ann,ok", {}, NAMED),
+        ("text,hate,ok\none,1,1\ntwo,0,1\nTotal,1,2", {"counts": "hate,ok"}, UNNAMED),
         ("id,text,label\n1,one,hate\n1,one,ok\n2,two,ok", {}, UNNAMED),
         ("text,hate,ok\none,1,1.0\ntwo,,1", {"counts": ["hate", "ok"]}, UNNAMED),
         ('text,label,votes\none,hate,"[""hate"", ""ok""]"\ntwo,ok,"[""ok""]"', {}, UNNAMED),
@@ -138,6 +140,15 @@ def test_a_post_repeated_for_each_implication_has_one_vote(save):
         ("text,label\na,x|y\nb,\"['x', 'y']\"", {}, "several labels.*line 3.*--several-labels"),
         ("text,x,y\na,0.5,0.5", {"counts": "x,y"}, "line 2 has '0.5'"),
         ("text,votes,annotators\na,x;y,ann", {}, "line 2 lists a different number"),
+        ("text,category,is_hate\na,news,1", {}, "label could be 'category', 'is_hate'"),
+        ("text,who,label\na,ann,x\na,bob,x\nb,ann,x\nb,bob,y", {}, "'who' may say who voted"),
+        ("id,text,label,Comments\n1,a,x#y,", {}, "several labels.*line 2"),
+        ("text,label\na,x\nb,y\nc,x;y", {}, "several labels.*line 4"),
+        (
+            "annotation_id,annotator,lead_time,id,text,label,tone\n1,1,2,7,a,old,x\n2,2,3,7,a,old,y",
+            {},
+            "could be 'label', 'tone'",
+        ),
         ("text,a,b\nt,1,2", {"label": "a", "votes": "b"}, "only one of"),
     ],
 )
@@ -178,7 +189,7 @@ def test_the_report_accounts_for_every_row(save):
     report = relook.import_data(save("x.csv", content), "d", mapping={"z": "x"})
     assert (report.rows, report.posts, report.votes) == (6, 3, 2)
     assert {note.reason: note.lines for note in report.notes} == {
-        "left out, as they stand above the header": [1],
+        "left out, as a title above the header": [1],
         "replaced by the annotator's later vote on the post": [5],
         "merged, as the same vote is in another row": [6],
         "left out, as there is no text": [8],
@@ -188,3 +199,24 @@ def test_the_report_accounts_for_every_row(save):
         report
     )
     assert ballots() == [("b", "ann", "y"), ("two\nlines", "ann", "x")]
+
+
+def test_votes_as_a_list_of_objects(save):
+    votes = [{"id": n, "annotator": who, "label": label} for n, (_, who, label) in enumerate(NAMED)]
+    posts = [
+        {"id": 1, "text": "one", "label": "hate", "annotations": votes[:2]},
+        {"id": 2, "text": "two", "label": "ok", "annotations": votes[2:]},
+    ]
+    relook.import_data(save("x.jsonl", posts), "d")
+    assert ballots() == NAMED
+
+
+def test_annotators_files_that_barely_overlap_keep_their_agreements(save):
+    ann = save("ann.csv", "id,text,label\n1,a,x\n2,b,y\n3,c,y")
+    assert (
+        relook.import_data([ann, save("bob.csv", "id,text,label\n3,c,y\n4,d,x\n5,e,x")], "d").votes
+        == 6
+    )
+    assert relook.import_data(ann, "d").new_votes == 0
+    with pytest.raises(relook.RelookError, match=r"names nobody.*--annotator-per-file"):
+        relook.import_data(save("cat.csv", "id,text,label\n1,a,y"), "d")

@@ -143,6 +143,12 @@ def test_mturk(save):
     assert stored().posts.key.tolist() == ["p1"]
 
 
+def test_mturks_crowd_forms(save):
+    row = {"WorkerId": "w", "Input.text": "a", "Answer.taskAnswers": '[{"tone": {"label": "ok"}}]'}
+    relook.import_data(save("x.csv", pd.DataFrame([row]).to_csv(index=False)), "d")
+    assert ballots() == [("a", "w", "ok")]
+
+
 def lewidi(split, text, votes, **more):
     return {
         "1": {

@@ -2,35 +2,48 @@
 
 import pandas as pd
 
-from relook.core.errors import listed
+from relook.core.corpus import Existing
+from relook.core.errors import RelookError, listed
+from relook.core.importing.options import Options
 from relook.core.importing.pile import Pile
+from relook.core.importing.sheet import split_in
 
 COPY_FROM = 20  # shared posts, all labelled alike, before a file counts as a copy of another
 
 
 def are_parallel(pile: Pile, content: pd.Series) -> bool:
-    """Whether most of some file's posts are in another file too."""
-    if len(pile.sheets) == 1:
+    """Whether files share an id, or most of some file's texts, without being named as splits."""
+    if len(pile.sheets) == 1 or _splits(pile):
         return False
     shared = pile.rows.file.groupby(content).transform("nunique") > 1
-    return bool((shared.groupby(pile.rows.file).mean() > 0.5).any())
+    return bool(
+        (shared & (pile.rows.id != "")).any() or (shared.groupby(pile.rows.file).mean() > 0.5).any()
+    )
 
 
-def name_annotators(pile: Pile, content: pd.Series, parallel: bool, per_file: bool) -> None:
+def name_annotators(
+    pile: Pile, content: pd.Series, parallel: bool, options: Options, existing: Existing
+) -> None:
     """Where files label the same posts and name nobody, each file is one annotator's."""
     of_rows = pile.rows[["file"]].assign(content=content).loc[pile.votes.index]
     votes = pile.votes = pile.votes.assign(**of_rows)
     named = votes[votes.annotator != ""]
     one_label = [number for number, sheet in enumerate(pile.sheets) if sheet.columns["label"]]
     lone = votes.file.isin(one_label) & ~votes.file.isin(named.file.unique())
-    files = [n for n, s in enumerate(pile.sheets) if per_file or s.layout.annotator_per_file]
+    files = [
+        number
+        for number, sheet in enumerate(pile.sheets)
+        if options.annotator_per_file
+        or sheet.layout.annotator_per_file
+        or sheet.stem in existing.annotators
+    ]
     if parallel and not files and len(named):
         summary = lone & votes.content.isin(named.content)
         pile.extra["given_label"] = votes.label[summary]
         pile.note(votes.index[summary], "label kept as metadata, as another file has the votes")
         pile.votes = votes[~summary]
         return
-    if parallel and not files and _are_different_opinions(votes[lone]):
+    if parallel and _are_different_opinions(votes[lone]):
         files = one_label
 
     stems = [sheet.stem for sheet in pile.sheets]
@@ -40,14 +53,26 @@ def name_annotators(pile: Pile, content: pd.Series, parallel: bool, per_file: bo
         votes["annotator"] = votes.annotator.mask(theirs, votes.file.map(dict(enumerate(stems))))
         names = listed(votes.annotator[theirs].unique())
         pile.report.remarks.append(f"Each file is taken as one annotator's: {names}.")
+    returning = votes[lone & ~theirs & votes.content.isin(existing.texts.index)]
+    all_named = existing.annotators and "" not in existing.annotators
+    if len(returning) and all_named and "annotator" not in options.columns:
+        raise RelookError(
+            f"{pile.sheets[returning.file.iloc[0]].table.title} labels posts that already have "
+            "votes by named annotators, but names nobody. Say whose votes these are with "
+            "--annotator COL or --annotator-per-file, or add them unnamed with --annotator none."
+        )
 
 
 def take_splits_from_names(pile: Pile) -> None:
     """For train.csv beside test.csv. A lone test.csv is simply the dataset."""
-    splits = ["" if sheet.columns["split"] else sheet.split_in_name for sheet in pile.sheets]
-    if len(set(splits)) > 1 and all(splits):
+    if splits := _splits(pile):
         pile.rows["split"] = pile.rows.file.map(dict(enumerate(splits))).astype("str")
         pile.report.remarks.append("Each post's split is taken from its file's name.")
+
+
+def _splits(pile: Pile) -> list[str]:
+    splits = ["" if sheet.columns["split"] else split_in(sheet.stem) for sheet in pile.sheets]
+    return splits if len(set(splits)) > 1 and all(splits) else []
 
 
 def _are_different_opinions(votes: pd.DataFrame) -> bool:

@@ -18,8 +18,8 @@ def assemble(opened: list[Opened], options: Options, existing: Existing) -> tupl
     _tidy_labels(pile, options, existing)
     content = identity.content_keys(pile.rows)
     parallel = across_files.are_parallel(pile, content)
-    across_files.name_annotators(pile, content, parallel, options.annotator_per_file)
-    if not parallel and "split" not in options.columns:
+    across_files.name_annotators(pile, content, parallel, options, existing)
+    if "split" not in options.columns:
         across_files.take_splits_from_names(pile)
     pile.votes["annotator"] = one_spelling(pile.votes.annotator, existing.annotators, numbers=False)
     first_labels = pile.votes.label[~pile.votes.index.duplicated()]
@@ -43,6 +43,8 @@ def _tidy_labels(pile: Pile, options: Options, existing: Existing) -> None:
     votes = pile.votes
     votes["label"] = one_spelling(votes.label, existing.labels)
     limits.check_labels({*existing.labels, *votes.label.unique()})
+    if existing.labels and (new := sorted(set(votes.label.unique()) - set(existing.labels))):
+        pile.report.remarks.append(f"Labels new to the dataset: {listed(new)}.")
     seen = {*votes.raw.unique(), *(v for s in pile.sheets for v in s.layout_mapping.values())}
     for rule, result in options.mapping.items():
         if result and all(mapped(value, {rule: result}) is None for value in seen):

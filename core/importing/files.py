@@ -45,6 +45,8 @@ def read_tables(source: Source, wanted: Collection[str]) -> list[Table]:
     """`wanted` holds the keys of likely column names, by which a header is told from a title."""
     if isinstance(source, pd.DataFrame):
         return [from_frame("The data frame", source)]
+    if not isinstance(source, str | Path | File):
+        raise RelookError(f"Cannot import a {type(source).__name__}. Pass a path or a DataFrame.")
     file = source if isinstance(source, File) else _load(Path(source))
     try:
         tables = [table for part in _Unpacker().unpack(file) for table in _parse(part, wanted)]
@@ -116,10 +118,22 @@ def _decode(file: File) -> str:
     found = chardet.detect(
         file.content, max_bytes=len(file.content) + 1, include_encodings=ENCODINGS
     )
+    encoding = found["encoding"] or "utf-8"
     try:
-        return file.content.decode(found["encoding"] or "utf-8")
+        return file.content.decode("utf-8" if _is_mostly_utf8(file.content, encoding) else encoding)
     except UnicodeDecodeError as error:
-        raise RelookError(f"{file.name} is not text in one encoding. Save it as UTF-8.") from error
+        line = file.content.count(b"\n", 0, error.start) + 1
+        raise RelookError(
+            f"{file.name} line {line} is in another encoding than the rest. Save it as UTF-8."
+        ) from error
+
+
+def _is_mostly_utf8(content: bytes, guess: str) -> bool:
+    """One stray byte must not garble every other post."""
+    if guess.lower().startswith("utf"):
+        return False
+    text = content.decode("utf-8", "replace")
+    return len(text) - len(text.encode("ascii", "ignore")) > 3 * text.count("\ufffd")
 
 
 def _sheets(file: File, wanted: Collection[str]) -> Iterator[Table]:

@@ -21,6 +21,7 @@ Rows = dict[int, list[str]]  # by the line on which each starts
 SHORT_ROWS = "shorter than the header, so the last cells count as empty"
 HEADER_WITHIN = 30
 SAMPLE_CHARACTERS = 20_000
+TOTALS = re.compile(r"(?i)\s*(grand total|totals?|sum):?[\d\s.,%]*")
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
@@ -44,10 +45,15 @@ def from_rows(blank: Table, rows: Rows, wanted: Collection[str]) -> Table:
     header = rows.pop(first)
     limits.check_columns(blank.title, len(header))
     left_out = {
-        "left out, as they stand above the header": [
+        "left out, as a title above the header": [
             n for n in islice(rows, HEADER_WITHIN) if n < first
         ],
-        "left out, as they repeat the header": [n for n, row in rows.items() if row == header],
+        "left out, as a row of totals": [
+            n
+            for n in islice(reversed(rows), 1)
+            if n > first and TOTALS.fullmatch(" ".join(rows[n]))
+        ],
+        "left out, as a repeat of the header": [n for n, row in rows.items() if row == header],
     }
     for numbers in left_out.values():
         for number in numbers:

@@ -58,7 +58,7 @@ def one_spelling(names: pd.Series, known: Iterable[str], numbers: bool = True) -
     """Each name as the dataset spells it, or else as it is most often spelled here."""
 
     def key_of(name: str) -> str:
-        return label_key(name) if numbers else label_key(f"x{name.strip()}")
+        return label_key(name) if numbers else "x" + re.sub(r"[\s_]+", "", name).casefold()
 
     spellings = {key_of(name): name for name in known}
     tidy = {}

@@ -19,6 +19,7 @@ class Layout:
     void: dict[str, str] = field(default_factory=dict)  # by column: a pattern that means no vote
     reshape: Callable[[Table], Table] = lambda table: table
     is_tool: bool = False  # then post_id outranks id, and `answer.` columns are questions
+    mixes_answers: bool = False  # in among the task's own fields, with nothing to mark them
     annotator_per_file: bool = False
     label_separator: str = ""  # between several labels in one cell
 
@@ -75,6 +76,7 @@ LAYOUTS = (
         "annotationid annotator leadtime|createdat",
         void={"was_cancelled": "true"},
         reshape=tools.label_studio_flat,
+        mixes_answers=True,
         is_tool=True,
     ),
     Layout(
@@ -96,6 +98,7 @@ LAYOUTS = (
         r"workerid input\..+ answer\..+",
         {"annotator": "WorkerId"},
         void={"AssignmentStatus": "rejected", "Reject": ".+"},
+        reshape=tools.mturk,
         is_tool=True,
     ),
     Layout(
@@ -123,7 +126,7 @@ def recognise(table: Table) -> tuple[Layout, Table]:
                     f"not laid out like one ({error!r}). Export it again, unedited."
                 ) from error
             return layout, _unwrapped(table) if layout.is_tool else table
-    return PLAIN, table
+    return PLAIN, tools.nested_votes(table)
 
 
 def _unwrapped(table: Table) -> Table:

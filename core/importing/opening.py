@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from relook.core.errors import RelookError, listed
-from relook.core.importing.columns import Columns, header_keys, propose
+from relook.core.importing.columns import Columns, header_keys
 from relook.core.importing.files import Source, read_tables
 from relook.core.importing.grids import SHORT_ROWS
 from relook.core.importing.layouts import Layout, recognise
 from relook.core.importing.options import Options
+from relook.core.importing.proposing import propose
 from relook.core.importing.published import pair_ihc_files
 from relook.core.importing.report import Report
-from relook.core.importing.sheet import Sheet
+from relook.core.importing.sheet import Sheet, split_in
 from relook.core.importing.table import Table
 
 EXTRAS = ("implication", "target", "context", "split")
@@ -34,17 +36,15 @@ def open_sources(sources: Sequence[Source], options: Options) -> list[Opened]:
 
 def settle(opened: list[Opened], options: Options, adding: bool, report: Report) -> list[Sheet]:
     """A table with ids but no texts will do where another table or the dataset has the texts."""
+    opened = _chosen_sheets(opened, options, report)
     proposals = [propose(one.table, one.layout, options) for one in opened]
     has_texts = any(columns["text"] for columns in proposals)
     sheets: list[Sheet] = []
     for one, columns in zip(opened, proposals, strict=True):
         table = one.table
         usable = columns["text"] or ((has_texts or adding) and columns["id"])
-        if table.sheet and has_texts and not (usable and (columns["text"] or columns["label"])):
-            report.remarks.append(f"{table.title} was left out, as it has no column of posts.")
-            continue
         if not usable and "text" not in options.columns:
-            columns.doubts.insert(0, "Name the column of posts with --text COL.")
+            columns.doubts = {"text": "Name the column of posts with --text COL."} | columns.doubts
         _refuse_doubts(columns, proposals)
         report.rows += one.rows
         kind = f"read as {one.layout.name}, with " if one.layout.signature else ""
@@ -60,6 +60,33 @@ def settle(opened: list[Opened], options: Options, adding: bool, report: Report)
     return sheets
 
 
+def _chosen_sheets(opened: list[Opened], options: Options, report: Report) -> list[Opened]:
+    """A workbook's other sheets may be more data, but as often they are a codebook or a copy."""
+    sheets = [one for one in opened if one.table.sheet]
+    names = list(dict.fromkeys(one.table.sheet for one in sheets))
+    if unknown := set(options.sheets) - set(names):
+        raise RelookError(
+            f"There is no sheet {listed(unknown)} to choose among {listed(names) or 'none'}."
+        )
+    wanted = list(options.sheets)
+    if not wanted:
+        with_posts = [
+            one.table for one in sheets if propose(one.table, one.layout, options)["text"]
+        ]
+        for book, tables in groupby(with_posts, lambda table: table.name):
+            titles = [table.sheet for table in tables]
+            if len(titles) > 1 and not all(map(split_in, titles)):
+                raise RelookError(
+                    f"{book} has several sheets with posts: {listed(titles)}. Name each that is "
+                    "meant with --sheet NAME."
+                )
+        wanted = [table.sheet for table in with_posts] or names[:1]
+    report.remarks += [
+        f"{one.table.title} was left out." for one in sheets if one.table.sheet not in wanted
+    ]
+    return [one for one in opened if one.table.sheet in ("", *wanted)]
+
+
 def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:
     # A file of posts has no votes and a file of votes has no texts, so between those a flag
     # need only fit one.
@@ -70,7 +97,9 @@ def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:
         if all((role, name) in other.missing for other in proposals)
         or not (votes_apart or role in EXTRAS)
     ]
-    unlabelled = [columns.unlabelled] if not (votes_apart and columns["text"]) else []
-    if doubts := list(filter(None, missing + columns.doubts + unlabelled)):
+    is_posts_alone = votes_apart and columns["text"] and not columns["label"]
+    if doubts := missing + [
+        why for role, why in columns.doubts.items() if not (role == "label" and is_posts_alone)
+    ]:
         names = listed(columns.table.cells.columns, 60)
         raise RelookError(f"{columns.table.title}: {' '.join(doubts)} Its columns are {names}.")

@@ -21,6 +21,7 @@ class Options:
     mapping: dict[str, str] = field(default_factory=dict)
     several_labels: str | None = None
     annotator_per_file: bool = False
+    sheets: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if unknown := set(self.columns) - set(ROLES):

@@ -24,6 +24,11 @@ SPLITS = {
 }
 
 
+def split_in(name: str) -> str:
+    words = re.findall(r"[a-z]+", name.lower())
+    return next((SPLITS[word] for word in reversed(words) if word in SPLITS), "")
+
+
 @dataclass
 class Sheet:
     """Its rows are numbered from `start`, so that several sheets can be joined."""
@@ -45,11 +50,6 @@ class Sheet:
     @property
     def stem(self) -> str:
         return self.table.sheet or PurePosixPath(self.table.name).stem
-
-    @property
-    def split_in_name(self) -> str:
-        words = re.findall(r"[a-z]+", self.stem.lower())
-        return next((SPLITS[word] for word in reversed(words) if word in SPLITS), "")
 
     @property
     def layout_mapping(self) -> dict[str, str]:

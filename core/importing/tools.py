@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from relook.core.importing.cells import as_list, as_text, items
+from relook.core.importing.cells import as_list, as_text, items, key
 from relook.core.importing.table import Table, from_records
 
 Record = dict[str, Any]
+PRODIGY_DISPLAY = ("options", "spans", "tokens", "html")
 
 
 def label_studio(table: Table) -> Table:
@@ -79,7 +80,29 @@ def prodigy(table: Table) -> Table:
     return _reshaped(table, answers)
 
 
-PRODIGY_DISPLAY = ("options", "spans", "tokens", "html")
+def mturk(table: Table) -> Table:
+    """Crowd forms put all of a worker's answers into one cell."""
+
+    def answers(row: Record) -> Iterator[Record]:
+        forms = as_list(row.pop("Answer.taskAnswers")) or [{}]
+        yield row | {"Answer": forms[0]}
+
+    return _reshaped(table, answers) if "Answer.taskAnswers" in table.cells else table
+
+
+def nested_votes(table: Table) -> Table:
+    """A home-made file whose posts each hold a list of objects, one for each vote."""
+    lists = [name for name in table.cells if key(name) in ("annotations", "votes", "labels")]
+    nested = next((n for n in lists if table.cells[n].str.match(r"\[\s*\{").any()), None)
+
+    def votes(post: Record) -> Iterator[Record]:
+        for vote in as_list(post.pop(nested or "")) or [{}]:
+            fields = vote if isinstance(vote, dict) else {"label": vote}
+            # The vote's label takes the name from the post's; any other clash goes the other way.
+            own = {f"post.{k}" if k == "label" else k: v for k, v in post.items()}
+            yield own | {f"vote.{k}" if k in own else k: v for k, v in fields.items()}
+
+    return _reshaped(table, votes) if nested else table
 
 
 def _argilla_responses(record: Record) -> Iterator[tuple[str, Any, str, str]]:

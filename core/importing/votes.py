@@ -7,7 +7,7 @@ from relook.core.choices import SeveralLabels
 from relook.core.errors import RelookError, counted, listed
 from relook.core.importing import limits
 from relook.core.importing.cells import exploded, items
-from relook.core.importing.labels import mapped, renamed
+from relook.core.importing.labels import NUMBER, label_key, mapped, renamed
 from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.sheet import Sheet
 
@@ -22,8 +22,10 @@ def read_votes(sheet: Sheet, options: Options) -> pd.DataFrame:
     elif len(sheet.columns["votes"]) == 1 and sheet.column("votes").str.contains(LISTING).any():
         votes = _from_lists(sheet)
     elif sheet.columns["votes"]:
-        names = sheet.columns["votes"]
-        votes = pd.concat([pd.DataFrame({"annotator": n, "raw": sheet.cells[n]}) for n in names])
+        names, voters = sheet.columns["votes"], sheet.columns["annotator"]
+        who = [sheet.cells[n].str.strip() for n in voters] if len(voters) == len(names) else names
+        pairs = zip(who, names, strict=True)
+        votes = pd.concat([pd.DataFrame({"annotator": a, "raw": sheet.cells[n]}) for a, n in pairs])
     else:
         votes = pd.DataFrame({"annotator": sheet.names("annotator"), "raw": sheet.column("label")})
     votes = votes[~votes.index.isin(sheet.void_rows)].sort_index(kind="stable").astype("str")
@@ -38,7 +40,8 @@ def read_votes(sheet: Sheet, options: Options) -> pd.DataFrame:
 
     values = votes.raw.unique()
     _refuse_free_text(sheet, votes.raw, options)
-    choices = {raw: _choices(raw, sheet, options) for raw in values}
+    alone = {label_key(raw) for raw in values if not NUMBER.fullmatch(raw.strip())}
+    choices = {raw: _choices(raw, alone, sheet, options) for raw in values}
     several = votes.index[votes.raw.isin([raw for raw in values if len(choices[raw]) > 1])]
     _settle_several(sheet, several, options, [raw for raw in values if len(choices[raw]) > 1])
     labels = {raw: _one_label(choices[raw], options.several_labels) for raw in values}
@@ -101,10 +104,14 @@ def _from_lists(sheet: Sheet) -> pd.DataFrame:
     return pd.DataFrame({"annotator": names.to_numpy(), "raw": labels.to_numpy()}, labels.index)
 
 
-def _choices(raw: str, sheet: Sheet, options: Options) -> list[str]:
+def _choices(raw: str, alone: set[str], sheet: Sheet, options: Options) -> list[str]:
     """The labels in one vote. A rule for the whole cell settles a cell that holds several."""
     whole = mapped(raw, options.mapping) is not None
     parts = [raw] if whole else items(raw, sheet.layout.label_separator)
+    # "hate;threat" is two labels if each of them also stands alone somewhere.
+    pieces = items(raw, SEPARATORS)
+    if not whole and len(pieces) > 1 and set(map(label_key, pieces)) <= alone:
+        parts = pieces
     labels = (renamed(part, options.mapping, sheet.layout_mapping).strip() for part in parts)
     return list(dict.fromkeys(filter(None, labels)))
 
@@ -137,7 +144,12 @@ def _refuse_free_text(sheet: Sheet, raw: pd.Series, options: Options) -> None:
     if words.empty or (options.mapping and len(words) <= 10 * limits.LABELS):
         return
     sentences = (words.str.count(r"\s") >= 4).mean() > 0.5 and len(words) > max(8, len(raw) / 2)
-    if sentences or words.str.len().max() > limits.LABEL_LENGTH or len(words) > 10 * limits.LABELS:
+    if (
+        sentences
+        or words.str.match(r'\[?\{"').any()
+        or words.str.len().max() > limits.LABEL_LENGTH
+        or len(words) > 10 * limits.LABELS
+    ):
         name = listed(sheet.columns["label"] + sheet.columns["votes"])
         raise RelookError(
             f"{name} in {sheet.table.title} looks like free text, not labels: it has "

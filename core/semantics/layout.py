@@ -34,6 +34,7 @@ def lay_out(vectors: np.ndarray, seed: int) -> np.ndarray:
         precomputed_knn=graph,
         init="pca",
         compatibility_layout=False,
+        min_dist=0.02,
         n_epochs=200,
         repulsion_strength=3,
         random_state=seed,

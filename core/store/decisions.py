@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from relook.core.choices import Action
 from relook.core.errors import RelookError, listed
+from relook.core.importing.labels import label_key
 from relook.core.standing import Standing
 from relook.core.store import datasets
 from relook.core.store import tables as t
@@ -39,12 +40,15 @@ def record(
     with dataset.workspace.writing() as connection:
         post = datasets.read(connection, dataset.id, [post_id])
         sets_label = implication_id is None and action in (Action.KEEP, Action.RELABEL)
+        label = _chosen_label(post, action, label) if sets_label else ""
+        if sets_label:
+            action = Action.KEEP if label == post.posts.label.iloc[0] else Action.RELABEL
         entry = sa.insert(t.decisions).values(
             dataset_id=dataset.id,
             post_id=int(post_id),
             implication_id=None if implication_id is None else int(implication_id),
             action=str(action),
-            label=_chosen_label(post, action, label) if sets_label else "",
+            label=label,
             text=text.strip() if action == Action.REWRITE else "",
             note=note.strip(),
             reviewer=reviewer,
@@ -86,6 +90,7 @@ def _chosen_label(post: Standing, action: str, label: str) -> str:
     # A keep records the label that the reviewer saw, which later votes may move away from.
     if action == Action.KEEP and not label:
         label = post.posts.label.iloc[0]
+    label = {label_key(name): name for name in post.labels}.get(label_key(label), label)
     if label not in post.labels:
         problem = f"{label!r} is not a label here" if label else "There is no label to record"
         raise RelookError(f"{problem}. Relabel the post as one of {listed(post.labels)}.")

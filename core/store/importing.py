@@ -37,6 +37,10 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
                 f"The dataset already had {counted(known, 'post')} of these, whose context, split "
                 "and other columns stay as they were."
             )
+        if twins := int(posts.text.isin(old_posts.text).sum()):
+            report.remarks.append(
+                f"The dataset has the text of {counted(twins, 'new post')} under another id."
+            )
         report.new_posts = insert(connection, t.posts.insert(), posts.assign(dataset_id=dataset_id))
         # Ids rise in the order of insertion.
         ids = connection.scalars(sa.select(t.posts.c.id).filter_by(dataset_id=dataset_id))

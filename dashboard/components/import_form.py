@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import streamlit as st
 
@@ -10,11 +11,12 @@ from relook.core.choices import SeveralLabels
 from relook.core.corpus import Existing
 from relook.core.errors import RelookError
 from relook.core.importing.assemble import assemble
-from relook.core.importing.columns import Columns, propose
+from relook.core.importing.columns import Columns
 from relook.core.importing.files import File
 from relook.core.importing.labels import parse_rules
 from relook.core.importing.opening import Opened, open_sources
 from relook.core.importing.options import LABEL_ROLES, LIST_ROLES, Options
+from relook.core.importing.proposing import propose
 from relook.core.importing.report import Report
 from relook.core.store import datasets, importing
 from relook.core.store.workspace import Workspace
@@ -47,14 +49,18 @@ def options_for(workspace: Workspace, files: list[File], key: str, name: str) ->
     """Draw the form. Returns the options once a trial import with them succeeds."""
     try:
         opened = _opened(files, key)
-        main = max(opened, key=lambda one: bool(propose(one.table, one.layout, Options())["text"]))
+        sheets = _ask_sheets(opened, key)
+        main = max(
+            [one for one in opened if one.table.sheet in ("", *sheets)] or opened,
+            key=lambda one: bool(propose(one.table, one.layout, Options())["text"]),
+        )
         known = f", read as {main.layout.name}" if main.layout.signature else ""
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
         proposal = propose(main.table, main.layout, Options())
         order = dict.fromkeys(chain(*proposal.roles.values(), proposal.free))
         st.dataframe(main.table.cells.head(20)[list(order)], hide_index=True, height=143)
-        options = _ask_columns(proposal, key, len(opened))
-        options = replace(options, mapping=_ask_rules(key))
+        options = _ask_columns(proposal, key)
+        options = replace(options, mapping=_ask_rules(key), sheets=sheets)
         existing = importing.existing(workspace, datasets.checked_name(name))
 
         report = _trial(opened, options, existing)
@@ -74,7 +80,7 @@ def options_for(workspace: Workspace, files: list[File], key: str, name: str) ->
 def in_form_terms(message: str) -> str:
     """Messages name the command line's flags, which here are the fields of the same name."""
     message = re.sub(r"--map (\S+=\S+)", r"the rule \1", message)
-    message = re.sub(r"--([a-z]+) none\b", r"an empty \1 field", message)
+    message = re.sub(r"--([a-z]+) none\b", r"None in the \1 field", message)
     return re.sub(
         r"--([a-z-]+)(?: COL(?:,COL)?| NAME)?",
         lambda flag: f"the {flag[1].replace('-', ' ')} field",
@@ -91,25 +97,35 @@ def _trial(opened: list[Opened], options: Options, existing: Existing) -> Report
     return assemble([one.head(TRIAL_ROWS) for one in opened], options, existing)[1]
 
 
-def _ask_columns(proposal: Columns, key: str, tables: int) -> Options:
-    names = list(proposal.table.cells.columns)
+def _ask_sheets(opened: list[Opened], key: str) -> list[str]:
+    names = list(dict.fromkeys(one.table.sheet for one in opened if one.table.sheet))
+    if not names:
+        return []
+    return st.multiselect(
+        "Sheet", names, key=f"{key}-sheets", placeholder="The one with posts", width=480
+    )
 
-    def ask(role: str, help: str | None) -> list[str]:
+
+def _ask_columns(proposal: Columns, key: str) -> Options:
+    names = list(proposal.table.cells.columns)
+    key = f"{key}-{proposal.table.title}"
+
+    def ask(role: str, help: str | None) -> list[str] | None:
+        """The user's choice, where it changes the proposal or settles a doubt."""
+        shared: dict[str, Any] = {"key": f"{key}-{role}", "help": help}
         if role in LIST_ROLES:
-            return st.multiselect(
-                role.title(),
-                names,
-                proposal[role],
-                key=f"{key}-{role}",
-                help=help,
-                placeholder="None",
+            chosen = st.multiselect(
+                role.title(), names, proposal[role], placeholder="None", **shared
             )
-        choices = [None, *names]
-        index = choices.index(proposal[role][0] if proposal[role] else None)
-        chosen = st.selectbox(
-            role.title(), choices, index, lambda n: n or "None", f"{key}-{role}", help
+            return None if chosen == proposal[role] else chosen
+        choices = ["", *names]
+        index = None if role in proposal.doubts else choices.index([*proposal[role], ""][0])
+        name = st.selectbox(
+            role.title(), choices, index, lambda n: n or "None", placeholder="Choose", **shared
         )
-        return [chosen] if chosen else []
+        if name is None or choices.index(name) == index:
+            return None
+        return [name] if name else []
 
     slots, picked = iter(st.columns(5) + st.columns(5)), {}
     proposed_form = next((role for role in LABEL_ROLES if proposal[role]), "label")
@@ -133,15 +149,7 @@ def _ask_columns(proposal: Columns, key: str, tables: int) -> Options:
         placeholder="Ask if any",
     )
     per_file = st.checkbox("Each file is one annotator's, named after it", key=f"{key}-per-file")
-    # One table's columns are settled by what the user sees. Several may each have their own.
-    columns = {r: c for r, c in picked.items() if (c and tables == 1) or c != proposal[r]}
-    if (
-        tables == 1
-        and not picked[form]
-        and proposal.unlabelled
-        and st.checkbox("These posts have no labels", key=f"{key}-none")
-    ):
-        columns[form] = []
+    columns = {role: chosen for role, chosen in picked.items() if chosen is not None}
     return Options(dict(columns), {}, several, per_file)
 
 

@@ -36,6 +36,7 @@ def import_data(
     mapping: Mapping[Any, Any] | None = None,
     several_labels: str | None = None,
     annotator_per_file: bool = False,
+    sheets: Sequence[str] = (),
     watch: Callable[[str], object] = lambda _: None,
     **columns: str | Sequence[str] | None,
 ) -> Report:
@@ -49,6 +50,7 @@ def import_data(
         {as_text(old): as_text(new) for old, new in (mapping or {}).items()},
         several_labels,
         annotator_per_file,
+        [sheets] if isinstance(sheets, str) else sheets,
     )
     sources = [source] if isinstance(source, Source) else list(source)
     return import_sources(open_workspace(), sources, dataset, options, watch)

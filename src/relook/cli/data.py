@@ -45,6 +45,9 @@ def import_(
     annotator_per_file: Annotated[
         bool, typer.Option("--annotator-per-file", help="Each file's name is its annotator.")
     ] = False,
+    sheet: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A workbook's sheet. Repeatable.")
+    ] = None,
 ) -> None:
     """Add posts, votes and implications to a dataset.
 
@@ -60,6 +63,7 @@ def import_(
             mapping=parse_rules(map or []),
             several_labels=several_labels,
             annotator_per_file=annotator_per_file,
+            sheets=sheet or (),
             watch=watch,
             id=id,
             text=text,

@@ -9,6 +9,7 @@ import typer
 import relook
 from relook.cli.terminal import Name, emit, progress_bars, say
 from relook.core.choices import Depth, Method, Queue
+from relook.core.errors import counted
 
 app = typer.Typer()
 Background = Annotated[bool, typer.Option("--background", help="Leave the job to a worker.")]
@@ -64,5 +65,5 @@ def _start(name: str, start: Callable[..., int], background: bool) -> None:
     with progress_bars() as watch:
         start(watch=watch)
     for queue in Queue:
-        say(f"{len(relook.queue(name, queue)):>7,} open flags in {queue}")
+        say(f"{queue}: {counted(len(relook.queue(name, queue)), 'open flag')}")
     say("Review them with `relook serve`, or list them with `relook queue`.")
