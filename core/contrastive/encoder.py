@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -30,9 +31,10 @@ class Reading:
 class Encoder(nn.Module):
     def __init__(self, model: Pretrained, classes: int, max_tokens: int) -> None:
         super().__init__()
-        self.tokenizer = AutoTokenizer.from_pretrained(model.name, revision=model.revision)
+        source: dict[str, Any] = {"revision": model.revision, "trust_remote_code": False}
+        self.tokenizer = AutoTokenizer.from_pretrained(model.name, **source)
         self.backbone = AutoModel.from_pretrained(
-            model.name, revision=model.revision, dtype=torch.float32, use_safetensors=True
+            model.name, dtype=torch.float32, use_safetensors=True, **source
         )
         self.dropout = nn.Dropout(0.1)
         self.head = nn.Linear(self.backbone.config.hidden_size, classes)
