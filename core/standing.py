@@ -51,9 +51,9 @@ class Standing:
 
 
 def tally(counts: Iterable[int], labels: list[str]) -> str:
-    """Votes in words, such as "2 hostile, 1 harmless"."""
+    """Votes in words, such as "2 for hostile, 1 for harmless"."""
     most_first = sorted(zip(counts, labels, strict=True), key=lambda pair: -pair[0])
-    return ", ".join(f"{count} {label}" for count, label in most_first if count)
+    return ", ".join(f"{count} for {label}" for count, label in most_first if count)
 
 
 def derive(

@@ -75,7 +75,12 @@ def test_a_tie_is_a_tie_in_every_order(sample, tiny_model, run_here):
         load(others + rows, name)
         run_here(name, encoder=tiny_model)
         tie = relook.scores(name).iloc[-1]
-        assert (tie.label, tie.tied, tie.votes, tie.likely_disagreement) == ("", 1, "2 x, 2 y", 1)
+        assert (tie.label, tie.tied, tie.votes, tie.likely_disagreement) == (
+            "",
+            1,
+            "2 for x, 2 for y",
+            1,
+        )
     pd.testing.assert_frame_equal(relook.scores("d"), relook.scores("reversed"))
 
 

@@ -99,6 +99,7 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     expect(page.get_by_text("Would a panel of annotators split?")).to_be_visible()
     contested = decide(page, "Mark as contested")
     visit(page, "Overview")
+    expect(page.get_by_text(re.compile(r"\d+ of \d+ flags settled")).first).to_be_visible()
     page.locator(".st-key-review-implications button").click()
     page.get_by_placeholder("A better implication").fill("They are unwelcome")
     rewritten, dropped = decide(page, "Rewrite"), decide(page, "Drop")

@@ -121,8 +121,8 @@ def _settle_several(sheet: Sheet, rows: pd.Index, options: Options, examples: li
         raise RelookError(
             f"{sheet.table.title} has {counted(len(rows), 'vote')} with several labels, such as "
             f"{listed(examples[:1])} at {sheet.table.unit} {sheet.lines[rows[0]]}. Say what they "
-            "mean with --several-labels skip (no vote), first, or combine (a label of its own). "
-            "If the list holds different people's votes, name its column with --votes."
+            "mean with --several-labels (skip, first or combine). If the list holds different "
+            "people's votes, name its column with --votes."
         )
     outcomes = {
         "skip": "no vote",

@@ -52,4 +52,6 @@ def show() -> None:
                     icon=":material/download:",
                     on_click="ignore",
                 )
-        st.dataframe(table.head(PREVIEW_ROWS), hide_index=True, height=180)
+        st.dataframe(
+            table.head(PREVIEW_ROWS), hide_index=True, height=min(180, 38 + 35 * len(table))
+        )

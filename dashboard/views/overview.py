@@ -74,6 +74,7 @@ def _queue_card(run: Run, queue: Queue, waiting: int, raised: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         destination = "review", {"open_queue": queue}
         st.button("Review", f"review-{queue}", on_click=navigation.go, args=destination)
+        st.caption(f"{raised - waiting:,} of {counted(raised, 'flag')} settled")
 
 
 def _job_buttons(dataset: Dataset, scanned: bool) -> None:

@@ -16,6 +16,6 @@ def run(context: RunContext) -> None:
 
 
 def coordinates(context: RunContext, post_ids: pd.Index, vectors: np.ndarray) -> pd.DataFrame:
-    context.stage("Laying out the map (the first one on a machine takes a minute or two)")
+    context.stage("Laying out the map (the first one after installing takes a minute or two)")
     spots = lay_out(vectors, context.settings["seed"])
     return pd.DataFrame(spots, post_ids, ["x", "y"]).reset_index()
