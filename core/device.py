@@ -15,3 +15,8 @@ def mixed_precision(device: torch.device) -> torch.autocast:
         return torch.autocast("cpu", enabled=False)
     native = torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast("cuda", dtype=torch.bfloat16 if native else torch.float16)
+
+
+def token_budget(device: torch.device) -> int:
+    """Tokens in a padded batch for inference."""
+    return 1024 if device.type == "cpu" else 16384

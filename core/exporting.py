@@ -24,9 +24,7 @@ def corrected_dataset(standing: Standing) -> pd.DataFrame:
     )
     table = table.join(standing.counts.add_prefix("votes_"))
     if len(implications):
-        table["implications"] = _texts_by_post(
-            implications[implications.status != "dropped"], posts
-        )
+        table["implications"] = _texts_by_post(standing.live_implications, posts)
     return _with_metadata(table, posts.metadata)
 
 
@@ -55,8 +53,7 @@ def relabel_queue(standing: Standing) -> pd.DataFrame:
 
 def all_votes(standing: Standing) -> pd.DataFrame:
     """A row for each vote, each implication and each post with neither. It imports as it was."""
-    posts, implications = standing.posts, standing.implications
-    implications = implications[implications.status != "dropped"]
+    posts, implications = standing.posts, standing.live_implications
     # An implication that looks like a list would be read back as several.
     texts = [
         t if as_list(t) is None else json.dumps([t], ensure_ascii=False) for t in implications.text

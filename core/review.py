@@ -52,11 +52,9 @@ def open_flags(dataset: Dataset, queue: Queue, top: int | None, reviewer: str = 
     return flags.loc[skipped_at.sort_values(kind="stable").index].iloc[:top]
 
 
-def queue_table(
-    dataset: Dataset, queue: Queue, top: int | None, reviewer: str = ""
-) -> pd.DataFrame:
+def queue_table(dataset: Dataset, queue: Queue, top: int | None) -> pd.DataFrame:
     """`open_flags`, with each item's post and implication."""
-    flags = open_flags(dataset, queue, top, reviewer)
+    flags = open_flags(dataset, queue, top)
     standing = datasets.load(dataset, set(flags.post_id))
     implication = flags.implication_id.map(standing.implications.text).astype("str")
     return flags.join(post_table(standing), on="post_id").assign(implication=implication)
@@ -91,11 +89,11 @@ def evidence(dataset: Dataset, post_id: int) -> Evidence:
     found = results.predictions(dataset.workspace, current_run(dataset), [post_id])
     prediction = found.loc[post_id]
     standing = datasets.load(dataset, [post_id, prediction.anchor_id, *prediction.nearest_ids])
-    posts, implications = post_table(standing), standing.implications
+    posts, implications = post_table(standing), standing.live_implications
     return Evidence(
         pd.concat([posts.loc[post_id], prediction]).rename(post_id),
         standing.votes[standing.votes.post_id == post_id],
-        implications[(implications.post_id == post_id) & (implications.status != "dropped")],
+        implications[implications.post_id == post_id],
         posts.loc[prediction.anchor_id],
         posts.loc[prediction.nearest_ids],
         standing.labels,

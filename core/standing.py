@@ -27,7 +27,7 @@ class Standing:
         decision gave the label), tied, status, reviewer, note
     counts, by post_id: one column of vote counts per label
     votes: id, post_id, annotator, label, metadata; only each voter's latest
-    implications, by implication_id: post_id, original, text, target, author, status, reviewer, note
+    implications, by implication_id: post_id, text, target, author, status, reviewer, note
     """
 
     posts: pd.DataFrame
@@ -38,6 +38,10 @@ class Standing:
     @property
     def labels(self) -> list[str]:
         return list(self.counts.columns)
+
+    @property
+    def live_implications(self) -> pd.DataFrame:
+        return self.implications[self.implications.status != "dropped"]
 
     def shown_labels(self) -> pd.Series:
         """Each post's label, or the reason why it has none."""
@@ -77,7 +81,6 @@ def derive(
     on_implications = verdicts[verdicts.implication_id.notna()]
     rewrites = _latest(on_implications[on_implications.text != ""], "implication_id").text
     implications = implications.assign(
-        original=implications.text,
         text=rewrites.reindex(implications.index).fillna(implications.text).astype("str"),
     )
     return Standing(
@@ -95,13 +98,18 @@ def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> p
     return pd.DataFrame(counts, index=post_ids, columns=labels)
 
 
+def leading(counts: np.ndarray) -> np.ndarray:
+    """Each row's column with the most votes, or -1 for a tie or no votes."""
+    # The extra column gives a dataset with no labels a maximum to take.
+    padded = np.pad(counts, ((0, 0), (0, 1)))
+    alone = (padded == padded.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    return np.where(alone & padded.any(axis=1), padded.argmax(axis=1), -1)
+
+
 def majority(counts: pd.DataFrame) -> pd.Series:
     """The label with the most votes; empty for a tie or no votes."""
-    # A last column for "none" wins or ties wherever there are no votes.
-    padded = np.pad(counts.to_numpy(), ((0, 0), (0, 1)))
-    alone = (padded == padded.max(axis=1, keepdims=True)).sum(axis=1) == 1
     names = np.array([*counts.columns, ""], dtype=object)
-    return pd.Series(names[np.where(alone, padded.argmax(axis=1), -1)], counts.index, dtype="str")
+    return pd.Series(names[leading(counts.to_numpy())], counts.index, dtype="str")
 
 
 def _still_standing(

@@ -16,7 +16,7 @@ def summarise(standing: Standing) -> dict[str, Any]:
         "votes": len(annotators),
         # Unnamed voters count as one annotator.
         "annotators": annotators.nunique(),
-        "implications": int((standing.implications.status != "dropped").sum()),
+        "implications": len(standing.live_implications),
         "labels": {label: int(labels.get(label, 0)) for label in standing.labels},
         "tied": int(posts.tied.sum()),
         "unlabelled": int(((posts.label == "") & ~posts.tied).sum()),

@@ -29,8 +29,7 @@ class Scoring:
         self.context, self.seed = context, context.settings["seed"]
         self.standing: Standing = datasets.load(context.dataset)
         self.examples = Examples.of(self.standing)
-        implications = self.standing.implications
-        self.implications = implications[implications.status != "dropped"]
+        self.implications = self.standing.live_implications
         texts = [*self.examples.texts, *statements(self.implications)]
         vectors = embedded(context, encoder, texts, "Embedding posts")
         self.vectors, self.implication_vectors = np.split(vectors, [len(self.examples.texts)])

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from relook.core.batching import by_token_budget
-from relook.core.device import mixed_precision
+from relook.core.device import mixed_precision, token_budget
 from relook.core.models import Pretrained
 from relook.core.progress import Progress, silent
 
@@ -59,7 +59,7 @@ class Encoder(nn.Module):
     def read(self, tokens: Sequence[Tensor], progress: Progress = silent) -> Reading:
         self.eval()
         lengths = np.array([len(row) for row in tokens])
-        batches = list(by_token_budget(lengths, 1024 if self.device.type == "cpu" else 16384))
+        batches = list(by_token_budget(lengths, token_budget(self.device)))
         pooled = []
         for done, rows in enumerate(batches, 1):
             layers = self._pooled_layers([tokens[row] for row in rows], EMBEDDING_LAYERS)

@@ -13,6 +13,7 @@ from relook.core.contrastive import losses
 from relook.core.contrastive.encoder import Encoder
 from relook.core.contrastive.recipe import Recipe
 from relook.core.semantics.clusters import cluster_within_labels
+from relook.core.standing import leading
 
 Contrast = Callable[[np.ndarray, Tensor], Tensor]
 """The contrastive loss of a batch, given its rows of the training set and their vectors."""
@@ -27,8 +28,7 @@ class TrainingSet:
     @property
     def labels(self) -> np.ndarray:
         """The majority label, or -1 for a tie."""
-        leaders = self.shares == self.shares.max(axis=1, keepdims=True)
-        return np.where(leaders.sum(axis=1) == 1, self.shares.argmax(axis=1), -1)
+        return leading(self.shares)
 
 
 def _none(encoder: Encoder, posts: TrainingSet, recipe: Recipe) -> Contrast:

@@ -1,4 +1,4 @@
-"""The settings of a fine-tuning run. Free of torch, so that the front doors can check them."""
+"""The settings of a fine-tuning run."""
 
 import math
 from dataclasses import dataclass

@@ -5,6 +5,7 @@ from sklearn.metrics import f1_score
 
 from relook.core.flags.folds import Examples
 from relook.core.flags.signal import About, Signal
+from relook.core.standing import leading
 
 
 def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, float]]:
@@ -14,13 +15,11 @@ def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, fl
     signal with whether the votes split.
     """
     counts = examples.counts
-    if not signals:
-        return {}
-    untied = (counts == counts.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    labels = leading(counts)
     figures: dict[str, dict[str, float]] = {}
     for signal in signals:
         if signal.about == About.LABEL:
-            judged, truth, guess = untied, counts.argmax(axis=1), signal.outputs.argmax(axis=1)
+            judged, truth, guess = labels >= 0, labels, signal.outputs.argmax(axis=1)
         else:
             judged, truth, guess = examples.repeated, examples.split, signal.outputs[:, -1] >= 0.5
         test = examples.withheld & counts.any(axis=1)

@@ -30,11 +30,11 @@ def read_votes(sheet: Sheet, options: Options) -> pd.DataFrame:
         votes = pd.DataFrame({"annotator": sheet.names("annotator"), "raw": sheet.column("label")})
     votes = votes[~votes.index.isin(sheet.void_rows)].sort_index(kind="stable").astype("str")
 
-    written = votes.index[~votes.raw.str.strip().isin(["", "[]"])]
+    written = ~votes.raw.str.strip().isin(["", "[]"])
     if any(sheet.columns[role] for role in LABEL_ROLES):
         rows = sheet.cells.index
         sheet.note(
-            rows[~rows.isin(written) & ~rows.isin(sheet.void_rows)],
+            rows[~rows.isin(votes.index[written]) & ~rows.isin(sheet.void_rows)],
             "no vote, as the label is empty",
         )
 
@@ -42,14 +42,13 @@ def read_votes(sheet: Sheet, options: Options) -> pd.DataFrame:
     _refuse_free_text(sheet, votes.raw, options)
     alone = {label_key(raw) for raw in values if not NUMBER.fullmatch(raw.strip())}
     choices = {raw: _choices(raw, alone, sheet, options) for raw in values}
-    several = votes.index[votes.raw.isin([raw for raw in values if len(choices[raw]) > 1])]
-    _settle_several(sheet, several, options, [raw for raw in values if len(choices[raw]) > 1])
+    ambiguous = [raw for raw in values if len(choices[raw]) > 1]
+    several = votes.index[votes.raw.isin(ambiguous)]
+    _settle_several(sheet, several, options, ambiguous)
     labels = {raw: _one_label(choices[raw], options.several_labels) for raw in values}
     votes["label"] = votes.raw.map(labels).astype("str")
 
-    unused = (
-        (votes.label == "") & ~votes.raw.str.strip().isin(["", "[]"]) & ~votes.index.isin(several)
-    )
+    unused = (votes.label == "") & written & ~votes.index.isin(several)
     if unused.any():
         sheet.note(
             votes.index[unused], f"no vote, as the label is {listed(votes.raw[unused].unique(), 5)}"

@@ -4,7 +4,7 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 
 from relook.core.batching import by_token_budget
-from relook.core.device import best_device
+from relook.core.device import best_device, token_budget
 from relook.core.models import Pretrained
 from relook.core.progress import Progress, silent
 
@@ -24,7 +24,7 @@ def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> n
     tokens = encoder.tokenizer(texts, truncation=True, max_length=limit)["input_ids"]
     lengths = np.array([len(row) for row in tokens])
 
-    batches = list(by_token_budget(lengths, 1024 if device.type == "cpu" else 16384))
+    batches = list(by_token_budget(lengths, token_budget(device)))
     vectors = []
     for done, rows in enumerate(batches, 1):
         batch = [texts[row] for row in rows]

@@ -20,7 +20,7 @@ def fetch(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
 
 
 def insert(connection: sa.Connection, statement: sa.Insert, rows: pd.DataFrame) -> int:
-    """Hand tuples straight to the driver, in a third of the time that dictionaries take."""
+    """Hand tuples straight to the driver, which is quicker than binding dictionaries."""
     dialect = connection.dialect
     compiled = statement.compile(dialect=dialect, column_keys=list(rows.columns))
     for start in range(0, len(rows), BATCH_ROWS):

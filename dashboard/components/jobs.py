@@ -41,7 +41,7 @@ def wait_for(dataset: Dataset, what: str) -> None:
     if is_busy(dataset):
         st.info(f"{what} will appear here as soon as it is ready.")
     else:
-        st.info(f"{what} comes from a scan, which takes about a minute for 10,000 posts.")
+        st.info(f"{what} comes from a scan, which takes about a minute for 5,000 posts.")
         st.button("Scan", type="primary", on_click=start, args=(dataset, plans.plan_scan))
     progress(dataset.workspace, lambda: runs.of_dataset(dataset))
 
