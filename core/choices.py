@@ -32,8 +32,43 @@ class Depth(StrEnum):
 
 class Method(StrEnum):
     CE = "ce"
+    AUGCON = "augcon"
+    IMPCON = "impcon"
     SHAREDCON = "sharedcon"
     INFONCE = "infonce"
+
+
+DIRECT = "direct"  # in experiments: a classifier of whether a post's votes split
+
+
+class RecipeName(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+class Anchor(StrEnum):
+    CENTROID = "centroid"
+    NEAREST_3 = "cp-3"
+    NEAREST_5 = "cp-5"
+    RANDOM = "random"
+
+
+class Task(StrEnum):
+    """What a trial is scored on: labels, or one of three forecasts of disagreement."""
+
+    LABELS = "labels"
+    DIRECT = "direct"
+    DOMAIN_SPECIFIC = "domain-specific"
+    GENERAL = "general"
+
+
+class Results(StrEnum):
+    SCORES = "scores"
+    CLASSES = "classes"
+    MATRIX = "matrix"
+    CONFUSION = "confusion"
+    LOSSES = "losses"
+    TRIALS = "trials"
 
 
 class SeveralLabels(StrEnum):

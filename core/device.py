@@ -1,6 +1,12 @@
 """Where tensors live."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
 import torch
+
+from relook.core.errors import RelookError
 
 
 def best_device() -> torch.device:
@@ -20,3 +26,19 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 def token_budget(device: torch.device) -> int:
     """Tokens in a padded batch for inference."""
     return 1024 if device.type == "cpu" else 16384
+
+
+def moved(values: np.ndarray, device: torch.device) -> torch.Tensor:
+    """A copy to a CUDA card would otherwise wait for all the work that is queued there."""
+    return torch.from_numpy(values).to(device, non_blocking=device.type == "cuda")
+
+
+@contextmanager
+def memory_explained() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise RelookError(
+            "The GPU has too little free memory for this model. Choose a smaller --encoder, stop "
+            "other programs on the GPU, or set CUDA_VISIBLE_DEVICES to nothing to use the CPU."
+        ) from error

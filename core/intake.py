@@ -3,6 +3,9 @@
 import gc
 from collections.abc import Callable, Sequence
 
+import pandas as pd
+
+from relook.core.corpus import Existing
 from relook.core.importing.assemble import assemble
 from relook.core.importing.files import Source
 from relook.core.importing.opening import open_sources
@@ -32,3 +35,10 @@ def import_sources(
     stage("Storing")
     importing.add_corpus(workspace, name, corpus, report)
     return report
+
+
+def read_posts(sources: Sequence[Source], columns: dict[str, str | None]) -> pd.DataFrame:
+    """The id and the text of each post, read as an import would, but without votes."""
+    options = Options({"label": "none"} | {role: name for role, name in columns.items() if name})
+    corpus, _ = assemble(open_sources(sources, options), options, Existing())
+    return corpus.posts[["key", "text"]].rename(columns={"key": "id"}).reset_index(drop=True)

@@ -1,5 +1,8 @@
 """Pretrained models: which ones are the defaults, and finding them on the hub or on disk."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,22 +13,70 @@ from relook.core.errors import RelookError
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 TOXICITY_ENCODER = "unitary/toxic-bert"
+POOLINGS = ("mean", "cls", "pooler")
 
 
 @dataclass(frozen=True)
 class Pretrained:
     name: str
     revision: str  # a hub commit, or the time when a folder last changed
+    pooling: str = ""  # of its sentence embeddings, where the model's own files do not say
 
     def __str__(self) -> str:
-        return f"{self.name}@{self.revision}"
+        return f"{self.name}@{self.revision}" + (self.pooling and f":{self.pooling}")
+
+    @property
+    def branch(self) -> str:
+        """What to load. For pickled weights, such as SimCSE's, `main` finds the hub's safe copy."""
+        if Path(self.name).is_dir():
+            return "main"
+        cached = hub.try_to_load_from_cache(self.name, "model.safetensors", revision=self.revision)
+        return self.revision if isinstance(cached, str) else "main"
+
+
+@contextmanager
+def loading(model: Pretrained) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise RelookError(
+            f"Cannot load the model {model.name!r}, which needs safetensors weights: {cause}"
+        ) from error
+
+
+def split_pooling(name: str) -> tuple[str, str]:
+    """MODEL:cls and the like, as the model and the pooling."""
+    model, _, pooling = name.rpartition(":")
+    return (model, pooling) if model and pooling in POOLINGS else (name, "")
+
+
+def portable(name: str) -> str:
+    """A worker may run in another folder, so a path has to be absolute."""
+    model, pooling = split_pooling(str(name))
+    if not model.strip():
+        raise ValueError("a Hugging Face name or a model's folder")
+    return (str(Path(model).resolve()) if Path(model).is_dir() else model) + (
+        pooling and f":{pooling}"
+    )
+
+
+def usual_pooling(name: str) -> str:
+    """SimCSE's and most of AnglE's files do not say how to pool, so their names have to."""
+    words = re.findall(r"[a-z]+", Path(name).name.lower())
+    if "simcse" in words:
+        # Supervised SimCSE keeps the layer over the first token; unsupervised drops it.
+        return "pooler" if "sup" in words else "cls"
+    return "cls" if {"angle", "uae"} & set(words) else ""
 
 
 def find_model(name: str) -> Pretrained:
     """Pin a hub name or a folder to one revision. A downloaded model needs no network."""
+    name, pooling = split_pooling(name)
+    pooling = pooling or usual_pooling(name)
     if Path(name, "config.json").is_file():
         changed = max(file.stat().st_mtime_ns for file in Path(name).iterdir())
-        return Pretrained(name, str(changed))
+        return Pretrained(name, str(changed), pooling)
     repos = [name] if "/" in name else [f"sentence-transformers/{name}", name]
     for offline in (True, False):
         for repo in repos:
@@ -33,7 +84,7 @@ def find_model(name: str) -> Pretrained:
                 config = hub.hf_hub_download(repo, "config.json", local_files_only=offline)
             except (OSError, ValueError):
                 continue
-            return Pretrained(repo, Path(config).parent.name)
+            return Pretrained(repo, Path(config).parent.name, pooling)
     raise RelookError(
         f"Cannot find the model {name!r}. Give a Hugging Face name or a model's folder; "
         "a model's first use needs a network connection."

@@ -1,5 +1,6 @@
 """A dataset as it stands: imported rows with the reviewers' decisions laid over them."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.choices import Action
+from relook.core.errors import RelookError, listed
 
 STATUS = {
     Action.KEEP: "kept",
@@ -47,6 +49,13 @@ class Standing:
         """Each post's label, or the reason why it has none."""
         posts = self.posts
         return posts.label.mask(posts.label == "", UNLABELLED).mask(posts.tied, TIE)
+
+    def metadata_column(self, name: str) -> list[str]:
+        records = [json.loads(cell or "{}") for cell in self.posts.metadata]
+        if name not in (columns := {column for record in records for column in record}):
+            others = f"They have {listed(sorted(columns))}." if columns else "Import it with them."
+            raise RelookError(f"The posts have no extra column named {name!r}. {others}")
+        return [record.get(name, "") for record in records]
 
     def tallies(self) -> pd.Series:
         labels = self.labels

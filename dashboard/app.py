@@ -7,13 +7,14 @@ import streamlit as st
 from relook.core.errors import RelookError
 from relook.dashboard import navigation, session
 from relook.dashboard.components.text import plain
-from relook.dashboard.views import datasets, export, importing, map, overview, review
+from relook.dashboard.views import datasets, experiments, export, importing, map, overview, review
 
 VIEWS = {
     "overview": overview.show,
     "map": map.show,
     "review": review.show,
     "export": export.show,
+    "experiments": experiments.show,
     "import": importing.show,
     "datasets": datasets.show,
 }

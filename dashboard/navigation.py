@@ -9,6 +9,7 @@ ICONS = {
     "map": "scatter_plot",
     "review": "rule",
     "export": "download",
+    "experiments": "science",
     "import": "upload",
     "datasets": "database",
 }

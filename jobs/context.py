@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -44,11 +45,19 @@ class RunContext:
 
     @property
     def dataset(self) -> Dataset:
-        return next(d for d in datasets.all_datasets(self.workspace) if d.id == self.run.dataset_id)
+        return datasets.with_id(self.workspace, self.run.dataset_id)
 
     @property
     def settings(self) -> dict[str, Any]:
         return self.run.settings
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.workspace.checkpoint_folder(self.run.dataset_id, self.settings)
+
+    def record(self, **provenance: Any) -> None:
+        self.provenance |= provenance
+        self._update(provenance=self.provenance)
 
     def stage(self, name: str) -> Progress:
         """Begin a stage. Its time left comes from the pace that it reports."""
@@ -74,7 +83,7 @@ class RunContext:
             name: round(end - start, 2)
             for (name, start), (_, end) in pairwise(self.stage_starts.items())
         }
-        self._update(provenance=self.provenance)
+        self.record()
         results.publish(self.workspace, self.run.id, metrics | {"seconds": seconds}, **frames)
 
     def _update(self, **values: Any) -> None:

@@ -3,10 +3,10 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from relook.core.choices import Depth, Method, choose
+from relook.core.choices import Depth, Method, RecipeName, choose
+from relook.core.contrastive.settings import check_effect, checked
 from relook.core.errors import RelookError
 from relook.core.importing.files import File
 from relook.core.importing.options import Options
@@ -47,31 +47,62 @@ def plan_scan(
 
 
 def plan_training(
-    dataset: Dataset,
-    method: str = Method.SHAREDCON,
-    encoder: str | None = None,
-    epochs: int | None = None,
-    seed: int = 0,
+    dataset: Dataset, method: str = Method.SHAREDCON, borrow: Sequence[Dataset] = (), **chosen: Any
 ) -> int:
     """Cross-fitted models for the queues, then one more for the trained map."""
-    if epochs is not None and epochs < 1:
-        raise RelookError("Training needs at least one epoch.")
-    with dataset.workspace.reading() as connection:
-        if len(datasets.labels(connection, dataset.id)) < 2:
-            raise RelookError("Training needs votes for at least two labels. Import more first.")
-    settings = {
-        "method": choose(Method, method),
-        "encoder": _portable(encoder),
-        "epochs": epochs,
-        "seed": _checked_seed(seed),
+    settings: dict[str, Any] = {
+        name: checked(name, value) for name, value in chosen.items() if value is not None
     }
+    for name in settings:
+        check_effect(name, [choose(Method, method)])
+    check_material(dataset, [method], borrow, [settings.get("paraphrases")])
+    # Spelled out, so that every front door finds the same checkpoints.
+    settings.setdefault("recipe", RecipeName.DEFAULT)
+    settings.setdefault("seed", 0)
+    settings |= {"method": choose(Method, method), "borrow": [other.id for other in borrow]}
     steps: Steps = [(Kind.TRAIN, settings), (Kind.MODEL, settings)]
     scanned = any(
         run.kind == Kind.MAP and run.status in (*runs.UNFINISHED, runs.Status.DONE)
         for run in runs.of_dataset(dataset)
     )
-    scan = [] if scanned else _scan_steps(dataset, Depth.QUICK, None, seed)
+    scan = [] if scanned else _scan_steps(dataset, Depth.QUICK, None, settings["seed"])
     return runs.create_job(dataset.workspace, dataset.id, scan + steps)
+
+
+def plan_again(workspace: Workspace, job_id: int) -> int:
+    """A new job of the runs that this one left undone. Training finds its checkpoints."""
+    left = [run for run in runs.of_job(workspace, job_id) if run.status != runs.Status.DONE]
+    if not left or left[0].status in runs.UNFINISHED or left[0].kind == Kind.INTAKE:
+        raise RelookError(f"Job {job_id} is not a scan, a training or a trial that stopped early.")
+    steps = [(Kind(run.kind), run.settings) for run in left]
+    return runs.create_job(workspace, left[0].dataset_id, steps)
+
+
+def check_material(
+    dataset: Dataset,
+    methods: Sequence[str],
+    borrow: Sequence[Dataset],
+    paraphrases: Sequence[str | None],
+) -> None:
+    """Refuse now what a job would only find lacking later."""
+    with dataset.workspace.reading() as connection:
+        if len(datasets.labels(connection, dataset.id)) < 2:
+            raise RelookError("Training needs votes for at least two labels. Import more first.")
+    if borrow and Method.INFONCE not in methods:
+        raise RelookError("Only the infonce method borrows neighbours from other datasets.")
+    for other in borrow:
+        if datasets.load(other).counts.sum(axis=1).max() < 2:
+            raise RelookError(f"{other.name!r} has no post with several votes to borrow.")
+    columns = list(filter(None, paraphrases))
+    if columns or Method.IMPCON in methods:
+        standing = datasets.load(dataset)
+        for column in columns:
+            standing.metadata_column(column)
+        if Method.IMPCON in methods and standing.live_implications.empty:
+            raise RelookError(
+                f"ImpCon needs implications, and {dataset.name!r} has none. "
+                "Import some, or use augcon."
+            )
 
 
 def sentence_encoder(dataset: Dataset | None) -> str:
@@ -83,18 +114,7 @@ def sentence_encoder(dataset: Dataset | None) -> str:
 def _scan_steps(dataset: Dataset | None, depth: str, encoder: str | None, seed: int) -> Steps:
     settings = {
         "depth": choose(Depth, depth),
-        "encoder": _portable(encoder) or sentence_encoder(dataset),
-        "seed": _checked_seed(seed),
+        "encoder": checked("encoder", encoder) if encoder else sentence_encoder(dataset),
+        "seed": checked("seed", seed),
     }
     return [(Kind.SCAN, settings), (Kind.MAP, settings)]
-
-
-def _checked_seed(seed: int) -> int:
-    if not 0 <= seed < 2**32:
-        raise RelookError(f"The seed must lie between 0 and {2**32 - 1}.")
-    return seed
-
-
-def _portable(encoder: str | None) -> str | None:
-    """A worker may run in another folder, so a path has to be absolute."""
-    return str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder

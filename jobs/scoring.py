@@ -10,8 +10,8 @@ from relook.core.flags.disagreement import flag_disagreement
 from relook.core.flags.errors import flag_errors
 from relook.core.flags.folds import Examples
 from relook.core.flags.implications import flag_implications, statements
-from relook.core.flags.quality import quality
-from relook.core.flags.signal import About, Signal
+from relook.core.flags.quality import balanced, quality
+from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
 from relook.core.flags.stack import stack
 from relook.core.semantics.clusters import cluster_within_labels
 from relook.core.semantics.neighbours import nearest_others
@@ -29,21 +29,20 @@ class Scoring:
         self.context, self.seed = context, context.settings["seed"]
         self.standing: Standing = datasets.load(context.dataset)
         self.examples = Examples.of(self.standing)
+        self.earlier = results.earlier_signals(
+            context.dataset, self.standing.posts.index, self.standing.labels
+        )
         self.implications = self.standing.live_implications
         texts = [*self.examples.texts, *statements(self.implications)]
         vectors = embedded(context, encoder, texts, "Embedding posts")
         self.vectors, self.implication_vectors = np.split(vectors, [len(self.examples.texts)])
 
-    @property
-    def can_learn(self) -> bool:
-        return self.examples.counts[self.examples.fitted].any(axis=0).sum() > 1
-
     def publish(self, slow_signals: list[Signal]) -> None:
         """Stack these signals with the quick ones and with those of earlier runs."""
         posts, labels = self.standing.posts, self.standing.labels
-        fresh = self._quick_signals() + slow_signals if self.can_learn else []
-        earlier = results.earlier_signals(self.context.dataset, posts.index, labels)
-        signals = list((earlier | {signal.name: signal for signal in fresh}).values())
+        fresh = self._quick_signals() + slow_signals if self.examples.can_learn else []
+        by_name = self.earlier | {signal.name: signal for signal in fresh}
+        signals = list(by_name.values())
 
         self.context.stage("Clustering and ranking")
         priors = stack(self.examples, signals)
@@ -55,14 +54,17 @@ class Scoring:
         conflicts = find_conflicts(self.standing, self.examples.groups)
         queues = {
             Queue.ERRORS: flag_errors(self.standing, conflicts, priors, nearest),
-            Queue.DISAGREEMENT: flag_disagreement(self.standing, conflicts, self.examples, priors),
+            Queue.DISAGREEMENT: flag_disagreement(
+                self.standing, conflicts, self.examples, priors, by_name.get(NEIGHBOURHOOD)
+            ),
             Queue.IMPLICATIONS: self._flag_implications(),
         }
         shares = pd.DataFrame(priors / priors.sum(axis=1, keepdims=True), posts.index, labels)
-        predictions = _predictions(shares, queues).assign(
+        tilted = balanced(self.examples, shares.to_numpy())
+        predictions = _predictions(shares, tilted, queues).assign(
             cluster=clusters.membership + 1, nearest_ids=posts.index.to_numpy()[nearest].tolist()
         )
-        combined = [Signal("all signals", About.LABEL, shares.to_numpy())] if signals else []
+        combined = [Signal("all signals", About.LABEL, tilted)] if signals else []
         self.context.publish(
             {
                 "flagged": {queue: int(items.flagged.sum()) for queue, items in queues.items()},
@@ -101,12 +103,16 @@ class Scoring:
         return items.assign(post_id=post_ids)
 
 
-def _predictions(shares: pd.DataFrame, queues: dict[Queue, pd.DataFrame]) -> pd.DataFrame:
-    scored, disagreement = shares.dropna(how="all"), queues[Queue.DISAGREEMENT]
-    predicted = scored.idxmax(axis=1) if len(scored) else pd.Series(dtype="str")
+def _predictions(
+    shares: pd.DataFrame, tilted: np.ndarray, queues: dict[Queue, pd.DataFrame]
+) -> pd.DataFrame:
+    disagreement = queues[Queue.DISAGREEMENT]
+    # The extra column stands for no prediction.
+    choice = np.pad(np.nan_to_num(tilted, nan=-1), ((0, 0), (0, 1))).argmax(axis=1)
+    chances = np.pad(shares.to_numpy(float), ((0, 0), (0, 1)), constant_values=np.nan)
     columns = {
-        "predicted": predicted.reindex(shares.index, fill_value=""),
-        "confidence": shares.max(axis=1),
+        "predicted": np.array([*shares.columns, ""], dtype=object)[choice],
+        "confidence": chances[np.arange(len(choice)), choice],
         "error_score": queues[Queue.ERRORS].score,
         "disagreement_score": disagreement.score,
         "likely_disagreement": disagreement.flagged.reindex(shares.index, fill_value=False),

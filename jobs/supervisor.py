@@ -43,6 +43,12 @@ def cancel(workspace: Workspace, job_id: int) -> None:
     _clean_up(workspace, job_id)
 
 
+def cancel_all(workspace: Workspace, job_ids: list[int]) -> None:
+    # Last first, or a worker would start the next as soon as the running one stops.
+    for job_id in reversed(job_ids):
+        cancel(workspace, job_id)
+
+
 def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = lambda _: None) -> list[Run]:
     """Execute the job here, with no worker needed, and raise if it does not finish."""
     supervise(workspace, job_id, watch)
@@ -54,6 +60,22 @@ def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = lambda _: N
     if state[-1].status != Status.DONE:
         raise RelookError(state[-1].error or "The job was cancelled.")
     return state
+
+
+def run_all(workspace: Workspace, job_ids: list[int], watch: Watcher = lambda _: None) -> None:
+    """One after another. A failure spares the later jobs, and Ctrl-C cancels them."""
+    failures = []
+    try:
+        for job_id in job_ids:
+            try:
+                run_and_wait(workspace, job_id, watch)
+            except RelookError as error:
+                failures.append(error)
+    except KeyboardInterrupt:
+        cancel_all(workspace, job_ids)
+        raise
+    if failures:
+        raise RelookError(f"{len(failures)} of {len(job_ids)} did not finish. {failures[0]}")
 
 
 def _clean_up(workspace: Workspace, job_id: int) -> None:

@@ -2,13 +2,21 @@
 
 from relook.core.store.runs import Kind, Run, Status
 
-METHOD_NAMES = {"ce": "Cross-entropy", "sharedcon": "SharedCon", "infonce": "InfoNCE"}
+METHOD_NAMES = {
+    "ce": "Cross-entropy",
+    "augcon": "AugCon",
+    "impcon": "ImpCon",
+    "sharedcon": "SharedCon",
+    "infonce": "InfoNCE",
+    "direct": "Direct classifier",
+}
 TITLES = {
     Kind.INTAKE: "Import",
     Kind.SCAN: "Scan",
     Kind.MAP: "Map",
     Kind.TRAIN: "{method} training",
     Kind.MODEL: "{method} map",
+    Kind.TRIAL: "{method} trial",
 }
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
+import relook
 from relook.core.store import datasets, runs
 from relook.core.store.workspace import open_workspace
 from relook.jobs import plans
@@ -60,7 +61,9 @@ def tiny_model(tmp_path_factory, sample):
     BertTokenizer({word: i for i, word in enumerate(vocabulary)}).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
-    config = BertConfig(vocab_size=len(vocabulary), num_hidden_layers=2, **sizes)
+    config = BertConfig(
+        vocab_size=len(vocabulary), num_hidden_layers=2, initializer_range=0.1, **sizes
+    )
     BertModel(config).save_pretrained(folder)
     return str(folder)
 
@@ -79,6 +82,25 @@ def run_here(workspace):
         job = runs.of_job(workspace, job_id)
         assert [(run.status, run.error) for run in job] == [("done", "")] * len(job)
         return job
+
+    return run
+
+
+@pytest.fixture
+def trials(workspace, tiny_model):
+    """Execute the experiment "x" in the test's own process, and return its results."""
+
+    def run(datasets, method, **options):
+        small = {"encoder": tiny_model, "epochs": 1}
+        if {"augcon", "impcon", "sharedcon"} & set([method] if isinstance(method, str) else method):
+            small["sentence_encoder"] = tiny_model
+        for job_id in relook.run_experiment(
+            "x", datasets, method, background=True, **small | options
+        ):
+            runs.claim(workspace, job_id)
+            execute(workspace, job_id)
+        assert set(relook.experiment("x").trials().error) == {""}
+        return relook.experiment("x")
 
     return run
 

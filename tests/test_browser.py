@@ -233,3 +233,42 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     press(page, "Delete")
     expect(page.get_by_role("heading", name="Import", exact=True)).to_be_visible()
     assert relook.list_datasets().empty
+
+
+def test_starting_an_experiment_and_reading_its_results(page, serve, sample, tiny_model, trials):
+    trap = "![x](/trap) <a href=/trap>"
+    posts = first_posts(sample, 120).replace({"label": {"hostile": trap}})
+    relook.import_data(posts.assign(text=posts.text + trap), trap)
+    trials(trap, "sharedcon", clusters=[2, 4], learning_rate=[1e-8, 0.1])
+    _, port = serve()
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(f"http://127.0.0.1:{port}/experiments")
+
+    page.get_by_text("New trials").click()
+    for field, value in {"Name": "x", "Encoder": tiny_model, "Epochs": "none"}.items():
+        page.get_by_role("textbox", name=field, exact=True).fill(value)
+    page.get_by_role("combobox", name="Methods").press("Backspace")
+    page.keyboard.press("Escape")
+    press(page, "Start")
+    expect(page.get_by_text("The epochs must be a whole number")).to_be_visible()
+    page.get_by_role("textbox", name="Epochs").fill("1")
+    press(page, "Start")
+    expect(page.get_by_text("Cross-entropy trial")).to_be_visible()
+    expect(page.locator(".ytick", has_text=re.compile("^ce$"))).to_be_visible(timeout=90_000)
+
+    for section, sign in [
+        ("Classes", "Guess"),
+        ("Across datasets", "Trained on"),
+        ("Settings", "Each point is the best"),
+        ("Curves", "Training loss"),
+        ("Compare", "Only the first is right"),
+        ("Trials", "best model on dev is kept"),
+    ]:
+        page.get_by_text(section, exact=True).click()
+        expect(page.get_by_text(sign).first).to_be_visible()
+        assert page.locator('img[src*="/trap"], a[*|href$="/trap"]').count() == 0
+    assert not [url for url in requests if url.endswith("/trap")]
+    press(page, "Delete this experiment")
+    press(page, "Delete its trials")
+    wait_until(lambda: relook.list_experiments().empty)

@@ -8,7 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relook.core.contrastive.losses import infonce, sharedcon
+from relook.core.contrastive.losses import infonce, paired
 
 groups = st.lists(st.integers(0, 3), min_size=1, max_size=9)
 
@@ -31,9 +31,7 @@ def test_sharedcon_matches_its_definition(clusters, temperature, seed):
         per_row.append(
             np.mean([-math.log(similarity(row, p, temperature) / everyone) for p in positives])
         )
-    loss = sharedcon(
-        torch.tensor(posts), torch.tensor(anchors), torch.tensor(clusters), temperature
-    )
+    loss = paired(torch.tensor(posts), torch.tensor(anchors), torch.tensor(clusters), temperature)
     assert loss.item() == pytest.approx(np.mean(per_row), abs=1e-4)
 
 

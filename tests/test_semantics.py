@@ -1,10 +1,15 @@
+import shutil
+
 import numpy as np
 import pytest
+import torch
 from sentence_transformers import SentenceTransformer
 from sklearn.manifold import trustworthiness
 from sklearn.preprocessing import normalize
+from transformers import AutoModel, AutoTokenizer
 
-from relook.core.contrastive.neighbourhood import neighbourhood_vote
+from relook import RelookError
+from relook.core.contrastive.neighbourhood import Pool, Rule
 from relook.core.models import SMALL_ENCODER, find_model
 from relook.core.semantics import neighbours
 from relook.core.semantics.clusters import cluster_within_labels
@@ -67,8 +72,8 @@ def test_neighbourhood_rule(disagreed, margin, expected):
     pool = np.column_stack([np.cos(angles), np.sin(angles)])
     # The tenth neighbour counts and the eleventh does not.
     split = np.array([False] * (10 - disagreed) + [True] * (disagreed + 20))
-    vote = neighbourhood_vote(pool[:1], pool, split, size=10, margin=margin)
-    assert (vote.share[0], vote.disagreement[0]) == (disagreed / 10, expected)
+    shares, forecasts = Pool(pool, split).vote(pool[:1], Rule(10, margin))
+    assert (shares[0], forecasts[0]) == (disagreed / 10, expected)
 
 
 def test_the_map_keeps_neighbourhoods_and_repeats():
@@ -96,3 +101,33 @@ def test_only_new_texts_are_embedded(workspace):
     assert cached(workspace, "m", ["ccc", "a"], lengths).tolist() == [[3, 1], [1, 1]]
     cached(workspace, "another model", ["a"], lengths)
     assert asked == [["a", "bb"], ["ccc"], ["a"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "suffix", "pooling"),
+    [
+        ("plain-bert", "", "mean"),
+        ("sup-simcse-bert", "", "pooler"),
+        ("unsup-simcse-bert", "", "cls"),
+        ("UAE-Large-V1", "", "cls"),
+        ("angle-bert", ":mean", "mean"),
+        ("triangle", ":pooler", "pooler"),
+    ],
+)
+def test_each_family_of_encoders_gets_its_pooling(
+    tiny_model, sample, tmp_path, name, suffix, pooling
+):
+    folder, texts = shutil.copytree(tiny_model, tmp_path / name), list(sample.text.unique()[:4])
+    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    for text, vector in zip(texts, embed(find_model(f"{folder}{suffix}"), texts), strict=True):
+        tokens, pooled = model(**tokenizer(text, return_tensors="pt"))[:2]
+        expected = {"mean": tokens[0].mean(0), "cls": tokens[0, 0], "pooler": pooled[0]}[pooling]
+        assert np.allclose(vector, (expected / expected.norm()).detach(), atol=1e-5)
+
+
+def test_pickled_weights_are_refused(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "pickled")
+    torch.save(AutoModel.from_pretrained(folder).state_dict(), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(RelookError, match="needs safetensors weights"):
+        embed(find_model(str(folder)), ["a post"])

@@ -1,20 +1,19 @@
 """Fine-tuning as a signal: one model a fold, each scoring only the posts that it never saw."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from torch import Tensor
 
 from relook.core.choices import Method
 from relook.core.contrastive.encoder import Encoder
-from relook.core.contrastive.methods import TrainingSet
-from relook.core.contrastive.neighbourhood import neighbourhood_vote
+from relook.core.contrastive.methods import Posts
+from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL, Pool
 from relook.core.contrastive.recipe import Recipe
-from relook.core.contrastive.trainer import train
-from relook.core.device import best_device
+from relook.core.contrastive.trainer import History, train
+from relook.core.evaluation.splits import validation_mask
 from relook.core.flags.folds import Examples, cross_fit
-from relook.core.flags.signal import About, Signal
-from relook.core.models import Pretrained
+from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
 from relook.core.progress import Progress, part, silent
 
 FOLDS = 3
@@ -24,43 +23,60 @@ READING_COST = 0.3  # of a training step on the same posts; it only paces the pr
 @dataclass(frozen=True)
 class FineTuning:
     examples: Examples
-    vectors: np.ndarray
+    posts: Posts  # one for each fitted example
+    is_dev: np.ndarray
     recipe: Recipe
     start: Encoder
-    tokens: list[Tensor]
+    checkpoints: Path
 
-    @classmethod
-    def prepare(
-        cls, examples: Examples, vectors: np.ndarray, recipe: Recipe, model: Pretrained
-    ) -> "FineTuning":
-        start = Encoder(model, examples.counts.shape[1], recipe.max_tokens).to(best_device())
-        return cls(examples, vectors, recipe, start, start.tokenize(examples.texts))
+    def fit(self, rows: np.ndarray, progress: Progress = silent) -> tuple[Encoder, History]:
+        places = self.examples.fitted.cumsum() - 1
+        training, validation = (self.posts[places[some]] for some in self._divided(rows))
+        return train(self.start, training, validation, self.recipe, progress, self.checkpoints)
 
-    def fit(self, rows: np.ndarray, progress: Progress = silent) -> tuple[Encoder, list[float]]:
-        tokens = [self.tokens[row] for row in rows]
-        posts = TrainingSet(tokens, self.examples.shares[rows], self.vectors[rows])
-        return train(self.start, posts, self.recipe, progress)
-
-    def signals(self, progress: Progress = silent) -> list[Signal]:
+    def signals(self, borrowed: Examples | None, progress: Progress = silent) -> list[Signal]:
+        """`borrowed` holds other datasets' posts, as further neighbours."""
         examples, name = self.examples, self.recipe.method
-        with_vote = name == Method.INFONCE and examples.can_learn_disagreement
+        tokens = self.start.tokenize(examples.texts)
+        with_vote = name == Method.INFONCE and bool(examples.can_learn_disagreement or borrowed)
 
         def score(fitted: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
-            pool = fitted[examples.repeated[fitted] & with_vote]
-            rows = np.concatenate([held, pool])
+            pooled = with_vote * (len(fitted) + len(borrowed.texts if borrowed else ()))
             training = len(fitted) * self.recipe.epochs
-            turn = training / (training + READING_COST * len(rows))
+            turn = training / (training + READING_COST * (len(held) + pooled))
             encoder, _ = self.fit(fitted, part(progress, 0, turn))
-            reading = encoder.read([self.tokens[row] for row in rows], part(progress, turn, 1))
+            reading = encoder.read(
+                [tokens[row] for row in held], part(progress, turn, 1), with_vote
+            )
             votes = np.full((len(held), 2), np.nan)
-            if len(pool):
-                queries, neighbours = np.split(reading.deep_vectors, [len(held)])
-                vote = neighbourhood_vote(queries, neighbours, examples.split[pool])
-                votes = np.column_stack([vote.share, vote.disagreement])
-            return np.hstack([reading.probabilities[: len(held)], votes])
+            if with_vote:
+                pool, dev = (read_pool(encoder, examples, rows) for rows in self._divided(fitted))
+                if borrowed:
+                    pool += read_pool(encoder, borrowed)
+                if len(pool.vectors):
+                    rule = pool.search(dev, GENERAL if borrowed else DOMAIN_SPECIFIC)
+                    votes = np.column_stack(pool.vote(reading.vectors, rule))
+            return np.hstack([reading.probabilities, votes])
 
         outputs = cross_fit(examples, score, examples.counts.shape[1] + 2, FOLDS, progress)
         signals = [Signal(name, About.LABEL, outputs[:, :-2])]
         if with_vote:
-            signals.append(Signal("neighbourhood vote", About.DISAGREEMENT, outputs[:, -2:]))
+            signals.append(Signal(NEIGHBOURHOOD, About.DISAGREEMENT, outputs[:, -2:]))
         return signals
+
+    def _divided(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those to train on, and those that choose the epoch."""
+        validating = validation_mask(self.examples.groups[rows], self.is_dev[rows])
+        return rows[~validating], rows[validating]
+
+
+def read_pool(
+    encoder: Encoder,
+    examples: Examples,
+    rows: np.ndarray | None = None,
+    progress: Progress = silent,
+) -> Pool:
+    """Those of the posts that have several votes, as neighbours."""
+    rows = np.flatnonzero(examples.repeated) if rows is None else rows[examples.repeated[rows]]
+    tokens = encoder.tokenize([examples.texts[row] for row in rows])
+    return Pool(encoder.read(tokens, progress, deep=True).vectors, examples.split[rows])

@@ -1,5 +1,6 @@
-"""A transformer with mean pooling and a linear head."""
+"""A transformers sequence classifier, run on posts with as little arithmetic as it allows."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,16 +8,22 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer
+from torch.utils.checkpoint import checkpoint
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from relook.core.batching import by_token_budget
-from relook.core.device import mixed_precision, token_budget
-from relook.core.models import Pretrained
+from relook.core.contrastive.layers import quicken_dropout
+from relook.core.contrastive.packing import PACKABLE, Pack
+from relook.core.contrastive.recipe import Recipe
+from relook.core.device import best_device, memory_explained, mixed_precision, moved, token_budget
+from relook.core.models import Pretrained, loading
 from relook.core.progress import Progress, silent
 
-EMBEDDING_LAYERS = 7
+Tokens = np.ndarray
+DEEP_LAYERS = 7
+CACHED_BYTES = 2**30
+UNLIMITED = 2**31
 
 
 @dataclass(frozen=True)
@@ -24,64 +31,191 @@ class Reading:
     """What a model makes of some posts."""
 
     probabilities: np.ndarray
-    vectors: np.ndarray  # the last layer, where the contrastive loss acts
-    deep_vectors: np.ndarray  # the mean of the last seven layers
+    vectors: np.ndarray  # of unit length
+
+
+class FrozenOutputs(dict[bytes, Tensor]):
+    """What the frozen layers made of each post, for every epoch and fold to reuse."""
+
+    size = 0
+
+    def keep(self, key: bytes, hidden: Tensor) -> None:
+        if self.size < CACHED_BYTES:
+            self[key], self.size = hidden, self.size + hidden.nbytes
 
 
 class Encoder(nn.Module):
-    def __init__(self, model: Pretrained, classes: int, max_tokens: int) -> None:
+    @memory_explained()
+    def __init__(self, source: Pretrained, frozen: float = 0, **config: Any) -> None:
+        """`frozen` is the share of the layers, from the bottom, that training leaves alone."""
         super().__init__()
-        source: dict[str, Any] = {"revision": model.revision, "trust_remote_code": False}
-        self.tokenizer = AutoTokenizer.from_pretrained(model.name, **source)
-        self.backbone = AutoModel.from_pretrained(
-            model.name, dtype=torch.float32, use_safetensors=True, **source
+        origin: dict[str, Any] = {"revision": source.branch, "trust_remote_code": False}
+        with loading(source):
+            self.tokenizer = AutoTokenizer.from_pretrained(source.name, **origin)
+            self.model = model = AutoModelForSequenceClassification.from_pretrained(
+                source.name, dtype=torch.float32, use_safetensors=True, **origin, **config
+            )
+        self.source, self.frozen_outputs = source, FrozenOutputs()
+        self.packed = model.config.model_type in PACKABLE
+        self.frozen_layers = int(frozen * model.config.num_hidden_layers) if self.packed else 0
+        self.micro_batch = UNLIMITED  # in tokens; lowered when the GPU's memory runs out
+        model.get_input_embeddings().requires_grad_(not frozen)
+        self.frozen = []
+        if self.frozen_layers:
+            base = model.base_model
+            self.frozen = [base.embeddings, *base.encoder.layer[: self.frozen_layers]]
+        for module in self.frozen:
+            module.requires_grad_(False)
+        quicken_dropout(model)
+        self.to(best_device()).eval()
+
+    @classmethod
+    def start(cls, source: Pretrained, labels: Sequence[str], recipe: Recipe) -> "Encoder":
+        """A pretrained backbone under a new head."""
+        torch.manual_seed(recipe.seed)
+        encoder = cls(
+            source,
+            recipe.frozen,
+            id2label=dict(enumerate(labels)),
+            label2id={label: number for number, label in enumerate(labels)},
+            problem_type="single_label_classification",
+            ignore_mismatched_sizes=True,
         )
-        self.dropout = nn.Dropout(0.1)
-        self.head = nn.Linear(self.backbone.config.hidden_size, classes)
-        self.max_tokens = max_tokens
+        # RoBERTa and MPNet leave their first two positions unused.
+        positions = getattr(encoder.model.config, "max_position_embeddings", UNLIMITED) - 2
+        tokenizer = encoder.tokenizer
+        tokenizer.model_max_length = min(recipe.max_tokens, tokenizer.model_max_length, positions)
+        return encoder
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def fresh_copy(self) -> "Encoder":
+        shared = (self.tokenizer, self.frozen_outputs, *self.frozen)
+        return copy.deepcopy(self, {id(part): part for part in shared})
 
     @property
     def device(self) -> torch.device:
-        return self.head.weight.device
+        return self.model.device
 
-    def tokenize(self, texts: Sequence[str]) -> list[Tensor]:
-        ids = self.tokenizer(list(texts), truncation=True, max_length=self.max_tokens)["input_ids"]
-        return [torch.tensor(row) for row in ids]
+    @property
+    def labels(self) -> list[str]:
+        return [label for _, label in sorted(self.model.config.id2label.items())]
 
-    def forward(self, tokens: Sequence[Tensor]) -> Tensor:
-        """One vector a post."""
-        return self._pooled_layers(tokens, 1)[-1]
+    def train(self, mode: bool = True) -> "Encoder":
+        super().train(mode)
+        for module in self.frozen:
+            module.eval()
+        return self
 
-    def classify(self, vectors: Tensor) -> Tensor:
-        return self.head(self.dropout(vectors))
+    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+        ids = self.tokenizer(list(texts), truncation=True)["input_ids"] if len(texts) else []
+        return [np.array(row, dtype=np.int64) for row in ids]
+
+    def forward(self, tokens: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Each post's logits, and its first token in the last layer."""
+        if self.micro_batch < UNLIMITED:
+            # Recomputed piece by piece in the backward pass, so the loss still sees a whole batch.
+            return self._in_pieces(tokens, self.micro_batch, recompute=True)
+        padded_on_cpu = not self.packed and self.device.type == "cpu"
+        return self._in_pieces(tokens, 384 if padded_on_cpu else UNLIMITED)
 
     @torch.no_grad()
-    def read(self, tokens: Sequence[Tensor], progress: Progress = silent) -> Reading:
+    @memory_explained()
+    def read(
+        self, tokens: Sequence[Tokens], progress: Progress = silent, deep: bool = False
+    ) -> Reading:
+        """With `deep`, a vector is the mean of the last seven layers over the post's tokens."""
         self.eval()
-        lengths = np.array([len(row) for row in tokens])
-        batches = list(by_token_budget(lengths, token_budget(self.device)))
-        pooled = []
-        for done, rows in enumerate(batches, 1):
-            layers = self._pooled_layers([tokens[row] for row in rows], EMBEDDING_LAYERS)
-            pooled.append(torch.stack([layers[-1], layers.mean(dim=0)]))
-            progress(done / len(batches))
-        both = torch.cat(pooled, dim=1)[:, np.argsort(np.concatenate(batches))]
-        last, deep = nn.functional.normalize(both, dim=2).cpu().numpy()
-        return Reading(self.classify(both[0]).softmax(dim=1).cpu().numpy(), last, deep)
+        if not len(tokens):
+            widths = self.model.num_labels, self.model.config.hidden_size
+            return Reading(*(np.empty((0, width), dtype=np.float32) for width in widths))
+        budget = min(self.micro_batch, token_budget(self.device))
+        logits, vectors = self._in_pieces(tokens, budget, progress, deep)
+        unit = nn.functional.normalize(vectors, dim=1)
+        return Reading(logits.softmax(dim=1).cpu().numpy(), unit.cpu().numpy())
 
-    def save(self, folder: Path, labels: list[str]) -> None:
-        self.backbone.config.id2label = dict(enumerate(labels))
-        self.backbone.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-        save_file(self.head.state_dict(), folder / "head.safetensors")
+    def _in_pieces(
+        self,
+        tokens: Sequence[Tokens],
+        budget: int,
+        progress: Progress = silent,
+        deep: bool = False,
+        recompute: bool = False,
+    ) -> tuple[Tensor, Tensor]:
+        def run(posts: list[Tokens], _: Tensor | None = None) -> Tensor:
+            with mixed_precision(self.device):
+                outputs = (self._packed if self.packed else self._padded)(posts, deep)
+            return torch.cat([output.float() for output in outputs], dim=1)
 
-    def _pooled_layers(self, tokens: Sequence[Tensor], count: int) -> Tensor:
-        """The last `count` layers, each averaged over a post's tokens and not over padding."""
-        pad = self.tokenizer.pad_token_id or 0
-        ids = nn.utils.rnn.pad_sequence(list(tokens), batch_first=True, padding_value=pad)
-        mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in tokens])[:, None]
-        ids, mask = ids.to(self.device), mask.to(self.device)
-        with mixed_precision(self.device):
-            output = self.backbone(ids, attention_mask=mask.long(), output_hidden_states=True)
-        weights = (mask / mask.sum(dim=1, keepdim=True))[:, :, None]
-        return torch.stack([(layer * weights).sum(1) for layer in output.hidden_states[-count:]])
+        pieces = list(by_token_budget(np.array([len(row) for row in tokens]), budget))
+        outputs = []
+        for rows in pieces:
+            posts = [tokens[row] for row in rows]
+            if recompute:
+                # The tensor tells `checkpoint` whose random state to restore.
+                marker = torch.empty(0, device=self.device)
+                outputs.append(checkpoint(run, posts, marker, use_reentrant=False))
+            else:
+                outputs.append(run(posts))
+            progress(len(outputs) / len(pieces))
+        joined = torch.cat(outputs)[self._moved(np.argsort(np.concatenate(pieces)))]
+        return joined[:, : self.model.num_labels], joined[:, self.model.num_labels :]
+
+    def _packed(self, posts: list[Tokens], deep: bool) -> tuple[Tensor, Tensor]:
+        base, pack = self.model.base_model, self._pack(posts)
+        layers, means = list(base.encoder.layer), []
+        if self.frozen_layers and not deep:
+            hidden, layers = self._frozen_hidden(posts), layers[self.frozen_layers :]
+        else:
+            hidden = pack.embed(base.embeddings, self._moved(np.concatenate(posts)))
+        for layer in layers:
+            means += [pack.means(hidden)] if deep else []
+            hidden = pack.through(layer, hidden, firsts_only=layer is layers[-1] and not deep)
+        vectors = firsts = hidden[pack.firsts] if deep else hidden
+        if deep:
+            vectors = torch.stack([*means, pack.means(hidden)][-DEEP_LAYERS:]).mean(dim=0)
+        # BERT pools before its head, and RoBERTa inside it.
+        pooled = (
+            self.model.dropout(base.pooler(firsts[:, None])) if base.pooler else firsts[:, None]
+        )
+        return self.model.classifier(pooled), vectors
+
+    @torch.no_grad()
+    def _frozen_hidden(self, posts: list[Tokens]) -> Tensor:
+        keys = [post.tobytes() for post in posts]
+        found = {key: self.frozen_outputs[key] for key in keys if key in self.frozen_outputs}
+        if new := {key: post for key, post in zip(keys, posts, strict=True) if key not in found}:
+            missing = list(new.values())
+            pack, (embeddings, *layers) = self._pack(missing), self.frozen
+            hidden = pack.embed(embeddings, self._moved(np.concatenate(missing)))
+            for layer in layers:
+                hidden = pack.through(layer, hidden)
+            for key, rows in zip(new, hidden.half().split(list(map(len, missing))), strict=True):
+                found[key] = rows
+                self.frozen_outputs.keep(key, rows)
+        return torch.cat([found[key] for key in keys]).float()
+
+    def _padded(self, posts: list[Tokens], deep: bool) -> tuple[Tensor, Tensor]:
+        real = np.arange(len(posts[0])) < np.array([len(post) for post in posts])[:, None]
+        ids = np.full(real.shape, self.tokenizer.pad_token_id or 0)
+        ids[real] = np.concatenate(posts)
+        mask = self._moved(real).long()
+        output = self.model(self._moved(ids), attention_mask=mask, output_hidden_states=True)
+        if not deep:
+            return output.logits, output.hidden_states[-1][:, 0]
+        layers = torch.stack(output.hidden_states[-DEEP_LAYERS:]).mean(dim=0)
+        return output.logits, (layers * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+
+    def _pack(self, posts: list[Tokens]) -> Pack:
+        return Pack(np.array([len(post) for post in posts]), self.device)
+
+    def _moved(self, values: np.ndarray) -> Tensor:
+        return moved(values, self.device)
+
+
+def predict(folder: Path, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+    """A saved model's probabilities."""
+    encoder = Encoder(Pretrained(str(folder), ""))
+    return encoder.read(encoder.tokenize(texts), progress).probabilities

@@ -7,11 +7,12 @@ from torch.nn import functional
 EXCLUDED = -1e9  # not -inf, whose gradient is NaN where a row has nothing left
 
 
-def sharedcon(posts: Tensor, anchors: Tensor, clusters: Tensor, temperature: float) -> Tensor:
+def paired(posts: Tensor, anchors: Tensor, clusters: Tensor, temperature: float) -> Tensor:
     """SharedCon (Ahn et al. 2024) over B posts followed by their B anchors.
 
     A post's positives are the anchors of its cluster, and an anchor's are the posts of its
     cluster. The denominator covers the other 2B - 1 rows, and the loss is the mean over all 2B.
+    AugCon and ImpCon are the case where a cluster is a post with its paraphrase or implication.
     """
     logits = _cosines(torch.cat([posts, anchors])) / temperature
     log_shares = logits.masked_fill(_diagonal(logits), EXCLUDED).log_softmax(dim=1)

@@ -1,29 +1,34 @@
 """A method is a choice of positives and a loss."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from relook.core.choices import Method
-from relook.core.contrastive import losses
-from relook.core.contrastive.encoder import Encoder
+from relook.core.choices import Anchor, Method
 from relook.core.contrastive.recipe import Recipe
 from relook.core.semantics.clusters import cluster_within_labels
 from relook.core.standing import leading
 
-Contrast = Callable[[np.ndarray, Tensor], Tensor]
-"""The contrastive loss of a batch, given its rows of the training set and their vectors."""
+CANDIDATES = {Anchor.CENTROID: 1, Anchor.NEAREST_3: 3, Anchor.NEAREST_5: 5}
 
 
 @dataclass(frozen=True)
-class TrainingSet:
-    tokens: list[Tensor]
+class Posts:
+    """Posts to learn from. Each of the last three fields is there if the method reads it."""
+
+    texts: np.ndarray
     shares: np.ndarray  # the share of each post's votes that each label has
-    vectors: np.ndarray  # from the frozen sentence encoder
+    vectors: np.ndarray | None = None  # from the frozen sentence encoder
+    paraphrases: np.ndarray | None = None
+    implications: np.ndarray | None = None  # a list of texts for each post
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, rows: np.ndarray) -> "Posts":
+        fields = {name: field[rows] for name, field in vars(self).items() if field is not None}
+        return Posts(**fields)
 
     @property
     def labels(self) -> np.ndarray:
@@ -31,47 +36,52 @@ class TrainingSet:
         return leading(self.shares)
 
 
-def _none(encoder: Encoder, posts: TrainingSet, recipe: Recipe) -> Contrast:
-    return lambda rows, vectors: vectors.new_zeros(())
+@dataclass(frozen=True)
+class Positives:
+    """In each step a post draws one of its choices. Posts of one group share their positives."""
+
+    texts: Sequence[str]
+    choices: Sequence[Sequence[int]]
+    groups: np.ndarray | None = None  # if none, posts that drew the same text form a group
+
+    def draw(self, rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        choices = [self.choices[row] for row in rows]
+        drawn = np.array([own[int(rng.integers(len(own)))] for own in choices])
+        return drawn, drawn if self.groups is None else self.groups[rows]
 
 
-def _same_label(encoder: Encoder, posts: TrainingSet, recipe: Recipe) -> Contrast:
-    labels = posts.labels
-
-    def loss(rows: np.ndarray, vectors: Tensor) -> Tensor:
-        # A tie has no label to share with a positive or to set against a negative.
-        untied = np.flatnonzero(labels[rows] >= 0)
-        targets = torch.as_tensor(labels[rows[untied]], device=vectors.device)
-        return losses.infonce(vectors[untied], targets, recipe.temperature)
-
-    return loss
+def _paraphrase(posts: Posts, recipe: Recipe) -> Positives:
+    assert posts.paraphrases is not None
+    return _among([[text] for text in posts.paraphrases])
 
 
-def _cluster_anchor(encoder: Encoder, posts: TrainingSet, recipe: Recipe) -> Contrast:
-    clusters = cluster_within_labels(posts.vectors, posts.labels, recipe.clusters, recipe.seed)
-    anchors = [posts.tokens[row] for row in clusters.anchors]
-    steps, remembered = count(), torch.empty(0)
-
-    def anchor_vectors(wanted: Tensor) -> Tensor:
-        nonlocal remembered
-        if not recipe.anchor_refresh:
-            distinct, position = wanted.unique(return_inverse=True)
-            return encoder([anchors[cluster] for cluster in distinct])[position]
-        if next(steps) % recipe.anchor_refresh == 0:
-            remembered = torch.as_tensor(encoder.read(anchors).vectors, device=encoder.device)
-            encoder.train()
-        return remembered[wanted]
-
-    def loss(rows: np.ndarray, vectors: Tensor) -> Tensor:
-        own = torch.as_tensor(clusters.membership[rows])
-        positives = anchor_vectors(own)
-        return losses.sharedcon(vectors, positives, own.to(vectors.device), recipe.temperature)
-
-    return loss
+def _implication(posts: Posts, recipe: Recipe) -> Positives:
+    assert posts.paraphrases is not None and posts.implications is not None
+    pairs = zip(posts.implications, posts.paraphrases, strict=True)
+    return _among([written or [paraphrase] for written, paraphrase in pairs])
 
 
-METHODS: dict[str, Callable[[Encoder, TrainingSet, Recipe], Contrast]] = {
-    Method.CE: _none,
-    Method.SHAREDCON: _cluster_anchor,
-    Method.INFONCE: _same_label,
+def _among(texts: list[list[str]]) -> Positives:
+    numbers: dict[str, int] = {}
+    choices = [[numbers.setdefault(text, len(numbers)) for text in own] for own in texts]
+    return Positives(list(numbers), choices)
+
+
+def _anchor(posts: Posts, recipe: Recipe) -> Positives:
+    assert posts.vectors is not None
+    clusters = cluster_within_labels(
+        posts.vectors, posts.labels, recipe.clusters, recipe.seed, posts_per_cluster=1
+    )
+    choices: Sequence[Sequence[int]] = [range(len(posts))] * len(posts)
+    if recipe.anchor != Anchor.RANDOM:
+        nearest = clusters.central(CANDIDATES[Anchor(recipe.anchor)])
+        choices = [nearest[cluster] for cluster in clusters.membership]
+    return Positives(posts.texts.tolist(), choices, clusters.membership)
+
+
+# InfoNCE finds its positives inside the batch, and plain cross-entropy has none.
+POSITIVES: dict[str, Callable[[Posts, Recipe], Positives]] = {
+    Method.AUGCON: _paraphrase,
+    Method.IMPCON: _implication,
+    Method.SHAREDCON: _anchor,
 }

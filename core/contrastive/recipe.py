@@ -1,41 +1,70 @@
-"""The settings of a fine-tuning run."""
+"""The settings of a fine-tuning run: the default recipe, and each paper's."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
-from relook.core.choices import Method
+from relook.core.choices import DIRECT, Anchor, Method, RecipeName
 from relook.core.models import BASE_ENCODER, SMALL_ENCODER
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The defaults here are SharedCon's, as its authors released them."""
+
     method: str
-    encoder: str
-    epochs: int
-    learning_rate: float
-    temperature: float  # the papers' τ
-    ce_weight: float  # the papers' λ
-    seed: int = 0
-    batch_size: int = 32
-    max_tokens: int = 128
+    encoder: str = "google-bert/bert-base-uncased"
+    epochs: int = 6
+    batch_size: int = 8
+    learning_rate: float = 1e-5
+    temperature: float = 0.5  # the papers' τ
+    ce_weight: float = 0.75  # the papers' λ
     clusters: int = 25  # SharedCon's K, for each label
-    anchor_refresh: int = 20  # steps between encodings of the anchors; 0 trains through them
+    anchor: str = Anchor.CENTROID
+    seed: int = 0
+    max_tokens: int = 512
+    frozen: float = 0  # the share of the layers, from the bottom, that stay as they are
+    anchor_gradients: bool = True
+    soft_labels: bool = False  # fit vote shares, ties included, in place of the majority
+    scheduled: bool = False  # warm the learning rate up, then let it fall to nothing
 
 
-def default_recipe(method: str, posts: int, gpu: bool, **chosen: Any) -> Recipe:
+PERSPECTIVES: dict[str, Any] = {
+    "encoder": "google-bert/bert-base-multilingual-cased",
+    "epochs": 4,
+    "batch_size": 128,
+    "learning_rate": 3e-5,
+}
+
+
+def recipe_for(
+    method: str, posts: int, gpu: bool, recipe: str = RecipeName.DEFAULT, **chosen: Any
+) -> Recipe:
     """Fill in whatever the user has not chosen."""
-    chosen = {name: value for name, value in chosen.items() if value is not None}
-    encoder = chosen.get("encoder", BASE_ENCODER if gpu else SMALL_ENCODER)
-    weights = {Method.CE: (1.0, 1.0), Method.SHAREDCON: (0.5, 0.75), Method.INFONCE: (0.2, 0.3)}
-    temperature, ce_weight = weights[Method(method)]
-    defaults = {
+    settings: dict[str, Any] = {}
+    if method == Method.INFONCE:
+        settings |= {"temperature": 0.2, "ce_weight": 0.3}
+    if recipe == RecipeName.DEFAULT:
+        settings |= _quick(posts, gpu, chosen.get("encoder"))
+    elif method in (Method.INFONCE, DIRECT):
+        settings |= PERSPECTIVES
+    settings |= chosen
+    if method in (Method.CE, DIRECT):
+        settings["ce_weight"] = 1.0
+    return Recipe(method, **settings)
+
+
+def _quick(posts: int, gpu: bool, encoder: str | None) -> dict[str, Any]:
+    encoder = encoder or (BASE_ENCODER if gpu else SMALL_ENCODER)
+    return {
         "encoder": encoder,
         # A small dataset needs more passes to take enough steps.
         "epochs": min(6, max(3 if gpu else 2, math.ceil(4000 / max(posts, 1)))),
+        "batch_size": 32,
         "learning_rate": 1e-4 if "MiniLM" in encoder else 3e-5,
-        "temperature": temperature,
-        "ce_weight": ce_weight,
-        "anchor_refresh": 0 if gpu else 20,
+        "max_tokens": 128,
+        "frozen": 0 if gpu else 1 / 6,
+        "anchor_gradients": gpu,
+        "soft_labels": True,
+        "scheduled": True,
     }
-    return Recipe(method, **defaults | chosen)

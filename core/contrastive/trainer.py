@@ -1,69 +1,169 @@
 """The one training loop."""
 
-import copy
+import math
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import get_linear_schedule_with_warmup
 
-from relook.core.batching import shuffled_by_length
-from relook.core.contrastive.encoder import Encoder
-from relook.core.contrastive.methods import METHODS, Contrast, TrainingSet
+from relook.core.contrastive import checkpoints
+from relook.core.contrastive.encoder import Encoder, Tokens
+from relook.core.contrastive.layers import SeenWords
+from relook.core.contrastive.methods import Posts
+from relook.core.contrastive.objective import Objective
 from relook.core.contrastive.recipe import Recipe
-from relook.core.device import mixed_precision
+from relook.core.device import memory_explained, mixed_precision
+from relook.core.errors import RelookError
+from relook.core.evaluation.metrics import confusion, macro_f1
 from relook.core.progress import Progress, silent
 
-HEAD_SPEEDUP = 10  # the head starts from nothing, so it learns faster than the backbone
+# Only between stretches are losses read back, anchors encoded anew and checkpoints written.
+STRETCH = 20
+CHECKPOINT_SECONDS = 60
 
 
+@dataclass
+class History:
+    steps: list[dict[str, float]] = field(default_factory=list)  # epoch, loss, cross_entropy
+    epochs: list[dict[str, float]] = field(default_factory=list)  # epoch, loss, macro_f1 on dev
+    best_epoch: int = 0
+
+
+@memory_explained()
 def train(
-    start: Encoder, posts: TrainingSet, recipe: Recipe, progress: Progress = silent
-) -> tuple[Encoder, list[float]]:
-    """Fine-tune a copy of `start`. Returns it with the mean loss of each epoch."""
-    torch.manual_seed(recipe.seed)
-    rng = np.random.default_rng(recipe.seed)
-    encoder = copy.deepcopy(start).train()
-    encoder.head.reset_parameters()
-    # Word embeddings are half of a small model's weights, and a batch touches few of them.
-    encoder.backbone.get_input_embeddings().requires_grad_(False)
-    contrast = METHODS[recipe.method](encoder, posts, recipe)
+    start: Encoder,
+    posts: Posts,
+    validation: Posts,
+    recipe: Recipe,
+    progress: Progress = silent,
+    folder: Path | None = None,
+) -> tuple[Encoder, History]:
+    """Fine-tune a copy of `start`, and keep the epoch with the best macro-F1 on `validation`.
 
-    lengths = np.array([len(row) for row in posts.tokens])
-    epochs = [shuffled_by_length(lengths, recipe.batch_size, rng) for _ in range(recipe.epochs)]
-    steps = sum(map(len, epochs))
-    groups: list[dict[str, Any]] = [
-        {"params": [p for p in encoder.backbone.parameters() if p.requires_grad]},
-        {"params": encoder.head.parameters(), "lr": recipe.learning_rate * HEAD_SPEEDUP},
-    ]
-    optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
-    scaler = torch.GradScaler(enabled=mixed_precision(encoder.device).fast_dtype == torch.float16)
+    With a `folder` for checkpoints, the same call goes on from where an earlier one stopped.
+    """
+    posts = posts if recipe.soft_labels else posts[posts.labels >= 0]
+    validation = validation[validation.labels >= 0]
+    if not len(posts):
+        raise RelookError("Training needs more posts that have a majority label.")
+    trainer = Trainer(start.fresh_copy(), posts, recipe)
+    file = folder and folder / checkpoints.name(start, recipe, posts, validation)
+    history, best = History(), {}
+    if file and (saved := checkpoints.load(file)):
+        history, best = History(**saved["history"]), saved["best"]
+        trainer.restore(saved["trainer"])
 
-    curve = []
-    for batches in epochs:
-        total = torch.zeros((), device=encoder.device)
-        for rows in batches:
-            loss = batch_loss(encoder, posts, rows, contrast, recipe.ce_weight)
-            optimizer.zero_grad()
-            scaler.scale(loss).backward()
-            scaler.unscale_(optimizer)
-            torch.nn.utils.clip_grad_norm_(encoder.parameters(), 1.0)
-            scaler.step(optimizer)
-            scaler.update()
-            schedule.step()
-            total += loss.detach()
-            progress(schedule.last_epoch / steps)
-        curve.append(total.item() / len(batches))
-    return encoder.eval(), curve
+    tokens, saved_at = start.tokenize(validation.texts.tolist()), time.time()
+    while trainer.step < trainer.steps:
+        history.steps.append(trainer.stretch(progress))
+        if trainer.step % trainer.per_epoch == 0:
+            epoch = trainer.step // trainer.per_epoch
+            if len(validation):
+                history.epochs.append(
+                    {"epoch": epoch} | _validate(trainer.encoder, tokens, validation)
+                )
+            scores = [figures["macro_f1"] for figures in history.epochs]
+            if not scores or scores[-1] == max(scores):
+                history.best_epoch, best = epoch, trainer.copy_weights()
+        if file and (time.time() - saved_at > CHECKPOINT_SECONDS or trainer.step == trainer.steps):
+            state = {"history": vars(history), "best": best, "trainer": trainer.state()}
+            checkpoints.save(file, state)
+            saved_at = time.time()
+    return trainer.finish(best), history
 
 
-def batch_loss(
-    encoder: Encoder, posts: TrainingSet, rows: np.ndarray, contrast: Contrast, ce_weight: float
-) -> Tensor:
-    """λ · cross-entropy on the posts + (1 - λ) · the method's contrastive loss."""
-    vectors = encoder([posts.tokens[row] for row in rows])
-    shares = torch.as_tensor(posts.shares[rows], dtype=torch.float32, device=encoder.device)
-    cross_entropy = torch.nn.functional.cross_entropy(encoder.classify(vectors), shares)
-    return ce_weight * cross_entropy + (1 - ce_weight) * contrast(rows, vectors)
+def _validate(encoder: Encoder, tokens: list[Tokens], posts: Posts) -> dict[str, float]:
+    chances = encoder.read(tokens).probabilities
+    matrix = confusion(posts.labels, chances.argmax(axis=1), chances.shape[1])
+    loss = -(posts.shares * np.log(np.maximum(chances, 1e-9))).sum(axis=1).mean()
+    return {"cross_entropy": float(loss), "macro_f1": float(macro_f1(matrix))}
+
+
+class Trainer:
+    """Whatever is random in a step comes from the seed and the step's number alone."""
+
+    def __init__(self, encoder: Encoder, posts: Posts, recipe: Recipe) -> None:
+        self.encoder, self.recipe, self.size = encoder, recipe, len(posts)
+        self.objective = Objective(encoder, posts, recipe)
+        self.per_epoch = math.ceil(len(posts) / recipe.batch_size)
+        self.step, self.steps = 0, self.per_epoch * recipe.epochs
+        table = encoder.model.get_input_embeddings()
+        if table.weight.requires_grad and type(table) is torch.nn.Embedding:
+            encoder.model.set_input_embeddings(SeenWords(table, self.objective.words))
+        self.weights = {name: p for name, p in encoder.named_parameters() if p.requires_grad}
+        self.optimizer = torch.optim.AdamW(self.weights.values(), fused=True)
+        half = mixed_precision(encoder.device).fast_dtype == torch.float16
+        self.scaler = torch.GradScaler(enabled=half)
+
+    def stretch(self, progress: Progress = silent) -> dict[str, float]:
+        """Take up to `STRETCH` steps of one epoch, and return their mean losses."""
+        epoch, first = divmod(self.step, self.per_epoch)
+        order = np.random.default_rng([self.recipe.seed, epoch]).permutation(self.size)
+        size, losses = self.recipe.batch_size, []
+        self.objective.remembered.clear()
+        self.encoder.train()
+        for batch in range(first, min(first + STRETCH, self.per_epoch)):
+            losses.append(self._fitting_step(order[batch * size : (batch + 1) * size]))
+            self.step += 1
+            progress(self.step / self.steps)
+        loss, entropy = torch.stack(losses).mean(dim=0).tolist()
+        if not math.isfinite(loss):
+            raise RelookError("The loss is no longer a number. Try a lower learning rate.")
+        return {"epoch": self.step / self.per_epoch, "loss": loss, "cross_entropy": entropy}
+
+    def copy_weights(self) -> dict[str, Tensor]:
+        return {name: p.detach().to("cpu", copy=True) for name, p in self.weights.items()}
+
+    def state(self) -> dict[str, Any]:
+        if self.step == self.steps:
+            return {"step": self.step}
+        parts = {"optimizer": self.optimizer.state_dict(), "scaler": self.scaler.state_dict()}
+        return {"step": self.step, "weights": self.copy_weights(), **parts}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.step = state["step"]
+        if self.step < self.steps:
+            self.encoder.load_state_dict(state["weights"], strict=False)
+            self.optimizer.load_state_dict(state["optimizer"])
+            self.scaler.load_state_dict(state["scaler"])
+
+    def finish(self, weights: dict[str, Tensor]) -> Encoder:
+        self.optimizer.zero_grad()
+        self.encoder.load_state_dict(weights, strict=False)
+        if isinstance(words := self.encoder.model.get_input_embeddings(), SeenWords):
+            self.encoder.model.set_input_embeddings(words.merged())
+        return self.encoder.eval()
+
+    def _fitting_step(self, rows: np.ndarray) -> Tensor:
+        """Take the step in ever smaller pieces until it fits the GPU's memory."""
+        lengths = [len(self.objective.tokens[row]) for row in rows]
+        while True:
+            try:
+                losses = self._backward(rows)
+                break
+            except torch.OutOfMemoryError:
+                if self.encoder.micro_batch <= min(lengths):
+                    raise
+                self.encoder.micro_batch = min(self.encoder.micro_batch, sum(lengths)) // 2
+        self.scaler.unscale_(self.optimizer)
+        torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0, foreach=True)
+        self.optimizer.param_groups[0]["lr"] = self._learning_rate()
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+        return losses
+
+    def _backward(self, rows: np.ndarray) -> Tensor:
+        rng = np.random.default_rng([self.recipe.seed, self.step, 1])
+        torch.manual_seed(int(rng.integers(2**62)))
+        self.optimizer.zero_grad()
+        loss, entropy = self.objective(rows, rng)
+        self.scaler.scale(loss).backward()
+        return torch.stack([loss, entropy]).detach()
+
+    def _learning_rate(self) -> float:
+        rising, falling = (self.step + 1) / (0.1 * self.steps), (1 - self.step / self.steps) / 0.9
+        return self.recipe.learning_rate * (min(1, rising, falling) if self.recipe.scheduled else 1)

@@ -6,6 +6,7 @@ import pandas as pd
 from relook.core.flags.conflicts import Conflicts
 from relook.core.flags.folds import Examples
 from relook.core.flags.posterior import chance_of_split
+from relook.core.flags.signal import Signal
 from relook.core.flags.stack import DEFAULT_CONCENTRATION
 from relook.core.standing import Standing
 
@@ -14,7 +15,11 @@ UNCLEAR = np.array([[0.6, 0.4]]) * DEFAULT_CONCENTRATION
 
 
 def flag_disagreement(
-    standing: Standing, conflicts: Conflicts, examples: Examples, priors: np.ndarray
+    standing: Standing,
+    conflicts: Conflicts,
+    examples: Examples,
+    priors: np.ndarray,
+    vote: Signal | None = None,
 ) -> pd.DataFrame:
     """score, flagged and reason, by post_id. Votes count once a post has two or more."""
     counts, panel = conflicts.counts, panel_size(examples)
@@ -27,7 +32,16 @@ def flag_disagreement(
     threshold = _threshold(examples, chance_of_split(priors, panel), scored, panel)
     scores = chance_of_split(priors + counts * repeated[:, None], panel)
     scores = np.where(split, np.maximum(scores, threshold), scores)
+    flagged = scores >= threshold
     tallies, learned = standing.tallies().tolist(), examples.can_learn_disagreement
+    # Single votes cannot teach the stack to weigh neighbours from other datasets, so they decide.
+    borrowed = np.zeros_like(repeated)
+    if vote and not learned:
+        borrowed = vote.known & ~repeated
+        scores[borrowed], flagged[borrowed] = (
+            vote.outputs[borrowed, 0],
+            vote.outputs[borrowed, 1] >= 0.5,
+        )
 
     def reason(row: int) -> str:
         if conflicts.copies[row]:
@@ -37,6 +51,8 @@ def flag_disagreement(
             return f"Its votes already split ({tallies[row]}), and there is {chance}."
         if repeated[row]:
             return f"Its votes agree ({tallies[row]}), but there is {chance}."
+        if borrowed[row]:
+            return f"Annotators split on {scores[row]:.0%} of the nearest posts in other datasets."
         if learned:
             return f"From the text alone, there is {chance}."
         best = priors[row].argmax()
@@ -47,7 +63,7 @@ def flag_disagreement(
         )
 
     rows = np.flatnonzero(scored | split)
-    columns = {"score": scores[rows], "flagged": (scores >= threshold)[rows]}
+    columns = {"score": scores[rows], "flagged": flagged[rows]}
     return pd.DataFrame(
         columns | {"reason": [reason(row) for row in rows.tolist()]},
         index=standing.posts.index[rows],

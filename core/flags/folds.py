@@ -57,6 +57,10 @@ class Examples:
         return np.array([duplicate_group(text) for text in self.texts], dtype=np.int64)
 
     @property
+    def can_learn(self) -> bool:
+        return self.counts[self.fitted].any(axis=0).sum() > 1
+
+    @property
     def can_learn_disagreement(self) -> bool:
         split = self.split[self.fitted & self.repeated]
         return len(split) >= MIN_REPEATED_POSTS and 0 < split.sum() < len(split)

@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 
 from relook.core.flags.folds import Examples, cross_fit
 from relook.core.flags.signal import About, Signal
 from relook.core.progress import Progress, silent
+
+LANDMARKS = 2000
 
 Features = Any  # a dense or a sparse matrix, one row a post
 
@@ -32,6 +35,14 @@ def disagreement_head(name: str, examples: Examples, features: Features) -> Sign
         return _regress(features[fitted], targets, features[held])[:, 1:]
 
     return Signal(name, About.DISAGREEMENT, cross_fit(examples, score, 1))
+
+
+def kernel_head(name: str, examples: Examples, vectors: np.ndarray) -> Signal:
+    """A head that can bend: it reads a post's likeness to each of a sample of others."""
+    fitted = vectors[examples.fitted]
+    kernel = Nystroem(gamma=1, n_components=min(LANDMARKS, len(fitted)), random_state=0)
+    # Doubled, which loosens the regression's penalty to suit features this flat.
+    return label_head(name, examples, 2 * kernel.fit(fitted).transform(vectors))
 
 
 def character_ngrams(texts: list[str]) -> Features:

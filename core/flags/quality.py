@@ -1,11 +1,31 @@
 """How well out-of-fold predictions match the dataset's own votes."""
 
 import numpy as np
-from sklearn.metrics import f1_score
 
+from relook.core.evaluation.metrics import confusion, macro_f1
 from relook.core.flags.folds import Examples
 from relook.core.flags.signal import About, Signal
 from relook.core.standing import leading
+
+TILTS = (0, 0.25, 0.5, 0.75, 1)
+
+
+def balanced(examples: Examples, shares: np.ndarray) -> np.ndarray:
+    """The stack's shares, tilted towards rare labels as far as that raises macro-F1 out of fold.
+
+    The likeliest label is seldom a rare one, which is the very one that a detector is for.
+    """
+    truth = leading(examples.counts)
+    rows = np.flatnonzero(examples.fitted & (truth >= 0) & np.isfinite(shares).all(axis=1))
+    if not len(rows):
+        return shares
+    rates = shares[rows].mean(axis=0)
+
+    def score(power: float) -> float:
+        guess = (shares[rows] / rates**power).argmax(axis=1)
+        return float(macro_f1(confusion(truth[rows], guess, len(rates))))
+
+    return shares / rates ** max(TILTS, key=score)
 
 
 def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, float]]:
@@ -25,6 +45,6 @@ def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, fl
         test = examples.withheld & counts.any(axis=1)
         for name, among in {"out of fold": examples.fitted, "test": test}.items():
             if len(rows := np.flatnonzero(among & judged & signal.known)):
-                score = f1_score(truth[rows], guess[rows], average="macro")
+                score = macro_f1(confusion(truth[rows], guess[rows], max(2, counts.shape[1])))
                 figures.setdefault(signal.name, {})[name] = float(score)
     return figures

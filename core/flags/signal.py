@@ -5,6 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
+NEIGHBOURHOOD = "neighbourhood vote"  # the share that disagreed, then the forecast
+
 
 class About(StrEnum):
     LABEL = "label"  # one probability per label

@@ -1,11 +1,14 @@
 """Sentence embeddings from a frozen encoder."""
 
+from typing import Any
+
 import numpy as np
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Pooling
 
 from relook.core.batching import by_token_budget
 from relook.core.device import best_device, token_budget
-from relook.core.models import Pretrained
+from relook.core.models import Pretrained, loading
 from relook.core.progress import Progress, silent
 
 MAX_TOKENS = 256
@@ -14,12 +17,15 @@ MAX_TOKENS = 256
 def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> np.ndarray:
     """One unit vector per text."""
     device = best_device()
-    encoder = SentenceTransformer(
-        model.name,
-        revision=model.revision,
-        device=str(device),
-        model_kwargs={"use_safetensors": True, "dtype": "float32"},
-    )
+    with loading(model):
+        encoder = SentenceTransformer(
+            model.name,
+            revision=model.branch,
+            device=str(device),
+            model_kwargs={"use_safetensors": True, "dtype": "float32"},
+        )
+    if model.pooling:
+        _pool(encoder, model.pooling)
     limit = encoder.max_seq_length = min(encoder.max_seq_length or MAX_TOKENS, MAX_TOKENS)
     tokens = encoder.tokenizer(texts, truncation=True, max_length=limit)["input_ids"]
     lengths = np.array([len(row) for row in tokens])
@@ -31,3 +37,16 @@ def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> n
         vectors.append(encoder.encode(batch, batch_size=len(rows), normalize_embeddings=True))
         progress(done / len(batches))
     return np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
+
+
+def _pool(encoder: SentenceTransformer, pooling: str) -> None:
+    transformer: Any = encoder[0]
+    del encoder[1:]
+    if pooling == "pooler":
+        transformer.modality_config = {
+            "text": {"method": "forward", "method_output_name": "pooler_output"}
+        }
+        transformer.module_output_name = "sentence_embedding"
+    else:
+        mode: Any = pooling
+        encoder.append(Pooling(transformer.get_embedding_dimension(), mode))

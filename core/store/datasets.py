@@ -34,6 +34,12 @@ def find(workspace: Workspace, name: str) -> Dataset:
     return datasets[name]
 
 
+def with_id(workspace: Workspace, dataset_id: int | None) -> Dataset:
+    if found := [dataset for dataset in all_datasets(workspace) if dataset.id == dataset_id]:
+        return found[0]
+    raise RelookError("A dataset that this run needs has been deleted. Start it again without it.")
+
+
 def load(dataset: Dataset, post_ids: Collection[int] | None = None) -> standing.Standing:
     """The whole dataset, or only the given posts."""
     with dataset.workspace.reading() as connection:
@@ -91,10 +97,10 @@ def revision(dataset: Dataset) -> tuple[int, int]:
     return last_import or 0, last_decision or 0
 
 
-def checked_name(name: str) -> str:
+def checked_name(name: str, whose: str = "A dataset's") -> str:
     if not (0 < len(name) <= 100 and name == name.strip() and name.isprintable()):
         raise RelookError(
-            "A dataset's name needs 1 to 100 printable characters, with no space at either end."
+            f"{whose} name needs 1 to 100 printable characters, with no space at either end."
         )
     return name
 

@@ -17,7 +17,7 @@ from relook.core.store.frames import among, fetch
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 
-RESULT_TABLES = (t.signals, t.clusters, t.predictions, t.coordinates, t.flags)
+RESULT_TABLES = (t.signals, t.clusters, t.predictions, t.coordinates, t.flags, t.evaluations)
 
 
 def publish(

@@ -13,7 +13,9 @@ from relook.core.store.datasets import Dataset
 from relook.core.store.workspace import Workspace
 
 SILENCE_SECONDS = 30
-INTERRUPTED = "It was interrupted before it finished. Start it again."
+INTERRUPTED = (
+    "It was interrupted before it finished. Start it again; training goes on from its checkpoint."
+)
 
 
 class Kind(StrEnum):
@@ -22,6 +24,7 @@ class Kind(StrEnum):
     MAP = "map"  # coordinates in the sentence encoder's space
     TRAIN = "train"  # queues again, with a cross-fitted fine-tuned model
     MODEL = "model"  # one more fit, for the saved weights and the trained map
+    TRIAL = "trial"  # an experiment's fit on the train split, scored on test posts
 
 
 class Status(StrEnum):
@@ -75,8 +78,12 @@ def attach(dataset: Dataset, job_id: int) -> None:
     _update(dataset.workspace, t.runs.c.job_id == job_id, dataset_id=dataset.id)
 
 
-def imports(workspace: Workspace) -> list[Run]:
-    return _select(workspace, t.runs.c.kind == Kind.INTAKE)
+def of_kind(workspace: Workspace, kind: Kind) -> list[Run]:
+    return _select(workspace, t.runs.c.kind == kind)
+
+
+def trials(workspace: Workspace, experiment: str) -> list[Run]:
+    return [r for r in of_kind(workspace, Kind.TRIAL) if r.settings["experiment"] == experiment]
 
 
 def of_job(workspace: Workspace, job_id: int) -> list[Run]:

@@ -150,6 +150,19 @@ signals = Table(
     Column("outputs", LargeBinary, nullable=False),
 )
 
+# A trial's guesses for the test posts of a dataset, which need not be the one it trained on.
+evaluations = Table(
+    "evaluations",
+    schema,
+    _owner("run_id", "runs", key=True),
+    _owner("dataset_id", "datasets", key=True),
+    Column("task", Text, primary_key=True),
+    Column("labels", JSON, nullable=False),
+    Column("dev_macro_f1", Float, nullable=False),
+    *_texts("details"),
+    *(Column(name, LargeBinary, nullable=False) for name in ("post_ids", "truth", "guess")),
+)
+
 clusters = Table(
     "clusters",
     schema,

@@ -1,5 +1,7 @@
 """A workspace is a folder with a database, a job queue and model weights."""
 
+import hashlib
+import json
 import os
 import sqlite3
 import time
@@ -7,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import platformdirs
@@ -40,6 +43,11 @@ class Workspace:
 
     def model_folder(self, run_id: int) -> Path:
         return self.home / "models" / str(run_id)
+
+    def checkpoint_folder(self, dataset_id: int | None, settings: dict[str, Any]) -> Path:
+        """The same for every run with these settings, so that a later one finds it."""
+        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+        return self.home / "checkpoints" / f"{dataset_id}-{digest[:16]}"
 
     def upload_folder(self, name: str) -> Path:
         return self.home / "uploads" / name

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from relook.core.errors import counted
 from relook.core.store import runs
 from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Run, Status
+from relook.core.store.runs import Kind, Run, Status
 from relook.core.store.workspace import Workspace
 from relook.dashboard.components.text import errors_as_toasts, plain
 from relook.jobs import plans, supervisor, wording
@@ -19,21 +20,30 @@ def start(dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
         enqueue(dataset.workspace, plan(dataset, *settings))
 
 
+def resume(workspace: Workspace, *job_ids: int) -> None:
+    """A button's callback."""
+    with errors_as_toasts():
+        for job_id in job_ids:
+            enqueue(workspace, plans.plan_again(workspace, job_id))
+
+
 def is_busy(dataset: Dataset) -> bool:
-    return any(run.status in runs.UNFINISHED for run in runs.of_dataset(dataset))
+    return any(run.kind != Kind.TRIAL for run in _unfinished(runs.of_dataset(dataset)))
 
 
-def progress(workspace: Workspace, read: Callable[[], list[Run]]) -> None:
+def progress(workspace: Workspace, read: Callable[[], list[Run]], most: int = 3) -> None:
     """Live progress of unfinished jobs. The page reloads its data whenever a run ends."""
     history = read()
     if waiting := _unfinished(history):
-        st.fragment(_live, run_every=1)(workspace, read, [run.id for run in waiting])
+        st.fragment(_live, run_every=1)(workspace, read, [run.id for run in waiting], most)
     elif history and history[-1].status != Status.DONE:
         last = next(
             r for r in history if r.job_id == history[-1].job_id and r.status != Status.DONE
         )
         show = st.error if last.status == Status.FAILED else st.info
         show(plain(f"{wording.title(last)}: {last.status}. {last.error}"))
+        if last.kind != Kind.INTAKE:
+            st.button("Resume", on_click=resume, args=(workspace, last.job_id))
 
 
 def wait_for(dataset: Dataset, what: str) -> None:
@@ -46,11 +56,14 @@ def wait_for(dataset: Dataset, what: str) -> None:
     progress(dataset.workspace, lambda: runs.of_dataset(dataset))
 
 
-def _live(workspace: Workspace, read: Callable[[], list[Run]], expected: list[int]) -> None:
+def _live(
+    workspace: Workspace, read: Callable[[], list[Run]], expected: list[int], most: int
+) -> None:
     waiting = _unfinished(read())
     if [run.id for run in waiting] != expected:
         st.rerun()
-    for job_id in dict.fromkeys(run.job_id for run in waiting):
+    job_ids = list(dict.fromkeys(run.job_id for run in waiting))
+    for job_id in job_ids[:most]:
         current, *later = (run for run in waiting if run.job_id == job_id)
         bar, button = st.columns([5, 1], vertical_alignment="center")
         bar.progress(
@@ -60,6 +73,8 @@ def _live(workspace: Workspace, read: Callable[[], list[Run]], expected: list[in
             bar.caption("Then: " + ", ".join(map(wording.title, later)))
         arguments = workspace, job_id
         button.button("Cancel", f"cancel-{job_id}", on_click=supervisor.cancel, args=arguments)
+    if job_ids[most:]:
+        st.caption(f"Waiting: {counted(len(job_ids[most:]), 'more job')}")
 
 
 def _unfinished(history: list[Run]) -> list[Run]:

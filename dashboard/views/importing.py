@@ -43,7 +43,7 @@ def show() -> None:
 
 
 def _latest_import(workspace: Workspace) -> None:
-    if not (imports := runs.imports(workspace)):
+    if not (imports := runs.of_kind(workspace, runs.Kind.INTAKE)):
         return
     run = imports[-1]
     st.subheader(plain("Last import: " + ", ".join(run.settings["files"][:3])), anchor=False)

@@ -90,11 +90,13 @@ def _job_buttons(dataset: Dataset, scanned: bool) -> None:
         )
         method = st.selectbox(
             "Method",
-            [Method.SHAREDCON, Method.INFONCE, Method.CE],
+            Method,
+            index=list(Method).index(Method.SHAREDCON),
             format_func=wording.METHOD_NAMES.__getitem__,
             width=150,
-            help="SharedCon pulls posts towards their cluster's anchor. InfoNCE pulls each label's "
-            "posts together, and adds a neighbourhood vote on disagreement.",
+            help="SharedCon pulls a post towards its cluster's anchor, AugCon towards a reworded "
+            "copy and ImpCon towards its implication. InfoNCE pulls each label's posts together, "
+            "and adds a neighbourhood vote on disagreement.",
         )
         arguments = dataset, plans.plan_training, method
         st.button("Train", disabled=busy, on_click=jobs.start, args=arguments)

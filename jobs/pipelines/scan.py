@@ -1,8 +1,14 @@
-"""Queues from frozen encoders."""
+"""Queues from frozen encoders, and from trained models for the posts that came after them."""
+
+from collections.abc import Iterator
+
+import numpy as np
 
 from relook.core.choices import Depth
 from relook.core.flags.heads import label_head
+from relook.core.flags.signal import Signal
 from relook.core.models import TOXICITY_ENCODER
+from relook.core.store import runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded
 from relook.jobs.scoring import Scoring
@@ -10,9 +16,30 @@ from relook.jobs.scoring import Scoring
 
 def run(context: RunContext) -> None:
     scoring = Scoring(context, context.settings["encoder"])
-    signals = []
-    if context.settings["depth"] == Depth.FULL and scoring.can_learn:
+    signals = list(_extended_to_new_posts(context, scoring))
+    if context.settings["depth"] == Depth.FULL and scoring.examples.can_learn:
         texts = scoring.examples.texts
         vectors = embedded(context, TOXICITY_ENCODER, texts, "Reading with the toxicity model")
         signals.append(label_head("toxicity encoder", scoring.examples, vectors))
     scoring.publish(signals)
+
+
+def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Signal]:
+    models = {
+        run.settings["method"]: run for run in runs.finished(context.dataset, runs.Kind.MODEL)
+    }
+    groups, post_ids = scoring.examples.groups, scoring.standing.posts.index
+    for method, model in models.items():
+        signal, metrics = scoring.earlier.get(method), model.metrics or {}
+        folder = context.workspace.model_folder(model.id)
+        if not signal or metrics["labels"] != scoring.standing.labels or not folder.is_dir():
+            continue
+        seen = np.isin(groups, groups[post_ids <= metrics["last_post_id"]])
+        if len(new := np.flatnonzero(~signal.known & ~seen)):
+            progress = context.stage("Scoring new posts with the trained model")
+            # Imported here, because a scan with no new posts can do without torch.
+            from relook.core.contrastive.encoder import predict
+
+            outputs = signal.outputs.copy()
+            outputs[new] = predict(folder, [scoring.examples.texts[row] for row in new], progress)
+            yield Signal(signal.name, signal.about, outputs)

@@ -1,28 +1,45 @@
 """Queues again, with a cross-fitted fine-tuned model among the signals."""
 
-from dataclasses import asdict
+from functools import lru_cache
+
+import numpy as np
 
 from relook.core.contrastive.crossfit import FOLDS, FineTuning
-from relook.core.contrastive.recipe import default_recipe
-from relook.core.device import best_device
+from relook.core.contrastive.encoder import Encoder
 from relook.core.errors import RelookError
+from relook.core.flags.folds import Examples
+from relook.core.flags.heads import kernel_head
+from relook.core.standing import Standing
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import pinned
+from relook.jobs.material import borrowed_posts, recipe_of, training_posts
 from relook.jobs.plans import sentence_encoder
 from relook.jobs.scoring import Scoring
+
+# The job's next run starts from the same encoder, and reuses what its frozen layers computed.
+_start = lru_cache(maxsize=1)(Encoder.start)
 
 
 def run(context: RunContext) -> None:
     scoring = Scoring(context, sentence_encoder(context.dataset))
-    tuning = fine_tuning(context, scoring)
-    scoring.publish(tuning.signals(context.stage(f"Training {FOLDS} models, one for each fold")))
+    tuning = fine_tuning(context, scoring.standing, scoring.examples)
+    borrowed = borrowed_posts(context, scoring.examples)
+    progress = context.stage(f"Training {FOLDS} models, one for each fold")
+    signals = tuning.signals(borrowed, progress)
+    context.stage("Fitting the kernel model")
+    scoring.publish([*signals, kernel_head("embedding kernel", scoring.examples, scoring.vectors)])
 
 
-def fine_tuning(context: RunContext, scoring: Scoring) -> FineTuning:
-    if not scoring.can_learn:
+def fine_tuning(context: RunContext, standing: Standing, examples: Examples) -> FineTuning:
+    if not examples.can_learn:
         raise RelookError("Training needs votes for at least two labels outside the test split.")
-    device, examples = best_device(), scoring.examples
-    posts = int(examples.fitted.sum())
-    recipe = default_recipe(posts=posts, gpu=device.type == "cuda", **context.settings)
-    context.provenance |= {"recipe": asdict(recipe), "device": device.type}
-    return FineTuning.prepare(examples, scoring.vectors, recipe, pinned(context, recipe.encoder))
+    rows = np.flatnonzero(examples.fitted)
+    recipe = recipe_of(context, context.settings, len(rows))
+    return FineTuning(
+        examples,
+        training_posts(context, context.settings, standing, examples.shares, rows),
+        (standing.posts.split == "dev").to_numpy(),
+        recipe,
+        _start(pinned(context, recipe.encoder), tuple(standing.labels), recipe),
+        context.checkpoints,
+    )

@@ -1,25 +1,28 @@
 """The public Python API. It works on the workspace that RELOOK_HOME names."""
 
 import getpass
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from relook.core import browsing, exporting, review
+from relook.core import browsing, experiments, exporting, review
 from relook.core.choices import Export, Queue, choose
 from relook.core.errors import RelookError, listed
+from relook.core.experiments import Experiment
 from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
-from relook.core.intake import import_sources
+from relook.core.intake import import_sources, read_posts
 from relook.core.store import datasets, decisions, removal
 from relook.core.store import runs as run_store
 from relook.core.store.datasets import Dataset
 from relook.core.store.workspace import open_workspace
 from relook.core.summary import summarise
-from relook.jobs import plans, supervisor
+from relook.jobs import plans, supervisor, trained
+from relook.jobs.experiments import Design, plan_experiment
 from relook.jobs.queue import enqueue
 from relook.jobs.supervisor import Watcher
 
@@ -47,13 +50,12 @@ def import_data(
     """
     options = Options(
         {role: names for role, names in columns.items() if names is not None},
-        {as_text(old): as_text(new) for old, new in (mapping or {}).items()},
+        _as_texts(mapping),
         several_labels,
         annotator_per_file,
-        [sheets] if isinstance(sheets, str) else sheets,
+        _listed(sheets),
     )
-    sources = [source] if isinstance(source, Source) else list(source)
-    return import_sources(open_workspace(), sources, dataset, options, watch)
+    return import_sources(open_workspace(), _listed(source), dataset, options, watch)
 
 
 def list_datasets() -> pd.DataFrame:
@@ -93,16 +95,91 @@ def train(
     dataset: str,
     method: str = "sharedcon",
     *,
-    encoder: str | None = None,
-    epochs: int | None = None,
-    seed: int = 0,
+    borrow: str | Sequence[str] = (),
     background: bool = False,
     watch: Watcher | None = None,
+    **settings: Any,
 ) -> int:
-    """Fine-tune a model, re-rank the queues with it and map its space. Returns the job's id."""
+    """Fine-tune a model, re-rank the queues with it and map its space. Returns the job's id.
+
+    `settings` are recipe, encoder, epochs, batch_size, learning_rate, temperature, ce_weight,
+    clusters, anchor, sentence_encoder, paraphrases and seed.
+    """
     found = _find(dataset)
-    job_id = plans.plan_training(found, method, encoder, epochs, seed)
+    job_id = plans.plan_training(found, method, _find_all(borrow), **settings)
     return _start(found, job_id, background, watch)
+
+
+def predict(
+    dataset: str,
+    source: Source | Sequence[Source],
+    *,
+    run: int | None = None,
+    text: str | None = None,
+    id: str | None = None,
+) -> pd.DataFrame:
+    """Score the posts of files or data frames with the dataset's trained model. Stores nothing."""
+    found = _find(dataset)
+    trained.model_folder(found, run)
+    posts = read_posts(_listed(source), {"text": text, "id": id})
+    chances = trained.predict(found, run, posts.text.tolist())
+    best = {"predicted": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}
+    return posts.assign(**best).join(chances.add_prefix("chance_of_"))
+
+
+def save_model(dataset: str, folder: str | Path, *, run: int | None = None) -> None:
+    """Copy the dataset's trained model to a new folder, for use with plain transformers."""
+    trained.save(_find(dataset), run, Path(folder))
+
+
+def run_experiment(
+    name: str,
+    datasets: str | Sequence[str],
+    method: str | Sequence[str] = ("ce", "sharedcon"),
+    *,
+    test_on: str | Sequence[str] = (),
+    borrow: str | Sequence[str] = (),
+    mapping: Mapping[Any, Any] | None = None,
+    search: int | None = None,
+    background: bool = False,
+    watch: Watcher | None = None,
+    **settings: Any,
+) -> list[int]:
+    """Train each method on each dataset and score it on test posts. Returns the jobs' ids.
+
+    `settings` are those of `train`, each as a value or a list. Every combination is tried, or
+    Optuna picks `search` of them.
+    """
+    design = Design(
+        name,
+        _find_all(datasets),
+        _listed(method),
+        {setting: _listed(values) for setting, values in settings.items() if values is not None},
+        _find_all(test_on),
+        _find_all(borrow),
+        _as_texts(mapping),
+        search,
+    )
+    workspace, jobs = open_workspace(), plan_experiment(design)
+    if background:
+        for job_id in jobs:
+            enqueue(workspace, job_id)
+    else:
+        supervisor.run_all(workspace, jobs, watch or (lambda _: None))
+    return jobs
+
+
+def experiment(name: str) -> Experiment:
+    """Its results so far: scores, classes, matrix, confusion, losses, trials and compare."""
+    return Experiment(open_workspace(), name)
+
+
+def list_experiments() -> pd.DataFrame:
+    return experiments.overview(open_workspace())
+
+
+def delete_experiment(name: str) -> None:
+    removal.delete_experiment(experiment(name).workspace, name)
 
 
 def runs(dataset: str) -> pd.DataFrame:
@@ -181,6 +258,18 @@ def export(dataset: str, what: str = "dataset") -> pd.DataFrame:
 
 def _find(name: str) -> Dataset:
     return datasets.find(open_workspace(), name)
+
+
+def _find_all(names: str | Sequence[str]) -> list[Dataset]:
+    return [_find(name) for name in dict.fromkeys(_listed(names))]
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, Source) else [given]
+
+
+def _as_texts(mapping: Mapping[Any, Any] | None) -> dict[str, str]:
+    return {as_text(old): as_text(new) for old, new in (mapping or {}).items()}
 
 
 def _start(dataset: Dataset, job_id: int, background: bool, watch: Watcher | None) -> int:

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import Name, emit, progress_bars, say
-from relook.core.choices import Depth, Method, Queue
+from relook.cli.terminal import Background, Name, emit, progress_bars, say
+from relook.core.choices import Anchor, Depth, Method, Queue, RecipeName
 from relook.core.errors import counted
 
 app = typer.Typer()
-Background = Annotated[bool, typer.Option("--background", help="Leave the job to a worker.")]
 Encoder = Annotated[
     str | None, typer.Option(metavar="MODEL", help="A Hugging Face name or a model's folder.")
 ]
@@ -34,13 +33,50 @@ def scan(
 def train(
     name: Name,
     method: Method = Method.SHAREDCON,
+    recipe: Annotated[
+        RecipeName, typer.Option(help="paper uses the paper's own settings, and is far slower.")
+    ] = RecipeName.DEFAULT,
     encoder: Encoder = None,
+    sentence_encoder: Encoder = None,
     epochs: Annotated[int | None, typer.Option(help="Default: 2 to 6, by size.")] = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    temperature: Annotated[float | None, typer.Option(help="The papers' τ.")] = None,
+    ce_weight: Annotated[float | None, typer.Option(help="The papers' λ.")] = None,
+    clusters: Annotated[int | None, typer.Option(help="SharedCon's K, for each label.")] = None,
+    anchor: Anchor | None = None,
+    paraphrases: Annotated[
+        str | None, typer.Option(metavar="COL", help="Used in place of synonym replacement.")
+    ] = None,
+    borrow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="For infonce: neighbours from this dataset too."),
+    ] = None,
     seed: int = 0,
     background: Background = False,
 ) -> None:
-    """Fine-tune a model, re-rank the queues with it and map its space."""
-    start = partial(relook.train, name, method, encoder=encoder, epochs=epochs, seed=seed)
+    """Fine-tune a model, re-rank the queues with it and map its space.
+
+    After an interruption, the same command goes on from the last checkpoint.
+    """
+    start = partial(
+        relook.train,
+        name,
+        method,
+        recipe=recipe,
+        encoder=encoder,
+        sentence_encoder=sentence_encoder,
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        temperature=temperature,
+        ce_weight=ce_weight,
+        clusters=clusters,
+        anchor=anchor,
+        paraphrases=paraphrases,
+        borrow=borrow or (),
+        seed=seed,
+    )
     _start(name, start, background)
 
 

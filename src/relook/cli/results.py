@@ -1,27 +1,24 @@
 """Commands that write results out."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import relook
-from relook.cli.terminal import Name, emit, say
-from relook.core.choices import Export, Format, Queue, choose
-from relook.core.errors import RelookError, counted
-
-if TYPE_CHECKING:
-    import pandas as pd
+from relook.cli.terminal import As, Name, Out, say, write
+from relook.core.choices import Export, Queue
 
 app = typer.Typer()
-Out = Annotated[Path | None, typer.Option(metavar="PATH", help="A file in place of stdout.")]
-As = Annotated[Format | None, typer.Option(help="Default: by the file's ending, else csv.")]
+ModelRun = Annotated[
+    int | None, typer.Option(metavar="ID", help="The run that made the model. Default: the latest.")
+]
 
 
 @app.command()
 def scores(name: Name, out: Out = None, format: As = None) -> None:
     """Write one row a post, with its scores, cluster and coordinates."""
-    _write(relook.scores(name), out, format)
+    write(relook.scores(name), out, format)
 
 
 @app.command()
@@ -35,7 +32,7 @@ def queue(
     format: As = None,
 ) -> None:
     """Write the items that nobody has settled, worst first."""
-    _write(relook.queue(name, queue, top), out, format)
+    write(relook.queue(name, queue, top), out, format)
 
 
 @app.command()
@@ -46,17 +43,25 @@ def export(
     format: As = None,
 ) -> None:
     """Write the corrected dataset, the posts sent for relabelling, or every vote."""
-    _write(relook.export(name, what), out, format)
+    write(relook.export(name, what), out, format)
 
 
-def _write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> None:
-    from relook.core import exporting
+@app.command()
+def predict(
+    name: Name,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    text: Annotated[str | None, typer.Option(metavar="COL", help="The post.")] = None,
+    id: Annotated[str | None, typer.Option(metavar="COL", help="The post's id.")] = None,
+    run: ModelRun = None,
+    out: Out = None,
+    format: As = None,
+) -> None:
+    """Score the posts of some files with the dataset's trained model."""
+    write(relook.predict(name, files, run=run, text=text, id=id), out, format)
 
-    if out is None:
-        return emit(exporting.as_text(table, format or Format.CSV))
-    content = exporting.as_file(table, format or choose(Format, out.suffix[1:].lower() or "csv"))
-    try:
-        out.write_bytes(content)
-    except OSError as error:
-        raise RelookError(f"Cannot write {out}: {error.strerror}.") from error
-    say(f"Wrote {counted(len(table), 'row')} to {out}.")
+
+@app.command()
+def save_model(name: Name, folder: Path, run: ModelRun = None) -> None:
+    """Copy the dataset's trained model to a folder that plain transformers loads."""
+    relook.save_model(name, folder, run=run)
+    say(f"Saved. Load it with transformers.pipeline('text-classification', {str(folder)!r}).")

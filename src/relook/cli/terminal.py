@@ -4,14 +4,23 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from relook.core.choices import Format, choose
+from relook.core.errors import RelookError, counted
+
 if TYPE_CHECKING:
+    import pandas as pd
+
     from relook.core.store.runs import Run
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset.")]
+Background = Annotated[bool, typer.Option("--background", help="Leave the work to a worker.")]
+Out = Annotated[Path | None, typer.Option(metavar="PATH", help="A file in place of stdout.")]
+As = Annotated[Format | None, typer.Option(help="Default: by the file's ending, else csv.")]
 
 
 def say(message: str) -> None:
@@ -27,6 +36,19 @@ def emit(text: str) -> None:
     """Write data as UTF-8, whatever the terminal's encoding."""
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
+
+
+def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> None:
+    from relook.core import exporting
+
+    if out is None:
+        return emit(exporting.as_text(table, format or Format.CSV))
+    content = exporting.as_file(table, format or choose(Format, out.suffix[1:].lower() or "csv"))
+    try:
+        out.write_bytes(content)
+    except OSError as error:
+        raise RelookError(f"Cannot write {out}: {error.strerror}.") from error
+    say(f"Wrote {counted(len(table), 'row')} to {out}.")
 
 
 @contextmanager

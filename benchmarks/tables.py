@@ -1,0 +1,34 @@
+"""What the papers' benchmarks share: their options, their workspace and printing a table."""
+
+import argparse
+import os
+from pathlib import Path
+
+import pandas as pd
+
+
+def options(description: str, parts: list[str], default: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder of public datasets")
+    parser.add_argument("home", type=Path, help="a workspace; a second run there only adds")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=default)
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--encoder", help="in place of the recipe's")
+    chosen = parser.parse_args()
+    os.environ.update(RELOOK_HOME=str(chosen.home), RELOOK_DATABASE_URL="")
+    return chosen
+
+
+def with_intervals(scores: pd.DataFrame, scale: int, digits: int) -> pd.Series:
+    shape = "{:.%df} ({:.%df} to {:.%df})".replace("%d", str(digits))
+    ends = (scores[name] * scale for name in ("macro_f1", "low", "high"))
+    return pd.Series(map(shape.format, *ends), scores.index)
+
+
+def show(title: str, table: pd.DataFrame) -> None:
+    """As Markdown."""
+    cells = table.reset_index().astype(object).fillna("")
+    rows = [cells.columns, ["---"] * cells.shape[1], *cells.to_numpy()]
+    print(
+        f"\n{title}\n", *(f"| {' | '.join(map(str, row))} |" for row in rows), sep="\n", flush=True
+    )

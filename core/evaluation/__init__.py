@@ -1,0 +1,1 @@
+"""Judging models on held-out posts: splits, scores with intervals, and broken text."""

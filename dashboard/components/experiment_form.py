@@ -1,0 +1,96 @@
+"""Designing an experiment and queueing its trials."""
+
+from typing import Any
+
+import streamlit as st
+
+from relook.core.choices import Anchor, Method, RecipeName
+from relook.core.contrastive.settings import METHODS, SETTINGS, comma_separated
+from relook.core.errors import counted
+from relook.core.importing.labels import parse_rules
+from relook.core.store import datasets
+from relook.core.store.datasets import Dataset
+from relook.dashboard.components.text import errors_as_toasts
+from relook.jobs import wording
+from relook.jobs.experiments import Design, plan_experiment
+from relook.jobs.queue import enqueue
+
+TYPED = {
+    "learning_rate": "5e-5, 1e-4",
+    "temperature": "0.1, 0.3, 0.5",
+    "ce_weight": "0.25, 0.5, 0.75",
+    "clusters": "10, 25, 50",
+    "epochs": "2, 4",
+    "seed": "0, 1, 2",
+    "encoder": "bert-base-uncased",
+    "sentence_encoder": "all-mpnet-base-v2",
+    "paraphrases": "a column's name",
+}
+
+
+def show(dataset: Dataset) -> None:
+    names = [one.name for one in datasets.all_datasets(dataset.workspace)]
+    with st.form("experiment", border=False):
+        name, methods, recipe = st.columns([1, 2, 1])
+        name.text_input(
+            "Name", key="x_name", help="An existing name adds trials to that experiment."
+        )
+        methods.multiselect(
+            "Methods",
+            METHODS,
+            [Method.CE, Method.SHAREDCON],
+            format_func=wording.METHOD_NAMES.__getitem__,
+            key="x_methods",
+            help="InfoNCE and the direct classifier also forecast disagreement.",
+        )
+        recipe.selectbox("Recipe", RecipeName, key="x_recipe", help="*paper* is far slower.")
+        train, test, borrow, rules = st.columns(4)
+        train.multiselect("Train on", names, [dataset.name], key="x_train_on")
+        test.multiselect("Also test on", names, key="x_test_on")
+        borrow.multiselect(
+            "Borrow neighbours from", names, key="x_borrow", help="For InfoNCE's General model."
+        )
+        rules.text_input(
+            "Map labels",
+            placeholder="offensive=hate, none=not_hate",
+            key="x_mapping",
+            help="Datasets that test each other need the same labels.",
+        )
+        st.caption("Values to try, with commas between them. An empty box leaves it to the recipe.")
+        boxes = [*st.columns(6), *st.columns(5)]
+        for box, (setting, example) in zip(boxes, TYPED.items(), strict=False):
+            box.text_input(SETTINGS[setting].title, placeholder=example, key=f"x_{setting}")
+        boxes[-2].multiselect("Anchor", Anchor, placeholder=Anchor.CENTROID, key="x_anchor")
+        boxes[-1].number_input(
+            "Optuna picks",
+            min_value=1,
+            value=None,
+            placeholder="all combinations",
+            key="x_search",
+            help="This many configurations. Empty boxes for the learning rate, τ, λ and K are "
+            "then searched too.",
+        )
+        st.form_submit_button("Start", type="primary", on_click=_start, args=(dataset,))
+
+
+def _start(dataset: Dataset) -> None:
+    form, workspace = st.session_state, dataset.workspace
+    with errors_as_toasts():
+        found = {
+            role: [datasets.find(workspace, name) for name in form[f"x_{role}"]]
+            for role in ("train_on", "test_on", "borrow")
+        }
+        values: dict[str, Any] = {name: comma_separated(form[f"x_{name}"]) for name in TYPED}
+        design = Design(
+            form.x_name.strip(),
+            methods=form.x_methods,
+            values=values | {"anchor": form.x_anchor, "recipe": [form.x_recipe]},
+            mapping=parse_rules(comma_separated(form.x_mapping)),
+            search=form.x_search,
+            **found,
+        )
+        jobs = plan_experiment(design)
+        for job_id in jobs:
+            enqueue(workspace, job_id)
+        form.update(experiment_name=design.name, designing=False)
+        st.toast(f"{counted(len(jobs), 'trial')} to run.")

@@ -1,0 +1,165 @@
+"""The ways to look at an experiment's results."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from relook.core.choices import Task
+from relook.core.contrastive.settings import SETTINGS
+from relook.core.errors import counted
+from relook.core.experiments import KEY, Experiment, by_setting
+from relook.core.exporting import as_file
+from relook.dashboard.components import experiment_charts as charts
+from relook.dashboard.components.text import card, plain
+
+STILL = {"displayModeBar": False}
+SHOWN_POSTS = 100
+HEADINGS = {"macro_f1": "Macro-F1", "dev_macro_f1": "Dev macro-F1", "seed_sd": "SD over seeds"}
+
+
+def scores(experiment: Experiment) -> None:
+    rows = _on_one_test_set(experiment.scores()).sort_values("dev_macro_f1", ascending=False)
+    st.plotly_chart(charts.intervals(rows, _titles(rows)), config=STILL)
+    st.caption(
+        "Means over seeds, with 95% bootstrap intervals over the test posts. The order is by the "
+        "dev score: choose by that, or the test score will flatter your choice."
+    )
+    figures = [
+        "seeds",
+        "posts",
+        "dev_macro_f1",
+        "macro_f1",
+        "low",
+        "high",
+        "seed_sd",
+        "chosen_on_dev",
+    ]
+    _table(rows[[*KEY[:2], "task", *figures]], "scores")
+
+
+def classes(experiment: Experiment) -> None:
+    confusion, figures = experiment.confusion(), experiment.classes()
+    with st.container(horizontal=True):
+        rows = _on_one_test_set(confusion)
+        titles = pd.Series(_titles(rows), rows.index)
+        rows = rows[titles == st.selectbox("Configuration", titles.unique())]
+    left, right = st.columns([2, 3], gap="large", vertical_alignment="center")
+    matrix = rows.pivot(index="label", columns="guess", values="posts")
+    left.plotly_chart(charts.grid(matrix, "Label", "Guess", ",.0f"), config=STILL)
+    figures = figures.merge(rows[KEY].head(1))
+    for name in ("precision", "recall", "f1"):
+        ends = figures[name], figures[f"{name}_low"], figures[f"{name}_high"]
+        figures[name] = list(map("{:.3f} ({:.2f} to {:.2f})".format, *ends))
+    with right:
+        _table(figures[["label", "posts", "precision", "recall", "f1"]], "classes")
+
+
+def matrix(experiment: Experiment) -> None:
+    table = experiment.matrix()
+    table.index = [f"{name}: {configuration}" for name, configuration in table.index]
+    figure = charts.grid(table, "Trained on", "Tested on", ".3f")
+    st.plotly_chart(figure, config=STILL, width=min(1000, 380 + 130 * table.shape[1]))
+    st.caption("Macro-F1 of each method's best configuration on dev.")
+
+
+def settings(experiment: Experiment) -> None:
+    with st.container(horizontal=True):
+        lines = by_setting(_on_one_test_set(experiment.scores()))
+        name = st.selectbox(
+            "Setting", list(lines), format_func=lambda n: SETTINGS[n].title, width=220
+        )
+    if not name:
+        st.info(
+            "No setting varies yet. Add trials with several values of K, the anchor or another."
+        )
+        return
+    rows = lines[name].assign(line=_titles(lines[name].assign(configuration=lines[name].method)))
+    st.plotly_chart(charts.against(rows, name, SETTINGS[name].title), config=STILL)
+    st.caption("Each point is the best configuration on dev that has this value.")
+
+
+def curves(experiment: Experiment) -> None:
+    losses = experiment.losses()
+    titles = {
+        "loss": "Training loss",
+        "cross_entropy": "Cross-entropy (dev dotted)",
+        "macro_f1": "Macro-F1 on dev",
+    }
+    for column, (name, title) in zip(st.columns(3), titles.items(), strict=True):
+        column.plotly_chart(charts.curves(losses, name, title), config=STILL)
+
+
+def compare(experiment: Experiment) -> None:
+    done = experiment.trials().query("status == 'done'")
+    names = {
+        row.run: f"Run {row.run}: {row.configuration}, seed {row.seed}, on {row.trained_on}"
+        for row in done.itertuples()
+    }
+    if len(names) < 2:
+        st.info("A comparison needs two finished trials.")
+        return
+    with st.container(horizontal=True):
+        first = st.selectbox("First", names, format_func=names.__getitem__)
+        questions = experiment.questions(first)
+        others = [run for run in names if run != first and experiment.questions(run) & questions]
+        if not others:
+            st.info("No other trial was tested on the same posts.")
+            return
+        second = st.selectbox("Second", others, format_func=names.__getitem__)
+        shared = sorted(questions & experiment.questions(second), key=lambda q: q[1] != Task.LABELS)
+        name, task = st.selectbox("Tested on", shared, format_func=", ".join, width=260)
+    comparison = experiment.compare(first, second, name, task)
+    st.write(plain(str(comparison)))
+    posts = comparison.posts
+    with st.container(horizontal=True, vertical_alignment="center"):
+        posts = posts[posts.broken != ""] if st.toggle("Only broken or obfuscated text") else posts
+        _download(posts, "differences")
+    for column, side in zip(st.columns(2), ("first", "second"), strict=True):
+        won = posts[posts.right == side]
+        column.markdown(f"**Only the {side} is right** on {counted(len(won), 'post')}")
+        cards = [card(post.text, _facts(post)) for post in won.head(SHOWN_POSTS).itertuples()]
+        if cards:
+            column.container(height=330, border=False).html("".join(cards))
+
+
+def trials(experiment: Experiment) -> None:
+    _table(experiment.trials().astype({"has_model": bool}), "trials")
+    st.caption(
+        "Each method's best model on dev is kept, for `relook predict` and `relook save-model`."
+    )
+
+
+def _on_one_test_set(table: pd.DataFrame) -> pd.DataFrame:
+    about = table.task.where(table.task == Task.LABELS, "disagreement")
+    sets = table.tested_on + ", " + about
+    return table[sets == st.selectbox("Tested on", sets.unique(), width=300)]
+
+
+def _titles(rows: pd.DataFrame) -> list[str]:
+    titles = rows.configuration
+    titles = titles.mask(
+        rows.task.isin([Task.DOMAIN_SPECIFIC, Task.GENERAL]), titles + ", " + rows.task
+    )
+    return (titles + " on " + rows.trained_on if rows.trained_on.nunique() > 1 else titles).tolist()
+
+
+def _facts(post: Any) -> str:
+    guesses = f"label: {post.label} · first: {post.first} · second: {post.second}"
+    return guesses + (post.broken and f" · ⚠ {post.broken}")
+
+
+def _table(rows: pd.DataFrame, name: str) -> None:
+    columns = {
+        column: st.column_config.Column(title)
+        if rows[column].dtype != float
+        else st.column_config.NumberColumn(title, format="%.0f" if column == "seconds" else "%.3f")
+        for column in rows
+        for title in [HEADINGS.get(column, column.replace("_", " ").capitalize())]
+    }
+    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="")
+    _download(rows, name)
+
+
+def _download(rows: pd.DataFrame, name: str) -> None:
+    st.download_button("Download CSV", as_file(rows, "csv"), f"{name}.csv", on_click="ignore")

@@ -1,0 +1,143 @@
+"""Turning an experiment into trials, each a job of its own."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from relook.core.choices import DIRECT, Method, RecipeName
+from relook.core.contrastive.settings import METHODS, SETTINGS, check_effect, checked
+from relook.core.errors import RelookError, listed
+from relook.core.evaluation.material import Labelled
+from relook.core.importing.labels import mapped
+from relook.core.store import datasets, runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Kind, Run, Status
+from relook.jobs import plans
+from relook.jobs.sweeps import grid
+
+MOST_TRIALS = 1000
+# SharedCon's grid. The default recipe's larger batches want higher learning rates.
+SEARCHED: dict[str, list[Any]] = {
+    "temperature": [0.1, 0.3, 0.5],
+    "ce_weight": [0.25, 0.5, 0.75],
+    "clusters": [10, 25, 50, 75, 100, 125, 150, 200],
+}
+PAPER_RATES, DEFAULT_RATES = [5e-6, 1e-5, 2e-5, 3e-5, 5e-5], [3e-5, 5e-5, 1e-4, 2e-4, 3e-4]
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    train_on: Sequence[Dataset]
+    methods: Sequence[str]
+    values: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # to try, by setting
+    test_on: Sequence[Dataset] = ()
+    borrow: Sequence[Dataset] = ()
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    search: int | None = None  # how many points Optuna picks; if none, all are tried
+
+
+def plan_experiment(design: Design) -> list[int]:
+    """The jobs that are still to run. A trial that finished on the same data is not repeated."""
+    datasets.checked_name(design.name, "An experiment's")
+    values = _checked_values(design)
+    seeds = values.pop("seed", [0])
+    values.setdefault("recipe", [RecipeName.DEFAULT])
+    spaces = {method: _space(method, values, bool(design.search)) for method in design.methods}
+    sizes = {m: math.prod(map(len, space.values())) for m, space in spaces.items()}
+    sizes = {method: min(size, design.search or size) for method, size in sizes.items()}
+    if (count := sum(sizes.values()) * len(seeds) * len(design.train_on)) > MOST_TRIALS:
+        raise RelookError(
+            f"That makes {count:,} trials, and the most is {MOST_TRIALS:,}. "
+            "Give fewer values, or let --search pick among them."
+        )
+    _check_data(design, values.get("paraphrases", []))
+
+    jobs = []
+    for dataset, (method, space) in product(design.train_on, spaces.items()):
+        points = [{"space": space, "point": number} for number in range(sizes[method])]
+        earlier = runs.trials(dataset.workspace, design.name)
+        for point, seed in product(points if design.search else grid(space), seeds):
+            settings = _common(design, dataset, method) | point | {"seed": seed}
+            twins = [r for r in earlier if (r.dataset_id, r.settings) == (dataset.id, settings)]
+            if twins and twins[-1].status in runs.UNFINISHED:
+                jobs.append(twins[-1].job_id)
+            elif not (twins and _is_current(twins[-1], dataset)):
+                jobs.append(
+                    runs.create_job(dataset.workspace, dataset.id, [(Kind.TRIAL, settings)])
+                )
+    return jobs
+
+
+def _checked_values(design: Design) -> dict[str, list[Any]]:
+    if not design.train_on or not design.methods:
+        raise RelookError("An experiment needs a dataset to train on and a method.")
+    if unknown := set(design.methods) - set(METHODS):
+        raise RelookError(f"{listed(unknown)} is not one of {listed(METHODS)}.")
+    if design.search is not None and design.search < 1:
+        raise RelookError("A search needs at least one point.")
+    values = {
+        name: sorted({checked(name, value) for value in given})
+        for name, given in design.values.items()
+        if len(given)
+    }
+    for name in values:
+        check_effect(name, list(design.methods))
+    return values
+
+
+def _space(method: str, values: dict[str, list[Any]], searching: bool) -> dict[str, list[Any]]:
+    if searching:
+        paper = RecipeName.PAPER in values.get("recipe", [])
+        values = SEARCHED | {"learning_rate": PAPER_RATES if paper else DEFAULT_RATES} | values
+    return {name: given for name, given in values.items() if method in SETTINGS[name].methods}
+
+
+def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
+    tested = {other.id: other in design.train_on for other in design.test_on if other != dataset}
+    lenders = {other.id for other in design.borrow if other != dataset}
+    common = {
+        "experiment": design.name,
+        "method": method,
+        "mapping": dict(design.mapping),
+        "test_on": [list(pair) for pair in sorted(tested.items())],
+        "borrow": sorted(lenders) if method == Method.INFONCE else [],
+    }
+    if method in SETTINGS["sentence_encoder"].methods:
+        common["sentence_encoder"] = plans.sentence_encoder(dataset)
+    return common
+
+
+def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
+    standings = {one: datasets.load(one) for one in {*design.train_on, *design.test_on}}
+    names = {label for standing in standings.values() for label in standing.labels}
+    for rule in design.mapping:
+        if all(mapped(label, {rule: ""}) is None for label in names):
+            raise RelookError(f"No label is {rule!r}. These datasets have {listed(sorted(names))}.")
+    labelled = {one: Labelled.of(standing, design.mapping) for one, standing in standings.items()}
+    for dataset in design.train_on:
+        plans.check_material(dataset, design.methods, design.borrow, paraphrases)
+        own = labelled[dataset]
+        for of_agreement in {method == DIRECT for method in design.methods}:
+            own.checked_splits(dataset.name, of_agreement)
+        for other in design.test_on if set(design.methods) != {DIRECT} else ():
+            if not labelled[other].labels:
+                raise RelookError(f"{other.name!r} has no labels to test against.")
+            if strange := sorted(set(labelled[other].labels) - set(own.labels)):
+                raise RelookError(
+                    f"{other.name!r} has the labels {listed(strange)}, but {dataset.name!r} has "
+                    f"{listed(own.labels)}. Map them to the same names, as in "
+                    f"--map '{strange[0]}={own.labels[0]}'."
+                )
+
+
+def _is_current(trial: Run, dataset: Dataset) -> bool:
+    if trial.status != Status.DONE:
+        return False
+    revisions = (trial.provenance or {})["revisions"]
+    return all(
+        list(datasets.revision(datasets.with_id(dataset.workspace, int(dataset_id)))) == revision
+        for dataset_id, revision in revisions.items()
+    )

@@ -1,0 +1,117 @@
+"""One trial of an experiment: fit on train, choose the epoch on dev, then guess the test posts."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from relook.core.choices import DIRECT, Method, Task
+from relook.core.contrastive.crossfit import read_pool
+from relook.core.contrastive.encoder import Encoder
+from relook.core.contrastive.methods import Posts
+from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL
+from relook.core.contrastive.trainer import train
+from relook.core.evaluation.material import AGREEMENT, Labelled
+from relook.core.evaluation.metrics import confusion, macro_f1
+from relook.core.store import datasets, evaluations, runs
+from relook.core.store.evaluations import Evaluation
+from relook.jobs import sweeps
+from relook.jobs.context import RunContext
+from relook.jobs.embedding import pinned
+from relook.jobs.material import borrowed_posts, recipe_of, training_posts
+
+
+def run(context: RunContext) -> None:
+    settings = context.settings | sweeps.suggested(context)
+    involved = [context.dataset.id, *settings["borrow"], *(pair[0] for pair in settings["test_on"])]
+    context.record(
+        revisions={n: datasets.revision(datasets.with_id(context.workspace, n)) for n in involved}
+    )
+    standing = datasets.load(context.dataset)
+    own = Labelled.of(standing, settings["mapping"])
+    direct = settings["method"] == DIRECT
+    labels, shares = (AGREEMENT, own.agreement) if direct else (own.labels, own.examples.shares)
+    rows, dev, _ = own.checked_splits(context.dataset.name, direct)
+
+    recipe = recipe_of(context, settings, len(rows))
+    posts = training_posts(context, settings, standing, shares, rows)
+    start = Encoder.start(pinned(context, recipe.encoder), labels, recipe)
+    validation = Posts(standing.posts.text.to_numpy(object), shares)[dev]
+    progress = context.stage("Training")
+    encoder, history = train(start, posts, validation, recipe, progress, context.checkpoints)
+    encoder.save(context.workspace.model_folder(context.run.id))
+
+    dev_score = max((epoch["macro_f1"] for epoch in history.epochs), default=0.0)
+    judge = Judge(context, encoder, own)
+    found = list(judge.classifier(direct, dev_score, f"epoch {history.best_epoch}"))
+    if recipe.method == Method.INFONCE:
+        found += judge.neighbourhoods()
+    metrics = {"history": asdict(history), "dev_macro_f1": dev_score, "posts": len(rows)}
+    context.publish(metrics, evaluations=evaluations.rows(found))
+    shutil.rmtree(context.checkpoints, ignore_errors=True)
+    _keep_only_best_model(context)
+
+
+@dataclass(frozen=True)
+class Judge:
+    context: RunContext
+    encoder: Encoder
+    own: Labelled
+
+    def classifier(self, direct: bool, dev_score: float, details: str) -> Iterator[Evaluation]:
+        for dataset_id, tested, rows in self._test_posts():
+            truth = tested.truth(self.encoder.labels, direct)
+            if len(rows := rows[truth[rows] >= 0]):
+                tokens = self.encoder.tokenize([tested.examples.texts[row] for row in rows])
+                reading = self.encoder.read(tokens, self.context.stage("Testing"))
+                yield Evaluation(
+                    *(self.context.run.id, dataset_id, Task.DIRECT if direct else Task.LABELS),
+                    *(self.encoder.labels, dev_score, details),
+                    *(tested.post_ids[rows], truth[rows], reading.probabilities.argmax(axis=1)),
+                )
+
+    def neighbourhoods(self) -> Iterator[Evaluation]:
+        context, examples = self.context, self.own.examples
+        rows = self.own.splits.test[examples.repeated[self.own.splits.test]]
+        if not len(rows):
+            return
+        pool, dev, test = (
+            read_pool(self.encoder, examples, some, context.stage(f"Embedding the {name} posts"))
+            for name, some in self.own.splits._asdict().items()
+        )
+        pools = [(Task.DOMAIN_SPECIFIC, pool, DOMAIN_SPECIFIC)] if len(pool.vectors) else []
+        if borrowed := borrowed_posts(context, examples):
+            progress = context.stage("Embedding the borrowed posts")
+            others = read_pool(self.encoder, borrowed, progress=progress)
+            pools.append((Task.GENERAL, pool + others, GENERAL))
+        for task, pool, fallback in pools:
+            rule = pool.search(dev, fallback)
+            on_dev = confusion(dev.disagreed, pool.vote(dev.vectors, rule)[1], 2)
+            yield Evaluation(
+                *(context.run.id, context.dataset.id, task, AGREEMENT),
+                *(float(macro_f1(on_dev)), f"n = {rule.size}, margin {rule.margin}"),
+                *(self.own.post_ids[rows], test.disagreed, pool.vote(test.vectors, rule)[1]),
+            )
+
+    def _test_posts(self) -> Iterator[tuple[int, Labelled, np.ndarray]]:
+        own, settings = self.own, self.context.settings
+        yield self.context.dataset.id, own, own.splits.test
+        seen = own.examples.groups[np.concatenate([own.splits.train, own.splits.dev])]
+        for dataset_id, also_trained_on in settings["test_on"]:
+            dataset = datasets.with_id(self.context.workspace, dataset_id)
+            other = Labelled.of(datasets.load(dataset), settings["mapping"])
+            rows = other.splits.test if also_trained_on else other.offered_for_testing
+            yield dataset_id, other, rows[~np.isin(other.examples.groups[rows], seen)]
+
+
+def _keep_only_best_model(context: RunContext) -> None:
+    """Of each method on each dataset, since a sweep's models would fill a disk."""
+    rivals: list[Any] = [
+        run
+        for run in runs.finished(context.dataset, runs.Kind.TRIAL)
+        if all(run.settings[key] == context.settings[key] for key in ("experiment", "method"))
+    ]
+    for run in sorted(rivals, key=lambda run: run.metrics["dev_macro_f1"])[:-1]:
+        shutil.rmtree(context.workspace.model_folder(run.id), ignore_errors=True)

@@ -1,0 +1,17 @@
+"""The process that scores posts: `python -m relook.jobs.predicting MODEL POSTS.json OUT.npy`."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from relook.core.contrastive.encoder import predict
+from relook.jobs.processes import die_with_parent
+
+if __name__ == "__main__":
+    die_with_parent()
+    model, posts, outputs = map(Path, sys.argv[1:])
+    np.save(outputs, predict(model, json.loads(posts.read_text())))
+    os._exit(0)

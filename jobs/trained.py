@@ -1,0 +1,59 @@
+"""Using a trained model from a front door, which leaves torch to a process of its own."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from relook.core.errors import RelookError
+from relook.core.store import runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Kind
+from relook.jobs.processes import child
+
+
+def model_folder(dataset: Dataset, run_id: int | None) -> Path:
+    """A run's model; by default, the one that `relook train` made last."""
+    folders = {
+        run.id: folder
+        for kind in (Kind.TRIAL, Kind.MODEL)
+        for run in runs.finished(dataset, kind)
+        if (folder := dataset.workspace.model_folder(run.id)).is_dir()
+    }
+    if not folders:
+        raise RelookError(f"{dataset.name!r} has no trained model. Make one with `relook train`.")
+    if run_id is not None and run_id not in folders:
+        raise RelookError(
+            f"Run {run_id} has no model on {dataset.name!r}; an experiment keeps only each "
+            f"method's best. These runs have one: {', '.join(map(str, sorted(folders)))}."
+        )
+    return folders[run_id or next(reversed(folders))]
+
+
+def save(dataset: Dataset, run_id: int | None, target: Path) -> None:
+    source = model_folder(dataset, run_id)
+    try:
+        if target.exists() and any(target.iterdir()):
+            raise RelookError(f"{target} is not empty. Name a new folder.")
+        shutil.copytree(source, target, dirs_exist_ok=True)
+    except OSError as error:
+        raise RelookError(f"Cannot write {target}: {error.strerror or error}.") from error
+
+
+def predict(dataset: Dataset, run_id: int | None, texts: list[str]) -> pd.DataFrame:
+    """A column of probabilities for each of the model's labels."""
+    workspace, model = dataset.workspace, model_folder(dataset, run_id)
+    names = json.loads((model / "config.json").read_bytes())["id2label"]
+    log = workspace.log_file("predict")
+    with tempfile.TemporaryDirectory(dir=workspace.home) as folder:
+        posts, outputs = Path(folder, "posts.json"), Path(folder, "outputs.npy")
+        posts.write_text(json.dumps(texts))
+        arguments = map(str, (model, posts, outputs))
+        with child(workspace, log, "relook.jobs.predicting", *arguments) as process:
+            if process.wait():
+                cause = "".join(log.read_text(errors="replace").splitlines()[-1:])
+                raise RelookError(f"Scoring failed. {cause} (details are in {log})")
+        return pd.DataFrame(np.load(outputs), columns=[names[str(n)] for n in range(len(names))])
