@@ -16,7 +16,7 @@ from sklearn.metrics import f1_score
 from tables import options, show, with_intervals
 
 import relook
-from relook.core.models import BASE_ENCODER, SMALL_ENCODER
+from relook.core.models import SMALL_ENCODER
 
 METHODS = ["ce", "augcon", "impcon", "sharedcon"]
 HATEFUL = {
@@ -102,7 +102,11 @@ def anchors(chosen: Namespace) -> None:
 
 
 def encoders(chosen: Namespace) -> None:
-    names = [BASE_ENCODER, "princeton-nlp/sup-simcse-bert-base-uncased", "WhereIsAI/UAE-Large-V1"]
+    names = [
+        "all-mpnet-base-v2",
+        "princeton-nlp/sup-simcse-bert-base-uncased",
+        "WhereIsAI/UAE-Large-V1",
+    ]
     against_k(chosen, "sentence_encoder", names)
 
 

@@ -8,6 +8,8 @@ import torch
 
 from relook.core.errors import RelookError
 
+CPU = torch.cpu.get_capabilities()
+
 
 def best_device() -> torch.device:
     if torch.cuda.is_available():
@@ -15,10 +17,11 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 on CUDA cards that have it, float16 on older ones, and full precision elsewhere."""
+def mixed_precision(device: torch.device, on_cpu: bool = False) -> torch.autocast:
+    """bfloat16 on CUDA, or float16 on older cards. With `on_cpu`, also on a CPU that has it."""
     if device.type != "cuda":
-        return torch.autocast("cpu", enabled=False)
+        native = device.type == "cpu" and CPU.get("avx512_bf16", False)
+        return torch.autocast("cpu", torch.bfloat16, enabled=on_cpu and native)
     native = torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast("cuda", dtype=torch.bfloat16 if native else torch.float16)
 
@@ -33,11 +36,17 @@ def moved(values: np.ndarray, device: torch.device) -> torch.Tensor:
     return torch.from_numpy(values).to(device, non_blocking=device.type == "cuda")
 
 
+def is_out_of_memory(error: RuntimeError) -> bool:
+    return isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error)
+
+
 @contextmanager
 def memory_explained() -> Iterator[None]:
     try:
         yield
-    except torch.OutOfMemoryError as error:
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
         raise RelookError(
             "The GPU has too little free memory for this model. Choose a smaller --encoder, stop "
             "other programs on the GPU, or set CUDA_VISIBLE_DEVICES to nothing to use the CPU."

@@ -11,7 +11,7 @@ import huggingface_hub as hub
 from relook.core.errors import RelookError
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-BASE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+BASE_ENCODER = "google-bert/bert-base-uncased"
 TOXICITY_ENCODER = "unitary/toxic-bert"
 POOLINGS = ("mean", "cls", "pooler")
 

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from relook.core import browsing
+from relook.core.experiments.results import Experiment
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -48,10 +49,22 @@ def scored_posts(dataset: Dataset, map_run: Run) -> pd.DataFrame:
     return _scored_posts(dataset, map_run, state)
 
 
+def experiment(name: str) -> Experiment:
+    """It keeps its bootstrap intervals for as long as its trials and datasets stay the same."""
+    found = Experiment(open_workspace(), name)
+    names = [one.name for one in datasets.all_datasets(found.workspace)]
+    return _experiment(found, names, [(r.id, r.status, r.finished_at) for r in found.runs])
+
+
 # Streamlit keys these on the arguments that have no underscore.
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _summary(_dataset: Dataset, *state: object) -> dict[str, Any]:
     return summarise(datasets.load(_dataset))
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _experiment(_found: Experiment, *state: object) -> Experiment:
+    return _found
 
 
 @st.cache_resource(max_entries=3, show_spinner="Loading the map")

@@ -111,7 +111,8 @@ def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
 
 
 def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
-    standings = {one: datasets.load(one) for one in {*design.train_on, *design.test_on}}
+    involved = {*design.train_on, *design.test_on, *design.borrow}
+    standings = {one: datasets.load(one) for one in involved}
     names = {label for standing in standings.values() for label in standing.labels}
     for rule in design.mapping:
         if all(mapped(label, {rule: ""}) is None for label in names):
@@ -122,10 +123,19 @@ def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
         own = labelled[dataset]
         for of_agreement in {method == DIRECT for method in design.methods}:
             own.checked_splits(dataset.name, of_agreement)
-        for other in design.test_on if set(design.methods) != {DIRECT} else ():
-            if not labelled[other].labels:
-                raise RelookError(f"{other.name!r} has no labels to test against.")
-            if strange := sorted(set(labelled[other].labels) - set(own.labels)):
+        if design.borrow and not own.examples.repeated[own.splits.test].any():
+            raise RelookError(
+                f"{dataset.name!r} has no test posts with several votes to score the General model "
+                "on. To flag its posts with borrowed neighbours, use `relook train --borrow`."
+            )
+        only_direct = set(design.methods) == {DIRECT}
+        for other in design.test_on:
+            tested = labelled[other]
+            rows = tested.rows_for_testing(other in design.train_on)
+            if not (tested.truth(tested.labels, only_direct)[rows] >= 0).any():
+                what = "several votes" if only_direct else "a label"
+                raise RelookError(f"{other.name!r} has no test posts with {what}.")
+            if not only_direct and (strange := sorted(set(tested.labels) - set(own.labels))):
                 raise RelookError(
                     f"{other.name!r} has the labels {listed(strange)}, but {dataset.name!r} has "
                     f"{listed(own.labels)}. Map them to the same names, as in "

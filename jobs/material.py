@@ -12,6 +12,7 @@ from relook.core.contrastive.recipe import Recipe, recipe_for
 from relook.core.contrastive.settings import SETTINGS
 from relook.core.contrastive.synonyms import replace_synonyms, thesaurus
 from relook.core.device import best_device
+from relook.core.evaluation.material import Labelled
 from relook.core.flags.folds import Examples
 from relook.core.standing import Standing
 from relook.core.store import datasets
@@ -67,7 +68,7 @@ def borrowed_posts(context: RunContext, own: Examples) -> Examples | None:
     texts, disagreed = [], []
     for dataset_id in context.settings["borrow"]:
         standing = datasets.load(datasets.with_id(context.workspace, dataset_id))
-        other = Examples.of(standing)
+        other = Labelled.of(standing, context.settings.get("mapping", {})).examples
         usable = other.repeated & standing.posts.split.isin(["train", ""]).to_numpy()
         for row in np.flatnonzero(usable & ~np.isin(other.groups, own.groups)):
             texts.append(other.texts[row])

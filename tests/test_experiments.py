@@ -13,6 +13,7 @@ from sklearn.metrics import f1_score
 
 import relook
 from relook import RelookError
+from relook.core.choices import Results
 from relook.core.contrastive import trainer
 from relook.core.contrastive.encoder import predict
 from relook.core.store import datasets, evaluations, results, runs
@@ -140,6 +141,50 @@ def test_a_grid_varies_only_what_a_method_reads_and_repeats_nothing(rows, trials
     assert relook.list_experiments().empty and not any(workspace.home.glob("models/*"))
 
 
+def test_results_on_other_labels_neither_compete_nor_cost_a_model(rows, trials):
+    relook.import_data(rows, "d")
+    trials("d", "ce", **LEARNING)
+    renamed = trials("d", "ce", learning_rate=1e-8, mapping={"hostile": "bad"})
+    assert renamed.scores().best.tolist() == renamed.trials().has_model.tolist() == [1, 1]
+    with pytest.raises(RelookError, match="did not predict the same labels"):
+        renamed.compare(1, 2)
+
+    test_post = stored().posts.query("split == 'test' and label == 'harmless'").key.iloc[0]
+    relook.decide("d", test_post, "relabel", label="hostile")
+    scores = trials("d", "ce", learning_rate=1e-8).scores()
+    assert scores.dev_macro_f1[0] > scores.dev_macro_f1[2]
+    assert scores.outdated.tolist() == [1, 0, 0] and scores.best.tolist() == [0, 1, 1]
+
+
+def test_a_repeated_trial_replaces_its_model(rows, trials):
+    relook.import_data(rows, "d")
+    before = trials("d", "ce", **LEARNING).trials().dev_macro_f1.item()
+    for key in stored().posts.query("split == 'dev' and label == 'harmless'").key[:15]:
+        relook.decide("d", key, "relabel", label="hostile")
+    after = trials("d", "ce", **LEARNING).trials()
+    assert after.dev_macro_f1.item() < before and after.has_model.item() == 1
+
+
+def test_forecasts_of_disagreement_compare_with_each_other(rows, hinted, trials):
+    relook.import_data(rows, "d")
+    relook.import_data(hinted[hinted.id > "p0400"], "lender")
+    experiment = trials("d", ["infonce", "direct"], borrow="lender", learning_rate=2e-3)
+    scores = experiment.matrix().d.droplevel([1, 2])
+    assert experiment.compare(1, 2).macro_f1 == (scores["domain-specific"], scores["direct"])
+    assert experiment.compare(2, 1, task="general").macro_f1[1] == scores["general"]
+    both = ["general", "domain-specific"]
+    assert experiment.compare(1, 1, task=both).macro_f1 == tuple(scores[both])
+    names = trials("d", "infonce", learning_rate=2e-3).trials().configuration
+    assert names.tolist() == ["infonce, borrow=lender", "direct", "infonce"]
+
+
+def test_tables_are_empty_until_a_trial_finishes(rows):
+    relook.import_data(rows, "d")
+    relook.run_experiment("x", "d", background=True)
+    for table in set(Results) - {Results.TRIALS}:
+        assert getattr(relook.experiment("x"), table)().empty
+
+
 def test_a_search_gives_each_point_every_seed(rows, trials):
     relook.import_data(rows, "d")
     scores = trials("d", "sharedcon", search=3, seed=[0, 1], temperature=0.2).scores()
@@ -177,6 +222,7 @@ def test_a_comparison_lists_the_posts_on_which_two_runs_differ(rows, trials):
         ("d", {"method": "infonce", "borrow": "bare"}, "no post with several votes"),
         (["d", "bare"], {"method": "impcon"}, "ImpCon needs implications"),
         (["d", "bare"], {}, "'bare' has no train posts"),
+        ("d", {"method": "direct", "test_on": "bare"}, "no test posts with several votes"),
     ],
 )
 def test_a_mistake_queues_nothing(rows, datasets, options, message):
@@ -264,6 +310,8 @@ def test_the_commands(rows, tiny_model):
     assert done.returncode == 1 and "1 of 2 did not finish. Cannot find the model" in done.stderr
     shown = cli("experiment", "show", "x", "trials", "--format", "jsonl").stdout.splitlines()
     assert [json.loads(line)["status"] for line in shown] == ["done", "failed"]
+    cli("experiment", "delete", "x", "--unfinished")
+    assert relook.experiment("x").trials().status.tolist() == ["done"]
     assert cli("experiment", "show", "x", "matrix").stdout.startswith(
-        "trained_on,configuration,d\n"
+        "task,trained_on,configuration,d\n"
     )

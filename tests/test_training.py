@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from relook import RelookError
 from relook.core import batching
 from relook.core.choices import Method
-from relook.core.contrastive import losses, trainer
+from relook.core.contrastive import layers, losses, trainer
 from relook.core.contrastive.encoder import Encoder, predict
 from relook.core.contrastive.layers import QuickDropout
 from relook.core.contrastive.methods import POSITIVES, Posts
@@ -112,8 +112,23 @@ def test_the_fast_path_gives_the_plain_loss_and_gradients(folders, posts, archit
     torch.testing.assert_close(gradients(encoder.model), gradients(plain), atol=2e-5, rtol=1e-3)
 
 
+def test_a_cpus_quicker_arithmetic_gives_nearly_the_same_gradients(folders, posts, monkeypatch):
+    def gradient(onednn, rounded):
+        monkeypatch.setattr(layers, "PREFER_ONEDNN", onednn)
+        recipe = quick("sharedcon", clusters=3, rounded=rounded)
+        encoder = start(folders["bert"], recipe, dropout=False).train()
+        Objective(encoder, posts, recipe)(np.arange(16), np.random.default_rng(0))[0].backward()
+        return torch.cat([grad.ravel() for grad in gradients(encoder).values()])
+
+    plain = gradient(False, False)
+    assert (
+        gradient(torch.backends.mkldnn.is_available(), False) - plain
+    ).norm() < 1e-3 * plain.norm()
+    assert (gradient(False, True) - plain).norm() < 0.1 * plain.norm()
+
+
 def test_attention_with_dropout_is_the_same_attention(folders, posts):
-    encoder = start(folders["bert"], quick("ce"))
+    encoder = start(folders["bert"], quick("ce", rounded=False))
     for module in encoder.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 1e-9
@@ -222,17 +237,21 @@ def test_an_interrupted_run_resumes_and_ends_the_same(
     assert run(tmp_path)[1] == 80
 
 
-def test_too_little_memory_gives_smaller_pieces_or_a_message(folders, posts):
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")]
+)
+def test_too_little_memory_gives_smaller_pieces_or_a_message(folders, posts, error):
     recipe = Recipe("sharedcon", batch_size=16, epochs=1)
 
     def run_with(most_tokens):
         def refuse(_, inputs):
             if len(inputs[0]) > most_tokens:
-                raise torch.OutOfMemoryError
+                raise error
 
         encoder = start(folders["bert"], recipe, dropout=False)
         encoder.model.bert.encoder.layer[0].intermediate.register_forward_pre_hook(refuse)
         trained, history = train(encoder, posts, posts[np.arange(0)], recipe)
+        assert len(encoder.read(encoder.tokenize(posts.texts)).vectors) == len(posts)
         return trained.micro_batch, history.steps[0]
 
     (_, whole), (piece, pieces) = run_with(10**6), run_with(100)
@@ -259,7 +278,7 @@ def test_a_loss_that_blows_up_is_reported(tiny_model, posts):
 
 @architectures
 def test_deep_vectors_average_layers_and_tokens_but_not_padding(folders, posts, architecture):
-    encoder = start(folders[architecture], quick("infonce"))
+    encoder = start(folders[architecture], quick("infonce", rounded=False))
     tokens = encoder.tokenize(posts.texts[:10])
     for vector, ids in zip(encoder.read(tokens, deep=True).vectors, tokens, strict=True):
         layers = encoder.model(torch.tensor(ids)[None], output_hidden_states=True).hidden_states

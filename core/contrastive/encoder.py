@@ -1,10 +1,10 @@
 """A transformers sequence classifier, run on posts with as little arithmetic as it allows."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -13,14 +13,22 @@ from torch.utils.checkpoint import checkpoint
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from relook.core.batching import by_token_budget
-from relook.core.contrastive.layers import quicken_dropout
+from relook.core.contrastive.layers import quicken
 from relook.core.contrastive.packing import PACKABLE, Pack
 from relook.core.contrastive.recipe import Recipe
-from relook.core.device import best_device, memory_explained, mixed_precision, moved, token_budget
+from relook.core.device import (
+    best_device,
+    is_out_of_memory,
+    memory_explained,
+    mixed_precision,
+    moved,
+    token_budget,
+)
 from relook.core.models import Pretrained, loading
 from relook.core.progress import Progress, silent
 
 Tokens = np.ndarray
+Result = TypeVar("Result")
 DEEP_LAYERS = 7
 CACHED_BYTES = 2**30
 UNLIMITED = 2**31
@@ -58,6 +66,7 @@ class Encoder(nn.Module):
         self.source, self.frozen_outputs = source, FrozenOutputs()
         self.packed = model.config.model_type in PACKABLE
         self.frozen_layers = int(frozen * model.config.num_hidden_layers) if self.packed else 0
+        self.rounded = False  # whether a CPU may compute in bfloat16
         self.micro_batch = UNLIMITED  # in tokens; lowered when the GPU's memory runs out
         model.get_input_embeddings().requires_grad_(not frozen)
         self.frozen = []
@@ -66,7 +75,7 @@ class Encoder(nn.Module):
             self.frozen = [base.embeddings, *base.encoder.layer[: self.frozen_layers]]
         for module in self.frozen:
             module.requires_grad_(False)
-        quicken_dropout(model)
+        quicken(model)
         self.to(best_device()).eval()
 
     @classmethod
@@ -81,6 +90,7 @@ class Encoder(nn.Module):
             problem_type="single_label_classification",
             ignore_mismatched_sizes=True,
         )
+        encoder.rounded = recipe.rounded
         # RoBERTa and MPNet leave their first two positions unused.
         positions = getattr(encoder.model.config, "max_position_embeddings", UNLIMITED) - 2
         tokenizer = encoder.tokenizer
@@ -131,10 +141,22 @@ class Encoder(nn.Module):
         if not len(tokens):
             widths = self.model.num_labels, self.model.config.hidden_size
             return Reading(*(np.empty((0, width), dtype=np.float32) for width in widths))
-        budget = min(self.micro_batch, token_budget(self.device))
-        logits, vectors = self._in_pieces(tokens, budget, progress, deep)
+        most = token_budget(self.device)
+        logits, vectors = self.within_memory(
+            lambda: self._in_pieces(tokens, min(self.micro_batch, most), progress, deep), tokens
+        )
         unit = nn.functional.normalize(vectors, dim=1)
         return Reading(logits.softmax(dim=1).cpu().numpy(), unit.cpu().numpy())
+
+    def within_memory(self, work: Callable[[], Result], tokens: Sequence[Tokens]) -> Result:
+        """Do some work on these posts in ever smaller pieces, until it fits the GPU's memory."""
+        while True:
+            try:
+                return work()
+            except RuntimeError as error:
+                if not is_out_of_memory(error) or self.micro_batch <= min(map(len, tokens)):
+                    raise
+                self.micro_batch = min(self.micro_batch, sum(map(len, tokens))) // 2
 
     def _in_pieces(
         self,
@@ -145,7 +167,7 @@ class Encoder(nn.Module):
         recompute: bool = False,
     ) -> tuple[Tensor, Tensor]:
         def run(posts: list[Tokens], _: Tensor | None = None) -> Tensor:
-            with mixed_precision(self.device):
+            with mixed_precision(self.device, self.rounded):
                 outputs = (self._packed if self.packed else self._padded)(posts, deep)
             return torch.cat([output.float() for output in outputs], dim=1)
 
@@ -195,7 +217,7 @@ class Encoder(nn.Module):
             for key, rows in zip(new, hidden.half().split(list(map(len, missing))), strict=True):
                 found[key] = rows
                 self.frozen_outputs.keep(key, rows)
-        return torch.cat([found[key] for key in keys]).float()
+        return torch.cat([found[key].float() for key in keys])
 
     def _padded(self, posts: list[Tokens], deep: bool) -> tuple[Tensor, Tensor]:
         real = np.arange(len(posts[0])) < np.array([len(post) for post in posts])[:, None]

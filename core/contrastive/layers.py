@@ -1,8 +1,23 @@
-"""Stand-ins for two of torch's layers, which compute the same with less work."""
+"""Stand-ins for some of torch's layers, which compute the same with less work."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+
+from relook.core.device import CPU
+
+# torch multiplies float32 with MKL, which leaves AMD's AVX-512 unused. oneDNN is twice as fast.
+PREFER_ONEDNN = (
+    torch.backends.mkldnn.is_available() and "AMD" in CPU["cpu_name"] and CPU.get("avx512_f")
+)
+
+
+class QuickLinear(nn.Linear):
+    def forward(self, values: Tensor) -> Tensor:
+        plain = values.device.type == "cpu" and not torch.is_autocast_enabled("cpu")
+        if PREFER_ONEDNN and plain and values.numel() >= 64 * self.in_features:
+            return super().forward(values.to_mkldnn()).to_dense()
+        return super().forward(values)
 
 
 class QuickDropout(nn.Dropout):
@@ -18,10 +33,10 @@ class QuickDropout(nn.Dropout):
         return values * torch.from_numpy(mask).view(values.shape)
 
 
-def quicken_dropout(model: nn.Module) -> None:
-    for name, module in list(model.named_modules()):
-        if type(module) is nn.Dropout:
-            model.set_submodule(name, QuickDropout(module.p))
+def quicken(model: nn.Module) -> None:
+    stand_ins = {nn.Dropout: QuickDropout, nn.Linear: QuickLinear}
+    for module in model.modules():
+        module.__class__ = stand_ins.get(type(module), type(module))
 
 
 class SeenWords(nn.Module):

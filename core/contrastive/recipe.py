@@ -13,7 +13,7 @@ class Recipe:
     """The defaults here are SharedCon's, as its authors released them."""
 
     method: str
-    encoder: str = "google-bert/bert-base-uncased"
+    encoder: str = BASE_ENCODER
     epochs: int = 6
     batch_size: int = 8
     learning_rate: float = 1e-5
@@ -27,6 +27,7 @@ class Recipe:
     anchor_gradients: bool = True
     soft_labels: bool = False  # fit vote shares, ties included, in place of the majority
     scheduled: bool = False  # warm the learning rate up, then let it fall to nothing
+    rounded: bool = False  # compute in bfloat16 on a CPU that has it, as CUDA always does
 
 
 PERSPECTIVES: dict[str, Any] = {
@@ -67,4 +68,5 @@ def _quick(posts: int, gpu: bool, encoder: str | None) -> dict[str, Any]:
         "anchor_gradients": gpu,
         "soft_labels": True,
         "scheduled": True,
+        "rounded": True,
     }

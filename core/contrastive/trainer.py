@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
@@ -24,13 +25,21 @@ from relook.core.progress import Progress, silent
 # Only between stretches are losses read back, anchors encoded anew and checkpoints written.
 STRETCH = 20
 CHECKPOINT_SECONDS = 60
+CURVE_POINTS = 100
 
 
 @dataclass
 class History:
     steps: list[dict[str, float]] = field(default_factory=list)  # epoch, loss, cross_entropy
-    epochs: list[dict[str, float]] = field(default_factory=list)  # epoch, loss, macro_f1 on dev
+    epochs: list[dict[str, float]] = field(default_factory=list)  # epoch, and figures on dev
     best_epoch: int = 0
+
+    def condensed(self) -> dict[str, Any]:
+        """With the steps averaged down to as many as a curve needs."""
+        steps = pd.DataFrame(self.steps)
+        groups = steps.groupby(steps.index // math.ceil(len(steps) / CURVE_POINTS))
+        points = groups.mean().assign(epoch=groups.epoch.last())
+        return vars(self) | {"steps": points.to_dict("records")}
 
 
 @memory_explained()
@@ -107,7 +116,7 @@ class Trainer:
         self.objective.remembered.clear()
         self.encoder.train()
         for batch in range(first, min(first + STRETCH, self.per_epoch)):
-            losses.append(self._fitting_step(order[batch * size : (batch + 1) * size]))
+            losses.append(self._step(order[batch * size : (batch + 1) * size]))
             self.step += 1
             progress(self.step / self.steps)
         loss, entropy = torch.stack(losses).mean(dim=0).tolist()
@@ -138,19 +147,12 @@ class Trainer:
             self.encoder.model.set_input_embeddings(words.merged())
         return self.encoder.eval()
 
-    def _fitting_step(self, rows: np.ndarray) -> Tensor:
-        """Take the step in ever smaller pieces until it fits the GPU's memory."""
-        lengths = [len(self.objective.tokens[row]) for row in rows]
-        while True:
-            try:
-                losses = self._backward(rows)
-                break
-            except torch.OutOfMemoryError:
-                if self.encoder.micro_batch <= min(lengths):
-                    raise
-                self.encoder.micro_batch = min(self.encoder.micro_batch, sum(lengths)) // 2
+    def _step(self, rows: np.ndarray) -> Tensor:
+        tokens = [self.objective.tokens[row] for row in rows]
+        losses = self.encoder.within_memory(lambda: self._backward(rows), tokens)
         self.scaler.unscale_(self.optimizer)
-        torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0, foreach=True)
+        foreach = self.encoder.device.type != "mps"
+        torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0, foreach=foreach)
         self.optimizer.param_groups[0]["lr"] = self._learning_rate()
         self.scaler.step(self.optimizer)
         self.scaler.update()

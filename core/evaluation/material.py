@@ -45,9 +45,10 @@ class Labelled:
         examples = self.examples
         return experiment_splits(self.split_names, examples.groups, examples.counts.sum(axis=1) > 0)
 
-    @property
-    def offered_for_testing(self) -> np.ndarray:
-        """To models trained elsewhere: its test split, or all of it if it has none."""
+    def rows_for_testing(self, also_trained_on: bool) -> np.ndarray:
+        """For models trained elsewhere: its test split, or all of it if none has to be made."""
+        if also_trained_on:
+            return self.splits.test
         named = self.split_names == "test"
         return np.flatnonzero(named) if named.any() else np.arange(len(named))
 

@@ -7,13 +7,14 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 
 from relook.core.batching import by_token_budget
-from relook.core.device import best_device, token_budget
+from relook.core.device import best_device, memory_explained, token_budget
 from relook.core.models import Pretrained, loading
 from relook.core.progress import Progress, silent
 
 MAX_TOKENS = 256
 
 
+@memory_explained()
 def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> np.ndarray:
     """One unit vector per text."""
     device = best_device()

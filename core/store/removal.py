@@ -24,9 +24,10 @@ def delete(dataset: Dataset) -> None:
     _delete_files(workspace, history)
 
 
-def delete_experiment(workspace: Workspace, name: str) -> None:
+def delete_experiment(workspace: Workspace, name: str, unfinished: bool = False) -> None:
     trials = runs.trials(workspace, name)
     _refuse_if_busy(trials, name)
+    trials = [run for run in trials if not (unfinished and run.status == runs.Status.DONE)]
     with workspace.writing() as connection:
         connection.execute(sa.delete(t.runs).where(among(t.runs.c.id, [run.id for run in trials])))
     _delete_files(workspace, trials)

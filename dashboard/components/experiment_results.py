@@ -8,7 +8,8 @@ import streamlit as st
 from relook.core.choices import Task
 from relook.core.contrastive.settings import SETTINGS
 from relook.core.errors import counted
-from relook.core.experiments import KEY, Experiment, by_setting
+from relook.core.experiments.outcomes import SCORES
+from relook.core.experiments.results import KEY, Experiment, by_setting
 from relook.core.exporting import as_file
 from relook.dashboard.components import experiment_charts as charts
 from relook.dashboard.components.text import card, plain
@@ -20,22 +21,18 @@ HEADINGS = {"macro_f1": "Macro-F1", "dev_macro_f1": "Dev macro-F1", "seed_sd": "
 
 def scores(experiment: Experiment) -> None:
     rows = _on_one_test_set(experiment.scores()).sort_values("dev_macro_f1", ascending=False)
+    if outdated := rows.outdated.sum():
+        st.warning(
+            f"Not shown: {counted(outdated, 'configuration')} scored before the test posts or "
+            "their labels changed. Start those trials again to compare them."
+        )
+        rows = rows[rows.outdated == 0]
     st.plotly_chart(charts.intervals(rows, _titles(rows)), config=STILL)
     st.caption(
         "Means over seeds, with 95% bootstrap intervals over the test posts. The order is by the "
         "dev score: choose by that, or the test score will flatter your choice."
     )
-    figures = [
-        "seeds",
-        "posts",
-        "dev_macro_f1",
-        "macro_f1",
-        "low",
-        "high",
-        "seed_sd",
-        "chosen_on_dev",
-    ]
-    _table(rows[[*KEY[:2], "task", *figures]], "scores")
+    _table(rows[[*KEY[:2], "task", *SCORES]], "scores")
 
 
 def classes(experiment: Experiment) -> None:
@@ -57,6 +54,9 @@ def classes(experiment: Experiment) -> None:
 
 def matrix(experiment: Experiment) -> None:
     table = experiment.matrix()
+    tasks = table.index.unique("task")
+    task = st.selectbox("Task", sorted(tasks, key=list(Task).index), width=300)
+    table = table.loc[task].dropna(axis=1, how="all")
     table.index = [f"{name}: {configuration}" for name, configuration in table.index]
     figure = charts.grid(table, "Trained on", "Tested on", ".3f")
     st.plotly_chart(figure, config=STILL, width=min(1000, 380 + 130 * table.shape[1]))
@@ -91,25 +91,25 @@ def curves(experiment: Experiment) -> None:
 
 
 def compare(experiment: Experiment) -> None:
-    done = experiment.trials().query("status == 'done'")
-    names = {
-        row.run: f"Run {row.run}: {row.configuration}, seed {row.seed}, on {row.trained_on}"
-        for row in done.itertuples()
-    }
-    if len(names) < 2:
-        st.info("A comparison needs two finished trials.")
-        return
     with st.container(horizontal=True):
-        first = st.selectbox("First", names, format_func=names.__getitem__)
-        questions = experiment.questions(first)
-        others = [run for run in names if run != first and experiment.questions(run) & questions]
-        if not others:
-            st.info("No other trial was tested on the same posts.")
-            return
-        second = st.selectbox("Second", others, format_func=names.__getitem__)
-        shared = sorted(questions & experiment.questions(second), key=lambda q: q[1] != Task.LABELS)
-        name, task = st.selectbox("Tested on", shared, format_func=", ".join, width=260)
-    comparison = experiment.compare(first, second, name, task)
+        answers = _on_one_test_set(experiment.answers())
+        titles = pd.Series(_titles(answers), answers.index)
+        names = (
+            "Run " + answers.run.astype(str) + ": " + titles + ", seed " + answers.seed.astype(str)
+        )
+        first = st.selectbox("First", answers.index, format_func=names.get)
+        others = [n for n in answers.index if answers.question[n] == answers.question[first]]
+        others.remove(first)
+        # Another configuration says more than another seed.
+        others.sort(key=lambda n: titles[n] == titles[first])
+        second = st.selectbox("Second", others, format_func=names.get)
+    if second is None:
+        st.info("A comparison needs two finished trials with the same labels and test posts.")
+        return
+    tasks = answers.task[[first, second]].tolist()
+    comparison = experiment.compare(
+        answers.run[first], answers.run[second], answers.tested_on[first], tasks
+    )
     st.write(plain(str(comparison)))
     posts = comparison.posts
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from relook.core import experiments
 from relook.core.errors import counted
-from relook.core.experiments import Experiment
+from relook.core.experiments.results import Experiment
+from relook.core.experiments.trials import overview
 from relook.core.store import removal, runs
 from relook.core.store.runs import Status
 from relook.dashboard import session
@@ -26,7 +26,7 @@ SECTIONS = {
 
 def show() -> None:
     dataset = session.dataset()
-    names = experiments.overview(dataset.workspace).name.tolist()[::-1]
+    names = overview(dataset.workspace).name.tolist()[::-1]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header("Experiments", anchor=False)
         name = names and st.selectbox("Experiment", names, key="experiment_name", width=260)
@@ -38,7 +38,7 @@ def show() -> None:
         )
         return experiment_form.show(dataset)
 
-    experiment = Experiment(dataset.workspace, name)
+    experiment = session.experiment(name)
     _progress(experiment)
     if any(run.status == Status.DONE for run in experiment.runs):
         section = st.segmented_control(
@@ -63,8 +63,9 @@ def _progress(experiment: Experiment) -> None:
             st.button(
                 "Resume", on_click=jobs.resume, args=(workspace, *(r.job_id for r in stopped))
             )
+            st.button("Remove", on_click=_delete, args=(experiment, True))
 
 
-def _delete(experiment: Experiment) -> None:
+def _delete(experiment: Experiment, unfinished: bool = False) -> None:
     with errors_as_toasts():
-        removal.delete_experiment(experiment.workspace, experiment.name)
+        removal.delete_experiment(experiment.workspace, experiment.name, unfinished)

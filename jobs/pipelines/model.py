@@ -1,7 +1,6 @@
 """One more fit on all but the test posts, for the saved model and its map. It scores nothing."""
 
 import shutil
-from dataclasses import asdict
 
 import numpy as np
 
@@ -21,7 +20,7 @@ def run(context: RunContext) -> None:
     encoder.save(context.workspace.model_folder(context.run.id))
     progress = context.stage("Embedding posts in the trained space")
     vectors = encoder.read(encoder.tokenize(examples.texts), progress).vectors
-    metrics = {"history": asdict(history), "labels": standing.labels}
+    metrics = {"history": history.condensed(), "labels": standing.labels}
     context.publish(
         metrics | {"last_post_id": int(post_ids.max())},
         coordinates=coordinates(context, post_ids, vectors),

@@ -2,8 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL
 from relook.core.contrastive.trainer import train
 from relook.core.evaluation.material import AGREEMENT, Labelled
 from relook.core.evaluation.metrics import confusion, macro_f1
+from relook.core.experiments.trials import with_best_models
 from relook.core.store import datasets, evaluations, runs
 from relook.core.store.evaluations import Evaluation
 from relook.jobs import sweeps
@@ -48,10 +48,10 @@ def run(context: RunContext) -> None:
     found = list(judge.classifier(direct, dev_score, f"epoch {history.best_epoch}"))
     if recipe.method == Method.INFONCE:
         found += judge.neighbourhoods()
-    metrics = {"history": asdict(history), "dev_macro_f1": dev_score, "posts": len(rows)}
+    metrics = {"history": history.condensed(), "dev_macro_f1": dev_score, "posts": len(rows)}
     context.publish(metrics, evaluations=evaluations.rows(found))
     shutil.rmtree(context.checkpoints, ignore_errors=True)
-    _keep_only_best_model(context)
+    _keep_only_best_models(context)
 
 
 @dataclass(frozen=True)
@@ -89,9 +89,10 @@ class Judge:
         for task, pool, fallback in pools:
             rule = pool.search(dev, fallback)
             on_dev = confusion(dev.disagreed, pool.vote(dev.vectors, rule)[1], 2)
+            source = " (the paper's: too few dev posts)" if rule is fallback else ""
             yield Evaluation(
                 *(context.run.id, context.dataset.id, task, AGREEMENT),
-                *(float(macro_f1(on_dev)), f"n = {rule.size}, margin {rule.margin}"),
+                *(float(macro_f1(on_dev)), f"n = {rule.size}, margin {rule.margin}{source}"),
                 *(self.own.post_ids[rows], test.disagreed, pool.vote(test.vectors, rule)[1]),
             )
 
@@ -102,16 +103,12 @@ class Judge:
         for dataset_id, also_trained_on in settings["test_on"]:
             dataset = datasets.with_id(self.context.workspace, dataset_id)
             other = Labelled.of(datasets.load(dataset), settings["mapping"])
-            rows = other.splits.test if also_trained_on else other.offered_for_testing
+            rows = other.rows_for_testing(also_trained_on)
             yield dataset_id, other, rows[~np.isin(other.examples.groups[rows], seen)]
 
 
-def _keep_only_best_model(context: RunContext) -> None:
-    """Of each method on each dataset, since a sweep's models would fill a disk."""
-    rivals: list[Any] = [
-        run
-        for run in runs.finished(context.dataset, runs.Kind.TRIAL)
-        if all(run.settings[key] == context.settings[key] for key in ("experiment", "method"))
-    ]
-    for run in sorted(rivals, key=lambda run: run.metrics["dev_macro_f1"])[:-1]:
-        shutil.rmtree(context.workspace.model_folder(run.id), ignore_errors=True)
+def _keep_only_best_models(context: RunContext) -> None:
+    """A sweep's models would fill a disk."""
+    trials = runs.trials(context.workspace, context.settings["experiment"])
+    for run_id in {run.id for run in trials if run.metrics} - with_best_models(trials):
+        shutil.rmtree(context.workspace.model_folder(run_id), ignore_errors=True)

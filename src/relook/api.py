@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from relook.core import browsing, experiments, exporting, review
+from relook.core import browsing, exporting, review
 from relook.core.choices import Export, Queue, choose
 from relook.core.errors import RelookError, listed
-from relook.core.experiments import Experiment
+from relook.core.experiments import trials
+from relook.core.experiments.results import Experiment
 from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
@@ -175,11 +176,12 @@ def experiment(name: str) -> Experiment:
 
 
 def list_experiments() -> pd.DataFrame:
-    return experiments.overview(open_workspace())
+    return trials.overview(open_workspace())
 
 
-def delete_experiment(name: str) -> None:
-    removal.delete_experiment(experiment(name).workspace, name)
+def delete_experiment(name: str, *, unfinished: bool = False) -> None:
+    """Remove its trials and models, or only the trials that failed or were cancelled."""
+    removal.delete_experiment(experiment(name).workspace, name, unfinished)
 
 
 def runs(dataset: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import typer
 
 import relook
 from relook.cli.terminal import As, Background, Out, progress_bars, say, write
-from relook.core.choices import Results, Task
+from relook.core.choices import Results
 from relook.core.contrastive.settings import comma_separated
 from relook.core.errors import counted
 
@@ -126,17 +126,20 @@ def compare(
     first: Annotated[int, typer.Argument(help="A run, from `show EXPERIMENT trials`.")],
     second: int,
     test_on: Annotated[str | None, typer.Option(metavar="NAME", help="Default: its own.")] = None,
-    task: Task | None = None,
+    task: Annotated[str, _values("Of labels, domain-specific and general; or one for each.")] = "",
     out: Out = None,
     format: As = None,
 ) -> None:
     """Write the test posts on which two runs differ, with broken text marked."""
-    comparison = relook.experiment(name).compare(first, second, test_on, task)
+    comparison = relook.experiment(name).compare(first, second, test_on, comma_separated(task))
     write(comparison.posts, out, format)
     say(str(comparison))
 
 
 @app.command()
-def delete(name: Name) -> None:
+def delete(
+    name: Name,
+    unfinished: Annotated[bool, typer.Option("--unfinished", help="Keep finished trials.")] = False,
+) -> None:
     """Remove an experiment's trials and models."""
-    relook.delete_experiment(name)
+    relook.delete_experiment(name, unfinished=unfinished)
