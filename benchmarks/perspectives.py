@@ -8,12 +8,11 @@ paper-all   All four with the paper's recipe, which wants a GPU
 from argparse import Namespace
 
 import pandas as pd
-from tables import options, show, with_intervals
+from tables import TRAINING, options, show, with_intervals
 
 import relook
 
 SETS = ["HS-Brexit", "ArMIS", "ConvAbuse", "MD-Agreement"]
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAPER = pd.DataFrame(
     [[0.68, 0.40, 0.49, 0.50], [0.66, 0.39, 0.50, 0.67], [0.72, 0.51, 0.58, 0.67]],
     ["direct", "general", "domain-specific"],
@@ -27,14 +26,13 @@ def rebuild(part: str, chosen: Namespace) -> None:
     for name in names:
         relook.import_data(sorted(chosen.data.glob(f"lewidi/{name}_*.json")), name)
     for name in names:
-        arabic = name == "ArMIS" and recipe == "default"
         relook.run_experiment(
             part,
             name,
             ["infonce", "direct"],
             borrow=names,
             recipe=recipe,
-            encoder=chosen.encoder or (MULTILINGUAL if arabic else None),
+            encoder=chosen.encoder,
             seed=range(chosen.seeds),
         )
     experiment, key = relook.experiment(part), ["trained_on", "task"]
@@ -53,6 +51,6 @@ def rebuild(part: str, chosen: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    chosen = options(__doc__, list(PARTS), ["small", "paper"])
+    chosen = options(__doc__, list(PARTS), ["small", "paper"], **TRAINING)
     for part in chosen.parts:
         rebuild(part, chosen)

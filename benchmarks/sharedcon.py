@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 from sklearn.metrics import f1_score
-from tables import options, show, with_intervals
+from tables import TRAINING, options, show, with_intervals
 
 import relook
 from relook.core.models import SMALL_ENCODER
@@ -75,7 +75,7 @@ def methods(chosen: Namespace) -> None:
 
 
 def exact(chosen: Namespace) -> None:
-    scores = trials("exact", chosen, ["sharedcon"], recipe="paper")
+    scores = trials("exact", chosen, ["sharedcon"], recipe="paper", sentence_encoder=SMALL_ENCODER)
     show(
         "The paper's recipe",
         scores.set_index("tested_on")[["cell", "dev_macro_f1", "chosen_on_dev"]],
@@ -118,7 +118,7 @@ def against_k(chosen: Namespace, setting: str, values: list[str]) -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (stacked, methods, exact, anchors, encoders)}
-    chosen = options(__doc__, list(parts), ["stacked", "methods", "exact"])
+    chosen = options(__doc__, list(parts), ["stacked", "methods", "exact"], **TRAINING)
     relook.import_data(sorted(chosen.data.glob("ihc_pure/*.tsv")), "IHC")
     for name in chosen.parts:
         parts[name](chosen)

@@ -1,4 +1,4 @@
-"""What the papers' benchmarks share: their options, their workspace and printing a table."""
+"""What the benchmarks share: their options, their workspace and printing a table."""
 
 import argparse
 import os
@@ -6,14 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
+TRAINING = {"seeds": {"type": int, "default": 1}, "encoder": {"help": "in place of the recipe's"}}
 
-def options(description: str, parts: list[str], default: list[str]) -> argparse.Namespace:
+
+def options(
+    description: str, parts: list[str], default: list[str], **more: dict
+) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder of public datasets")
     parser.add_argument("home", type=Path, help="a workspace; a second run there only adds")
     parser.add_argument("--parts", nargs="+", choices=parts, default=default)
-    parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--encoder", help="in place of the recipe's")
+    for name, settings in more.items():
+        parser.add_argument(f"--{name}", **settings)
     chosen = parser.parse_args()
     os.environ.update(RELOOK_HOME=str(chosen.home), RELOOK_DATABASE_URL="")
     return chosen

@@ -23,6 +23,7 @@ class Queue(StrEnum):
     ERRORS = "errors"
     DISAGREEMENT = "disagreement"
     IMPLICATIONS = "implications"
+    DUPLICATES = "duplicates"
 
 
 class Depth(StrEnum):

@@ -11,9 +11,13 @@ import huggingface_hub as hub
 from relook.core.errors import RelookError
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+QUICK_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the same, for ONNX Runtime
 BASE_ENCODER = "google-bert/bert-base-uncased"
+SMALL_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+BASE_MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 TOXICITY_ENCODER = "unitary/toxic-bert"
 POOLINGS = ("mean", "cls", "pooler")
+MAX_TOKENS = 256  # that a sentence encoder reads
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
 """A run's results as reviewers see them, with the decisions made since laid over them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
 
 from relook.core.choices import Action, Queue
 from relook.core.errors import RelookError
+from relook.core.flags.signal import GRADIENTS, About
 from relook.core.standing import Standing
 from relook.core.store import datasets, decisions, results, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 
 EVERYTHING = 2**31 - 1
+NEAREST_POSTS = 5
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Evidence:
     implications: pd.DataFrame
     anchor: pd.Series
     nearest: pd.DataFrame
+    twin: pd.Series | None
     labels: list[str]
 
 
@@ -44,8 +48,10 @@ def open_flags(dataset: Dataset, queue: Queue, top: int | None, reviewer: str = 
     run, log = current_run(dataset), decisions.not_undone(dataset)
     subject = _subject(queue)
     skips = log[(log.action == Action.SKIP) & (log.reviewer == reviewer) & (log.queue == queue)]
-    last_rank = flag_counts(run)[queue] if top is None else min(top + len(log), EVERYTHING)
+    last_flag = (run.metrics or {})["last_flag"][queue]
+    last_rank = last_flag if top is None else min(top + len(log), EVERYTHING)
     flags = results.flags(dataset.workspace, run, queue, last_rank)
+    flags = flags.assign(place=flags.flagged.cumsum())[flags.flagged | (top is not None)]
     flags = flags[~flags[subject].isin(_settled(dataset, log)[subject])]
     skipped_at = flags[subject].map(skips.groupby(subject).id.max()).fillna(0)
     flags = flags.assign(skipped=skipped_at > 0, raised=flag_counts(run)[queue])
@@ -53,11 +59,31 @@ def open_flags(dataset: Dataset, queue: Queue, top: int | None, reviewer: str = 
 
 
 def queue_table(dataset: Dataset, queue: Queue, top: int | None) -> pd.DataFrame:
-    """`open_flags`, with each item's post and implication."""
+    """`open_flags`, with each item's post, implication, duplicate and telling words."""
     flags = open_flags(dataset, queue, top)
-    standing = datasets.load(dataset, set(flags.post_id))
+    standing = datasets.load(dataset, {*flags.post_id, *flags.twin_id.dropna()})
     implication = flags.implication_id.map(standing.implications.text).astype("str")
-    return flags.join(post_table(standing), on="post_id").assign(implication=implication)
+    table = flags.join(post_table(standing), on="post_id")
+    spans = highlights(dataset, queue, set(flags.post_id)).spans.to_dict()
+    words = [
+        " ".join({text[start:end]: 0 for start, end, pull in spans.get(post_id, ()) if pull > 0})
+        for post_id, text in zip(table.post_id, table.text, strict=True)
+    ]
+    twins = flags.twin_id.map(standing.posts.key).astype("str")
+    return table.assign(implication=implication, duplicate_id=twins, words=words)
+
+
+def highlights(dataset: Dataset, queue: Queue, post_ids: Collection[int]) -> pd.DataFrame:
+    """label, source and spans, by post_id. A trained model's outlast a rescan."""
+    run = current_run(dataset)
+    sources = [run, *runs.finished(dataset, runs.Kind.TRAIN)[-1:]]
+    found = results.highlights(dataset.workspace, sources, post_ids)
+    found = found[found.spans.map(len) > 0]
+    on_splits = found.about == About.DISAGREEMENT
+    order = {"trained": found.source == GRADIENTS, "on_splits": on_splits}
+    found = found.assign(**order)[~on_splits | (queue == Queue.DISAGREEMENT)]
+    found = found.sort_values(["on_splits", "trained"], kind="stable")
+    return found.drop_duplicates("post_id", keep="last").set_index("post_id")
 
 
 def next_item(dataset: Dataset, queue: Queue, reviewer: str, past_flags: bool) -> pd.Series | None:
@@ -85,19 +111,27 @@ def queue_progress(dataset: Dataset) -> dict[Queue, tuple[int, int]]:
     return {queue: (len(open_flags(dataset, queue, None)), raised[queue]) for queue in Queue}
 
 
-def evidence(dataset: Dataset, post_id: int) -> Evidence:
+def evidence(dataset: Dataset, post_id: int, twin_id: int | None = None) -> Evidence:
     found = results.predictions(dataset.workspace, current_run(dataset), [post_id])
     prediction = found.loc[post_id]
-    standing = datasets.load(dataset, [post_id, prediction.anchor_id, *prediction.nearest_ids])
+    nearest = prediction.nearest_ids[:NEAREST_POSTS]
+    standing = datasets.load(dataset, [post_id, prediction.anchor_id, twin_id or post_id, *nearest])
     posts, implications = post_table(standing), standing.live_implications
     return Evidence(
         pd.concat([posts.loc[post_id], prediction]).rename(post_id),
         standing.votes[standing.votes.post_id == post_id],
         implications[implications.post_id == post_id],
         posts.loc[prediction.anchor_id],
-        posts.loc[prediction.nearest_ids],
+        posts.loc[nearest],
+        posts.loc[twin_id] if twin_id else None,
         standing.labels,
     )
+
+
+def decided_posts(dataset: Dataset) -> pd.Index:
+    """Those whose label a reviewer has kept or changed."""
+    posts = datasets.load(dataset, set(decisions.not_undone(dataset).post_id)).posts
+    return posts.index[posts.decided]
 
 
 def _subject(queue: Queue) -> str:

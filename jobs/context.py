@@ -18,6 +18,7 @@ from relook.core.store.workspace import Workspace
 LIBRARIES = (
     "relook",
     "torch",
+    "onnxruntime",
     "transformers",
     "sentence-transformers",
     "scikit-learn",
@@ -54,6 +55,10 @@ class RunContext:
     @property
     def checkpoints(self) -> Path:
         return self.workspace.checkpoint_folder(self.run.dataset_id, self.settings)
+
+    def has_space_of(self, other: Run) -> bool:
+        """Whether the other run worked on the same sentence embeddings."""
+        return (other.provenance or {}).get("space") == self.provenance["space"]
 
     def record(self, **provenance: Any) -> None:
         self.provenance |= provenance

@@ -1,9 +1,13 @@
-"""Embedding texts for a run, through the workspace's cache."""
+"""A run's embeddings and neighbours, reusing what the workspace already holds."""
 
 import numpy as np
 
-from relook.core.models import Pretrained, find_model
-from relook.core.store import embeddings
+from relook.core.flags.folds import Examples
+from relook.core.language import is_english
+from relook.core.models import QUICK_ENCODER, SMALL_MULTILINGUAL, Pretrained, find_model
+from relook.core.semantics.graph import Graph
+from relook.core.standing import Standing
+from relook.core.store import embeddings, results, runs
 from relook.jobs.context import RunContext
 
 
@@ -13,14 +17,42 @@ def pinned(context: RunContext, name: str) -> Pretrained:
     return model
 
 
+def in_english(context: RunContext, texts: list[str]) -> bool:
+    if "english" not in context.provenance:
+        context.provenance["english"] = is_english(texts)
+    return context.provenance["english"]
+
+
+def sentence_encoder(context: RunContext, chosen: str | None, texts: list[str]) -> str:
+    """The user's choice, else the default for the language of the dataset's `texts`."""
+    name = chosen or (QUICK_ENCODER if in_english(context, texts) else SMALL_MULTILINGUAL)
+    context.record(sentence_encoder=name)
+    return name
+
+
 def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) -> np.ndarray:
     model = pinned(context, encoder)
 
     def embed_new(new: list[str]) -> np.ndarray:
         progress = context.stage(stage)
-        # Imported here, because a run with nothing new to embed can do without torch.
-        from relook.core.semantics.embeddings import embed
+        # Imported here, because most scans can do without torch.
+        if model.name == QUICK_ENCODER:
+            from relook.core.semantics.quick_embeddings import embed
+        else:
+            from relook.core.semantics.embeddings import embed
 
         return embed(model, new, progress)
 
     return embeddings.cached(context.workspace, str(model), texts, embed_new)
+
+
+def neighbour_graph(
+    context: RunContext, encoder: str, standing: Standing, examples: Examples, vectors: np.ndarray
+) -> Graph:
+    """Starting from the last published one, if that is of the same embeddings."""
+    context.stage("Finding neighbours")
+    context.record(space=str(pinned(context, encoder)))
+    last, known = runs.latest(context.dataset, *runs.SCORING), None
+    if last and context.has_space_of(last):
+        known = np.searchsorted(standing.posts.index, results.nearest_ids(context.workspace, last))
+    return Graph.of(vectors, examples.copies, known)

@@ -106,7 +106,7 @@ def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
         "borrow": sorted(lenders) if method == Method.INFONCE else [],
     }
     if method in SETTINGS["sentence_encoder"].methods:
-        common["sentence_encoder"] = plans.sentence_encoder(dataset)
+        common["sentence_encoder"] = plans.chosen_encoder(dataset)
     return common
 
 

@@ -17,16 +17,19 @@ from relook.core.flags.folds import Examples
 from relook.core.standing import Standing
 from relook.core.store import datasets
 from relook.jobs.context import RunContext
-from relook.jobs.embedding import embedded
-from relook.jobs.plans import sentence_encoder
+from relook.jobs.embedding import embedded, in_english, sentence_encoder
+from relook.jobs.plans import chosen_encoder
 
 ABOUT_MATERIAL = ("sentence_encoder", "paraphrases")
 
 
-def recipe_of(context: RunContext, settings: dict[str, Any], posts: int) -> Recipe:
+def recipe_of(
+    context: RunContext, settings: dict[str, Any], texts: list[str], posts: int
+) -> Recipe:
     device = best_device().type
     chosen = {name: settings[name] for name in SETTINGS.keys() - ABOUT_MATERIAL if name in settings}
-    recipe = recipe_for(settings["method"], posts, device == "cuda", **chosen)
+    english = in_english(context, texts)
+    recipe = recipe_for(settings["method"], posts, device == "cuda", english=english, **chosen)
     context.record(recipe=asdict(recipe), device=device)
     return recipe
 
@@ -41,13 +44,12 @@ def training_posts(
     """These rows alone, so that nothing of the other posts can reach the model."""
     method = settings["method"]
     posts = Posts(standing.posts.text.to_numpy(object), shares)[rows]
-    embed = partial(
-        embedded, context, settings.get("sentence_encoder") or sentence_encoder(context.dataset)
-    )
+    if method not in SETTINGS["sentence_encoder"].methods:
+        return posts
+    chosen = settings.get("sentence_encoder") or chosen_encoder(context.dataset)
+    embed = partial(embedded, context, sentence_encoder(context, chosen, posts.texts.tolist()))
     if method == Method.SHAREDCON:
         return replace(posts, vectors=embed(posts.texts.tolist(), "Embedding posts"))
-    if method not in (Method.AUGCON, Method.IMPCON):
-        return posts
 
     paraphrases = np.full(len(rows), "", dtype=object)
     if column := settings.get("paraphrases"):
@@ -70,7 +72,7 @@ def borrowed_posts(context: RunContext, own: Examples) -> Examples | None:
         standing = datasets.load(datasets.with_id(context.workspace, dataset_id))
         other = Labelled.of(standing, context.settings.get("mapping", {})).examples
         usable = other.repeated & standing.posts.split.isin(["train", ""]).to_numpy()
-        for row in np.flatnonzero(usable & ~np.isin(other.groups, own.groups)):
+        for row in np.flatnonzero(usable & ~np.isin(other.copies, own.copies)):
             texts.append(other.texts[row])
             disagreed.append(other.split[row])
     # Their labels are their own; two votes are enough to say whether the voters agreed.

@@ -10,7 +10,6 @@ from relook.core.contrastive.settings import check_effect, checked
 from relook.core.errors import RelookError
 from relook.core.importing.files import File
 from relook.core.importing.options import Options
-from relook.core.models import SMALL_ENCODER
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind
@@ -105,16 +104,16 @@ def check_material(
             )
 
 
-def sentence_encoder(dataset: Dataset | None) -> str:
-    """The encoder of the dataset's last scan, which later runs go on using."""
+def chosen_encoder(dataset: Dataset | None) -> str:
+    """The one that the user last scanned with, if any. Later runs go on using it."""
     scan = dataset and runs.latest(dataset, Kind.SCAN)
-    return scan.settings["encoder"] if scan else SMALL_ENCODER
+    return scan.settings["encoder"] if scan else ""
 
 
 def _scan_steps(dataset: Dataset | None, depth: str, encoder: str | None, seed: int) -> Steps:
     settings = {
         "depth": choose(Depth, depth),
-        "encoder": checked("encoder", encoder) if encoder else sentence_encoder(dataset),
+        "encoder": checked("encoder", encoder) if encoder else chosen_encoder(dataset),
         "seed": checked("seed", seed),
     }
     return [(Kind.SCAN, settings), (Kind.MAP, settings)]

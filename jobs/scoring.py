@@ -1,125 +1,110 @@
 """From signals to published queues. A scan and a training run both end here."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from relook.core.choices import Queue
-from relook.core.flags import heads
-from relook.core.flags.conflicts import find_conflicts
-from relook.core.flags.disagreement import flag_disagreement
-from relook.core.flags.errors import flag_errors
+from relook.core.flags import duplicates, heads, highlights
+from relook.core.flags.assessment import Assessment
 from relook.core.flags.folds import Examples
+from relook.core.flags.highlights import Explainer
 from relook.core.flags.implications import flag_implications, statements
-from relook.core.flags.quality import balanced, quality
-from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
-from relook.core.flags.stack import stack
+from relook.core.flags.ngrams import Ngrams
+from relook.core.flags.signal import About, Signal
+from relook.core.review import NEAREST_POSTS
 from relook.core.semantics.clusters import cluster_within_labels
-from relook.core.semantics.neighbours import nearest_others
-from relook.core.standing import Standing
 from relook.core.store import datasets, results
 from relook.jobs.context import RunContext
-from relook.jobs.embedding import embedded
+from relook.jobs.embedding import embedded, neighbour_graph, sentence_encoder
 
 CLUSTERS_PER_LABEL = 25
-NEAREST_POSTS = 5
 
 
 class Scoring:
-    def __init__(self, context: RunContext, encoder: str) -> None:
+    def __init__(self, context: RunContext, chosen_encoder: str) -> None:
         self.context, self.seed = context, context.settings["seed"]
-        self.standing: Standing = datasets.load(context.dataset)
-        self.examples = Examples.of(self.standing)
+        self.standing = standing = datasets.load(context.dataset)
+        examples = Examples.of(standing)
         self.earlier = results.earlier_signals(
-            context.dataset, self.standing.posts.index, self.standing.labels
+            context.dataset, standing.posts.index, standing.labels
         )
-        self.implications = self.standing.live_implications
-        texts = [*self.examples.texts, *statements(self.implications)]
+        encoder = sentence_encoder(context, chosen_encoder, examples.texts)
+        texts = [*examples.texts, *statements(standing.live_implications)]
         vectors = embedded(context, encoder, texts, "Embedding posts")
-        self.vectors, self.implication_vectors = np.split(vectors, [len(self.examples.texts)])
+        self.vectors, self.implication_vectors = np.split(vectors, [len(examples.texts)])
+        self.graph = graph = neighbour_graph(context, encoder, standing, examples, self.vectors)
+        near = duplicates.near_copies(examples.texts, graph)
+        self.duplicates = duplicates.find_duplicates(standing, graph, near)
+        families = duplicates.families(examples.copies, graph, near)
+        self.examples = replace(examples, families=families)
 
-    def publish(self, slow_signals: list[Signal]) -> None:
+    def publish(self, slow_signals: list[Signal], trained: Explainer | None = None) -> None:
         """Stack these signals with the quick ones and with those of earlier runs."""
-        posts, labels = self.standing.posts, self.standing.labels
-        fresh = self._quick_signals() + slow_signals if self.examples.can_learn else []
-        by_name = self.earlier | {signal.name: signal for signal in fresh}
-        signals = list(by_name.values())
+        standing, examples, post_ids = self.standing, self.examples, self.standing.posts.index
+        quick, explainers = self._quick_signals() if examples.can_learn else ([], [])
+        fresh = quick + slow_signals
+        signals = list((self.earlier | {signal.name: signal for signal in fresh}).values())
 
-        self.context.stage("Clustering and ranking")
-        priors = stack(self.examples, signals)
-        shown = self.standing.shown_labels().to_numpy()
+        self.context.stage("Clustering")
+        shown = standing.shown_labels().to_numpy()
         clusters = cluster_within_labels(
-            self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~self.examples.withheld
+            self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~examples.withheld
         )
-        nearest, _ = nearest_others(self.vectors, NEAREST_POSTS)
-        conflicts = find_conflicts(self.standing, self.examples.groups)
-        queues = {
-            Queue.ERRORS: flag_errors(self.standing, conflicts, priors, nearest),
-            Queue.DISAGREEMENT: flag_disagreement(
-                self.standing, conflicts, self.examples, priors, by_name.get(NEIGHBOURHOOD)
-            ),
-            Queue.IMPLICATIONS: self._flag_implications(),
-        }
-        shares = pd.DataFrame(priors / priors.sum(axis=1, keepdims=True), posts.index, labels)
-        tilted = balanced(self.examples, shares.to_numpy())
-        predictions = _predictions(shares, tilted, queues).assign(
-            cluster=clusters.membership + 1, nearest_ids=posts.index.to_numpy()[nearest].tolist()
+        self.context.stage("Ranking")
+        vectors = self.vectors, self.implication_vectors
+        implications = flag_implications(
+            standing, examples, *vectors, clusters.membership, self.seed
         )
-        combined = [Signal("all signals", About.LABEL, tilted)] if signals else []
+        nearest = self.graph.nearest_posts
+        found = Assessment(
+            *(standing, examples, signals, self.duplicates),
+            *(clusters, nearest[:, :NEAREST_POSTS], implications),
+        )
+        predictions = found.predictions().assign(
+            cluster=clusters.membership + 1, nearest_ids=post_ids.to_numpy()[nearest].tolist()
+        )
         self.context.publish(
-            {
-                "flagged": {queue: int(items.flagged.sum()) for queue, items in queues.items()},
-                "scored": {queue: len(items) for queue, items in queues.items()},
-                "learned_disagreement": bool(self.examples.can_learn_disagreement),
-                "macro_f1": quality(self.examples, signals + combined),
-            },
-            signals=results.signal_rows(fresh, posts.index, labels),
+            found.metrics(),
+            signals=results.signal_rows(fresh, post_ids, standing.labels),
             clusters=pd.DataFrame(
                 {
                     "cluster": np.arange(len(clusters.anchors)) + 1,
                     "label": shown[clusters.anchors],
-                    "anchor_id": posts.index[clusters.anchors],
+                    "anchor_id": post_ids[clusters.anchors],
                     "size": np.bincount(clusters.membership),
                 }
             ),
             predictions=predictions.reset_index(),
-            flags=pd.concat([_ranked(queue, items) for queue, items in queues.items()]),
+            flags=results.flag_rows(found.queues.values()),
+            highlights=self._highlights(found, [*explainers, trained] if trained else explainers),
         )
 
-    def _quick_signals(self) -> list[Signal]:
-        examples, progress = self.examples, self.context.stage("Fitting quick models")
-        signals = [heads.label_head("sentence embeddings", examples, self.vectors)]
-        if examples.can_learn_disagreement:
-            signals.append(heads.disagreement_head("split votes", examples, self.vectors))
-        ngrams = heads.character_ngrams(examples.texts)
-        return [*signals, heads.label_head("character n-grams", examples, ngrams, progress)]
-
-    def _flag_implications(self) -> pd.DataFrame:
-        post_ids = self.implications.post_id
-        rows = self.standing.posts.index.get_indexer(post_ids)
-        pairs = self.implications.assign(
-            post=self.standing.posts.text.to_numpy()[rows], withheld=self.examples.withheld[rows]
+    def _quick_signals(self) -> tuple[list[Signal], list[Explainer]]:
+        self.context.stage("Fitting quick models")
+        examples, ngrams = self.examples, Ngrams(self.examples.texts)
+        meaning = heads.head(
+            "sentence embeddings", examples, heads.curved(examples, self.vectors), 3
         )
-        items = flag_implications(pairs, self.vectors[rows], self.implication_vectors, self.seed)
-        return items.assign(post_id=post_ids)
+        spelling = heads.head("character n-grams", examples, ngrams.features, 3)
+        explainer = highlights.by_ngrams(examples, ngrams, spelling.weights)
+        return meaning.signals + spelling.signals, [explainer]
 
-
-def _predictions(
-    shares: pd.DataFrame, tilted: np.ndarray, queues: dict[Queue, pd.DataFrame]
-) -> pd.DataFrame:
-    disagreement = queues[Queue.DISAGREEMENT]
-    # The extra column stands for no prediction.
-    choice = np.pad(np.nan_to_num(tilted, nan=-1), ((0, 0), (0, 1))).argmax(axis=1)
-    chances = np.pad(shares.to_numpy(float), ((0, 0), (0, 1)), constant_values=np.nan)
-    columns = {
-        "predicted": np.array([*shares.columns, ""], dtype=object)[choice],
-        "confidence": chances[np.arange(len(choice)), choice],
-        "error_score": queues[Queue.ERRORS].score,
-        "disagreement_score": disagreement.score,
-        "likely_disagreement": disagreement.flagged.reindex(shares.index, fill_value=False),
-    }
-    return pd.DataFrame(columns, shares.index)
-
-
-def _ranked(queue: Queue, items: pd.DataFrame) -> pd.DataFrame:
-    ranked = items.sort_values("score", ascending=False, kind="stable").reset_index()
-    return ranked.convert_dtypes().assign(queue=str(queue), rank=ranked.index + 1)
+    def _highlights(self, found: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
+        """For the top of each queue. A later explainer takes the place of an earlier one."""
+        post_ids, labels, wanted = self.standing.posts.index, self.standing.labels, {}
+        for explainer in explainers:
+            for queue, items in found.queues.items():
+                top = post_ids.get_indexer(items.post_id[items.unsettled].head(explainer.depth))
+                for about in About if queue == Queue.DISAGREEMENT else [About.LABEL]:
+                    wanted.update({(row, about): explainer for row in top.tolist()})
+        progress, rows = self.context.stage("Finding the words that matter"), []
+        likeliest = np.nan_to_num(found.tilted).argmax(axis=1) if wanted else []
+        for (row, about), explainer in wanted.items():
+            label = likeliest[row] if about == About.LABEL else highlights.SPLIT
+            spans = highlights.spans(self.examples.texts[row], explainer.pulls(row, label))
+            name = labels[label] if about == About.LABEL else ""
+            rows.append((post_ids[row], about, name, explainer.source, spans))
+            progress(len(rows) / len(wanted))
+        return pd.DataFrame(rows, columns=["post_id", "about", "label", "source", "spans"])

@@ -40,14 +40,14 @@ def test_duplicates_are_found_through_decoration():
 
 @pytest.mark.parametrize("method", ["sharedcon", "infonce"])
 def test_random_labels_cannot_be_predicted(workspace, sample, tiny_model, run_here, method):
-    # Three copies of each post share a random label, so a leak between copies would show too.
+    # Copies and a near-copy share a random label, so a leak between them would show too.
     rng = np.random.default_rng(0)
-    texts = sample.text.unique()[:400]
+    texts = sample.text.unique()[:300]
     ballots = rng.choice(["aaa", "bbb", "aab", "abb"], len(texts))
     rows = [
         (f"{i}-{copy}", form.format(text), str(voter), label)
         for i, (text, ballot) in enumerate(zip(texts, ballots, strict=True))
-        for copy, form in enumerate(["{}", "RT @user: {}", "{} !!"])
+        for copy, form in enumerate(["{}", "RT @user: {}", "{} !!", "{} so"])
         for voter, label in enumerate(ballot)
     ]
     relook.import_data(pd.DataFrame(rows, columns=["id", "text", "annotator", "label"]), "noise")
@@ -58,7 +58,7 @@ def test_random_labels_cannot_be_predicted(workspace, sample, tiny_model, run_he
     standing = datasets.load(dataset)
     truths = {"label": standing.posts.label == "b", "disagreement": standing.counts.min(axis=1) > 0}
     signals = results.earlier_signals(dataset, standing.posts.index, standing.labels)
-    assert {method, "character n-grams", "sentence embeddings", "split votes"} <= set(signals)
+    assert {method, "character n-grams", "sentence embeddings, on split votes"} <= set(signals)
     assert ("neighbourhood vote" in signals) == (method == "infonce")
     for signal in signals.values():
         auroc = roc_auc_score(truths[signal.about], signal.outputs[:, -1])

@@ -1,12 +1,15 @@
-"""The stack and the posterior, against SciPy and simulation."""
+"""The heads, the stack and the posterior, against scikit-learn, SciPy and simulation."""
 
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from scipy.sparse.linalg import aslinearoperator
+from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 
+from relook.core.flags import ridge
 from relook.core.flags.disagreement import best_threshold
-from relook.core.flags.folds import Examples
+from relook.core.flags.folds import Examples, cross_fit
 from relook.core.flags.posterior import chance_of_split, chance_outvoted
 from relook.core.flags.signal import About, Signal
 from relook.core.flags.stack import negative_log_likelihood, stack
@@ -14,21 +17,40 @@ from relook.core.flags.stack import negative_log_likelihood, stack
 rng = np.random.default_rng(0)
 
 
-def test_chance_outvoted_is_the_beta_tail_for_two_labels():
-    alpha = np.exp(rng.uniform(-2, 4, size=(200, 2))) + np.array([1, 0])
-    expected = stats.beta.cdf(0.5, alpha[:, 0], alpha[:, 1])
-    assert chance_outvoted(alpha, np.zeros(200, int)) == pytest.approx(expected, abs=2e-3)
+def test_chance_outvoted_is_the_beta_binomial_tail_for_two_labels():
+    alpha, counts = np.exp(rng.uniform(-2, 4, size=(200, 2))), rng.integers(0, 5, (200, 2))
+    more = rng.integers(1, 12, 200)
+    enough_to_tie = (more + counts[:, 0] - counts[:, 1]) // 2
+    expected = stats.betabinom.sf(enough_to_tie, more, alpha[:, 1], alpha[:, 0])
+    assert chance_outvoted(alpha, counts, np.zeros(200, int), more) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("alpha", [[2.5, 1.2, 0.4], [1.1, 3, 3, 0.2]])
 def test_both_chances_match_simulation_for_more_labels(alpha):
-    shares = rng.dirichlet(alpha, 200_000)
-    outvoted = (shares.argmax(axis=1) != 0).mean()
+    shares, counts = rng.dirichlet(alpha, 200_000), np.array([1, 2, 0, 1][: len(alpha)])
+    totals = counts + rng.multinomial(5, shares)
+    outvoted = (totals.max(axis=1) > totals[:, 1]).mean()
     split = (rng.multinomial(3, shares).max(axis=1) < 3).mean()
-    assert chance_outvoted(np.array([alpha]), np.array([0]))[0] == pytest.approx(
-        outvoted, abs=0.005
-    )
+    found = chance_outvoted(np.array([alpha]), counts[None], np.array([1]), np.array([5]))
+    assert found[0] == pytest.approx(outvoted, abs=0.005)
     assert chance_of_split(np.array([alpha]), 3)[0] == pytest.approx(split, abs=0.005)
+
+
+def test_ridge_is_scikit_learns_fold_by_fold(monkeypatch):
+    monkeypatch.setattr(ridge, "TOLERANCE", 1e-5)
+    features, targets = rng.normal(size=(120, 30)).astype("f4"), rng.random((120, 2))
+    targets[::3, 1] = np.nan
+    examples = Examples([f"post {n}" for n in range(120)], np.ones((120, 1)), np.arange(120) > 99)
+    found = ridge.ridge(examples, aslinearoperator(features), targets, 3).outputs
+    for column, target in enumerate(targets.T):
+
+        def score(fitted, held, _, target=target):
+            fitted = fitted[~np.isnan(target[fitted])]
+            mean = target[fitted].mean()
+            model = Ridge(3, fit_intercept=False).fit(features[fitted], target[fitted] - mean)
+            return mean + model.predict(features[held])[:, None]
+
+        assert found[:, column] == pytest.approx(cross_fit(examples, score, 1)[:, 0], abs=1e-3)
 
 
 def test_the_likelihoods_gradient_is_its_slope():

@@ -1,7 +1,6 @@
 import pandas as pd
 import pytest
 from conftest import first_posts
-from safetensors.torch import load_file
 from sklearn.metrics import roc_auc_score
 from transformers import AutoModel
 
@@ -50,7 +49,6 @@ def test_training_reranks_and_a_rescan_keeps_it_and_the_decisions(
         "harmless",
         "hostile",
     ]
-    assert load_file(folder / "head.safetensors")["weight"].shape == (2, 32)
 
     relook.import_data(first_posts(sample, 160), "s")
     assert relook.scores("s").cluster.isna().sum() == 10

@@ -10,8 +10,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from relook import RelookError
 from relook.core.contrastive.neighbourhood import Pool, Rule
-from relook.core.models import SMALL_ENCODER, find_model
-from relook.core.semantics import neighbours
+from relook.core.models import QUICK_ENCODER, SMALL_ENCODER, find_model
+from relook.core.semantics import graph, neighbours, quick_embeddings
 from relook.core.semantics.clusters import cluster_within_labels
 from relook.core.semantics.embeddings import embed
 from relook.core.semantics.layout import lay_out
@@ -79,15 +79,32 @@ def test_neighbourhood_rule(disagreed, margin, expected):
 def test_the_map_keeps_neighbourhoods_and_repeats():
     vectors, _ = blobs(6, 30)
     vectors[1] = vectors[0]
-    spots = lay_out(vectors, seed=0)
+    neighbourhood = graph.Graph.of(vectors, np.arange(len(vectors)).clip(min=1))
+    spots = lay_out(vectors, neighbourhood, seed=0)
     assert trustworthiness(vectors, spots) > 0.9
-    assert (spots[0] == spots[1]).all() and (spots == lay_out(vectors, seed=0)).all()
+    assert (spots[0] == spots[1]).all() and (spots == lay_out(vectors, neighbourhood, seed=0)).all()
 
 
 def test_embeddings_equal_the_librarys_own(sample):
     texts = sample.text.unique()[:80].tolist()
     plain = SentenceTransformer(SMALL_ENCODER).encode(texts, normalize_embeddings=True)
-    assert np.allclose(embed(find_model("all-MiniLM-L6-v2"), texts), plain, atol=1e-4)
+    assert (embed(find_model("all-MiniLM-L6-v2"), texts) * plain).sum(axis=1).min() > 0.999
+    quick = quick_embeddings.embed(find_model(QUICK_ENCODER), texts)
+    assert (quick * plain).sum(axis=1).min() > 0.96
+    assert (quick[5] == quick_embeddings.embed(find_model(QUICK_ENCODER), texts[5:6])).all()
+
+
+def test_a_graph_grown_or_approximated_matches_the_exact_one(monkeypatch):
+    vectors = normalize(np.random.default_rng(0).normal(size=(500, 8))).astype("f4")
+    copies = np.arange(500)
+    copies[[30, 490]], vectors[[30, 490]] = 3, vectors[3]
+    exact = graph.Graph.of(vectors, copies)
+    known = graph.Graph.of(vectors[:450], copies[:450]).nearest_posts
+    grown = graph.Graph.of(vectors, copies, known)
+    assert (grown.nearest_posts == exact.nearest_posts).all()
+    assert np.allclose(grown.cosines, exact.cosines, atol=1e-5)
+    monkeypatch.setattr(graph, "EXACT_UP_TO", 100)
+    assert (graph.Graph.of(vectors, copies).nearest_posts == exact.nearest_posts).mean() > 0.98
 
 
 def test_only_new_texts_are_embedded(workspace):
@@ -122,7 +139,7 @@ def test_each_family_of_encoders_gets_its_pooling(
     for text, vector in zip(texts, embed(find_model(f"{folder}{suffix}"), texts), strict=True):
         tokens, pooled = model(**tokenizer(text, return_tensors="pt"))[:2]
         expected = {"mean": tokens[0].mean(0), "cls": tokens[0, 0], "pooler": pooled[0]}[pooling]
-        assert np.allclose(vector, (expected / expected.norm()).detach(), atol=1e-5)
+        assert np.allclose(vector, (expected / expected.norm()).detach(), atol=0.01)
 
 
 def test_pickled_weights_are_refused(tiny_model, tmp_path):

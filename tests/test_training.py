@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from relook import RelookError
 from relook.core import batching
 from relook.core.choices import Method
-from relook.core.contrastive import layers, losses, trainer
+from relook.core.contrastive import attribution, layers, losses, trainer
 from relook.core.contrastive.encoder import Encoder, predict
 from relook.core.contrastive.layers import QuickDropout
 from relook.core.contrastive.methods import POSITIVES, Posts
@@ -21,6 +21,7 @@ from relook.core.contrastive.objective import Objective
 from relook.core.contrastive.recipe import Recipe, recipe_for
 from relook.core.contrastive.trainer import Trainer, train
 from relook.core.device import best_device
+from relook.core.flags.highlights import SPLIT
 from relook.core.models import BASE_ENCODER, SMALL_ENCODER, find_model
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -34,10 +35,10 @@ def folders(tmp_path_factory, tiny_model):
     torch.manual_seed(0)
     tokenizer, folders = transformers.AutoTokenizer.from_pretrained(tiny_model), {}
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
-    for name, layers in [("bert", 3), ("roberta", 8), ("mpnet", 2)]:
+    for name, depth in [("bert", 3), ("roberta", 8), ("mpnet", 2)]:
         folders[name] = str(tmp_path_factory.mktemp(name))
         config = transformers.AutoConfig.for_model(
-            name, vocab_size=len(tokenizer), num_hidden_layers=layers, pad_token_id=0, **sizes
+            name, vocab_size=len(tokenizer), num_hidden_layers=depth, pad_token_id=0, **sizes
         )
         # Weights this large make posts differ enough for a mix-up to show.
         config.initializer_range = 0.2
@@ -260,6 +261,21 @@ def test_too_little_memory_gives_smaller_pieces_or_a_message(folders, posts, err
         run_with(1)
 
 
+def test_integrated_gradients_add_up_to_the_change_from_a_blank_post(folders, monkeypatch):
+    monkeypatch.setattr(attribution, "STEPS", 300)
+    encoder, text = start(folders["bert"], Recipe("ce")), "good  people, never bad"
+    (ids,) = encoder.tokenize([text])
+    blank = np.hstack([ids[0], 0 * ids[1:-1], ids[-1]])
+    post, nothing = encoder.read([ids, blank]).probabilities
+    pulls = attribution.word_pulls(encoder, text, 1)
+    assert len(pulls) == 4
+    assert pulls.sum() == pytest.approx(
+        np.log(post[1] / post[0] * nothing[0] / nothing[1]), abs=0.01
+    )
+    doubt = (nothing**2).sum() - (post**2).sum()
+    assert attribution.word_pulls(encoder, text, SPLIT).sum() == pytest.approx(doubt, abs=0.005)
+
+
 def test_recomputed_pieces_draw_the_same_dropout(folders, posts):
     recipe, found = Recipe("ce"), []
     for recompute in (False, True):
@@ -281,8 +297,8 @@ def test_deep_vectors_average_layers_and_tokens_but_not_padding(folders, posts, 
     encoder = start(folders[architecture], quick("infonce", rounded=False))
     tokens = encoder.tokenize(posts.texts[:10])
     for vector, ids in zip(encoder.read(tokens, deep=True).vectors, tokens, strict=True):
-        layers = encoder.model(torch.tensor(ids)[None], output_hidden_states=True).hidden_states
-        mean = torch.stack(layers[-7:]).mean(dim=(0, 1, 2)).detach()
+        states = encoder.model(torch.tensor(ids)[None], output_hidden_states=True).hidden_states
+        mean = torch.stack(states[-7:]).mean(dim=(0, 1, 2)).detach()
         assert np.allclose(vector, mean / mean.norm(), atol=1e-5)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from relook.core.choices import Method
+from relook.core.contrastive.attribution import word_pulls
 from relook.core.contrastive.encoder import Encoder
 from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL, Pool
@@ -13,10 +14,12 @@ from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.trainer import History, train
 from relook.core.evaluation.splits import validation_mask
 from relook.core.flags.folds import Examples, cross_fit
-from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
+from relook.core.flags.highlights import Explainer, words
+from relook.core.flags.signal import GRADIENTS, NEIGHBOURHOOD, About, Signal
 from relook.core.progress import Progress, part, silent
 
 FOLDS = 3
+EXPLAINED = 50  # posts at the top of each queue
 READING_COST = 0.3  # of a training step on the same posts; it only paces the progress bar
 
 
@@ -34,17 +37,22 @@ class FineTuning:
         training, validation = (self.posts[places[some]] for some in self._divided(rows))
         return train(self.start, training, validation, self.recipe, progress, self.checkpoints)
 
-    def signals(self, borrowed: Examples | None, progress: Progress = silent) -> list[Signal]:
+    def signals(
+        self, borrowed: Examples | None, progress: Progress = silent
+    ) -> tuple[list[Signal], Explainer]:
         """`borrowed` holds other datasets' posts, as further neighbours."""
         examples, name = self.examples, self.recipe.method
         tokens = self.start.tokenize(examples.texts)
         with_vote = name == Method.INFONCE and bool(examples.can_learn_disagreement or borrowed)
+
+        judges: dict[int, Encoder] = {}
 
         def score(fitted: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
             pooled = with_vote * (len(fitted) + len(borrowed.texts if borrowed else ()))
             training = len(fitted) * self.recipe.epochs
             turn = training / (training + READING_COST * (len(held) + pooled))
             encoder, _ = self.fit(fitted, part(progress, 0, turn))
+            judges.update(dict.fromkeys(held.tolist(), encoder))
             reading = encoder.read(
                 [tokens[row] for row in held], part(progress, turn, 1), with_vote
             )
@@ -62,7 +70,16 @@ class FineTuning:
         signals = [Signal(name, About.LABEL, outputs[:, :-2])]
         if with_vote:
             signals.append(Signal(NEIGHBOURHOOD, About.DISAGREEMENT, outputs[:, -2:]))
-        return signals
+
+        def pulls(row: int, label: int) -> np.ndarray:
+            text = examples.texts[row]
+            return (
+                word_pulls(judges[row], text, label)
+                if row in judges
+                else np.zeros(len(words(text)))
+            )
+
+        return signals, Explainer(GRADIENTS, EXPLAINED, pulls)
 
     def _divided(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Those to train on, and those that choose the epoch."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from relook.core.choices import DIRECT, Anchor, Method, RecipeName
-from relook.core.models import BASE_ENCODER, SMALL_ENCODER
+from relook.core.models import BASE_ENCODER, BASE_MULTILINGUAL, SMALL_ENCODER, SMALL_MULTILINGUAL
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Recipe:
 
 
 PERSPECTIVES: dict[str, Any] = {
-    "encoder": "google-bert/bert-base-multilingual-cased",
+    "encoder": BASE_MULTILINGUAL,
     "epochs": 4,
     "batch_size": 128,
     "learning_rate": 3e-5,
@@ -39,14 +39,22 @@ PERSPECTIVES: dict[str, Any] = {
 
 
 def recipe_for(
-    method: str, posts: int, gpu: bool, recipe: str = RecipeName.DEFAULT, **chosen: Any
+    method: str,
+    posts: int,
+    gpu: bool,
+    recipe: str = RecipeName.DEFAULT,
+    english: bool = True,
+    **chosen: Any,
 ) -> Recipe:
     """Fill in whatever the user has not chosen."""
     settings: dict[str, Any] = {}
     if method == Method.INFONCE:
         settings |= {"temperature": 0.2, "ce_weight": 0.3}
     if recipe == RecipeName.DEFAULT:
-        settings |= _quick(posts, gpu, chosen.get("encoder"))
+        by_size = (
+            [SMALL_ENCODER, BASE_ENCODER] if english else [SMALL_MULTILINGUAL, BASE_MULTILINGUAL]
+        )
+        settings |= _quick(posts, gpu, chosen.get("encoder") or by_size[gpu])
     elif method in (Method.INFONCE, DIRECT):
         settings |= PERSPECTIVES
     settings |= chosen
@@ -55,8 +63,7 @@ def recipe_for(
     return Recipe(method, **settings)
 
 
-def _quick(posts: int, gpu: bool, encoder: str | None) -> dict[str, Any]:
-    encoder = encoder or (BASE_ENCODER if gpu else SMALL_ENCODER)
+def _quick(posts: int, gpu: bool, encoder: str) -> dict[str, Any]:
     return {
         "encoder": encoder,
         # A small dataset needs more passes to take enough steps.

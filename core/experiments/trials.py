@@ -47,7 +47,10 @@ def settings_of(run: Run, dataset_names: Mapping[int, str]) -> dict[str, Any]:
     provenance, method = run.provenance or {}, run.settings["method"]
     known = {"paraphrases": "", "recipe": "default"} | provenance.get("recipe", {})
     known |= run.settings | provenance.get("suggested", {})
-    settings = {n: known[n] for n in TUNABLE if n in known and method in SETTINGS[n].methods}
+    known["sentence_encoder"] = provenance.get("sentence_encoder", known.get("sentence_encoder"))
+    settings = {
+        n: known[n] for n in TUNABLE if known.get(n) is not None and method in SETTINGS[n].methods
+    }
     lenders = " + ".join(dataset_names.get(n, "a deleted dataset") for n in known["borrow"])
     return {"method": method, **settings, "mapping": _rules(run), "borrow": lenders}
 

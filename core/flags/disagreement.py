@@ -1,73 +1,106 @@
 """Likely disagreement: would a panel split?"""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 
-from relook.core.flags.conflicts import Conflicts
+from relook.core.flags.calibration import has_skill
+from relook.core.flags.duplicates import Duplicates
 from relook.core.flags.folds import Examples
 from relook.core.flags.posterior import chance_of_split
-from relook.core.flags.signal import Signal
-from relook.core.flags.stack import DEFAULT_CONCENTRATION
-from relook.core.standing import Standing
+from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
+from relook.core.flags.stack import DEFAULT_CONCENTRATION, stack
+from relook.core.standing import Standing, tally
 
 # With no repeated votes to learn from, flag what the model finds less clear than this.
 UNCLEAR = np.array([[0.6, 0.4]]) * DEFAULT_CONCENTRATION
 
 
+@dataclass(frozen=True)
+class SplitForecast:
+    """From each post's text alone."""
+
+    chances: np.ndarray
+    likely: np.ndarray
+    threshold: float
+    checked: bool = False  # whether it beat the base rate on this dataset's split votes
+    borrowed: bool = False  # whether it is the vote of neighbours in other datasets
+
+
+def forecast_splits(
+    examples: Examples, priors: np.ndarray, signals: list[Signal], skilled: bool
+) -> SplitForecast:
+    """`skilled` says whether the priors predict labels better than the base rates do."""
+    panel = panel_size(examples)
+    chances = np.where(np.isfinite(priors).any(axis=1), chance_of_split(priors, panel), np.nan)
+    if not examples.can_learn_disagreement:
+        unclear = float(chance_of_split(UNCLEAR, panel)[0])
+        # Single votes cannot teach the stack to weigh borrowed neighbours, so those decide.
+        for vote in (signal for signal in signals if signal.name == NEIGHBOURHOOD):
+            return SplitForecast(vote.outputs[:, 0], vote.outputs[:, 1] >= 0.5, 1, borrowed=True)
+        return SplitForecast(chances, skilled & (chances >= unclear), unclear)
+
+    # The same stack again, with "agreed" and "split" as the labels, calibrates the forecast.
+    outcomes = np.eye(2, dtype=int)[examples.split.astype(int)] * examples.repeated[:, None]
+    judged = replace(examples, counts=outcomes, families=examples.groups)
+    views = [chances, *(s.outputs[:, 0] for s in signals if s.about == About.DISAGREEMENT)]
+    opinions = [np.clip(np.column_stack([1 - view, view]), 0.02, 0.98) for view in views]
+    stacked = stack(judged, [Signal("", About.LABEL, opinion) for opinion in opinions])
+    chances = stacked[:, 1] / stacked.sum(axis=1)
+    known = judged.fitted & np.isfinite(chances)
+    if not has_skill(judged, stacked):
+        return SplitForecast(chances, np.zeros_like(known), np.inf)
+    threshold = best_threshold(chances[known], examples.split[known])
+    return SplitForecast(chances, chances >= threshold, threshold, checked=True)
+
+
 def flag_disagreement(
     standing: Standing,
-    conflicts: Conflicts,
     examples: Examples,
+    duplicates: Duplicates,
     priors: np.ndarray,
-    vote: Signal | None = None,
+    forecast: SplitForecast,
 ) -> pd.DataFrame:
     """score, flagged and reason, by post_id. Votes count once a post has two or more."""
-    counts, panel = conflicts.counts, panel_size(examples)
-    repeated, split = counts.sum(axis=1) > 1, (counts > 0).sum(axis=1) > 1
+    counts, panel, names = duplicates.counts, panel_size(examples), standing.labels
+    votes, split = counts.sum(axis=1), (counts > 0).sum(axis=1) > 1
     # Where there is no model, a split vote still speaks for itself.
-    flat = DEFAULT_CONCENTRATION / max(counts.shape[1], 1)
-    scored = np.isfinite(priors).any(axis=1)
-    priors = np.where(scored[:, None], priors, flat)
-
-    threshold = _threshold(examples, chance_of_split(priors, panel), scored, panel)
-    scores = chance_of_split(priors + counts * repeated[:, None], panel)
-    scores = np.where(split, np.maximum(scores, threshold), scores)
-    flagged = scores >= threshold
-    tallies, learned = standing.tallies().tolist(), examples.can_learn_disagreement
-    # Single votes cannot teach the stack to weigh neighbours from other datasets, so they decide.
-    borrowed = np.zeros_like(repeated)
-    if vote and not learned:
-        borrowed = vote.known & ~repeated
-        scores[borrowed], flagged[borrowed] = (
-            vote.outputs[borrowed, 0],
-            vote.outputs[borrowed, 1] >= 0.5,
-        )
+    priors = np.nan_to_num(priors, nan=DEFAULT_CONCENTRATION / max(len(names), 1))
+    scores = np.where(votes > 1, chance_of_split(priors + counts, panel), forecast.chances)
+    # A full panel that agreed has answered the question.
+    unsettled = (votes < panel) & (scores >= forecast.threshold) & np.isfinite(forecast.chances)
+    flagged = np.where(votes > 1, split | unsettled, forecast.likely)
+    learned = examples.can_learn_disagreement
 
     def reason(row: int) -> str:
-        if conflicts.copies[row]:
-            return conflicts.describe(row)
-        chance = f"a {scores[row]:.0%} chance that {panel} new annotators would not all agree"
+        if duplicates.copies[row]:
+            return duplicates.describe(row)
         if split[row]:
-            return f"Its votes already split ({tallies[row]}), and there is {chance}."
-        if repeated[row]:
-            return f"Its votes agree ({tallies[row]}), but there is {chance}."
-        if borrowed[row]:
+            return f"Observed: its votes split, {tally(counts[row], names)}."
+        chance = f"a {scores[row]:.0%} chance that {panel} new annotators would not all agree"
+        if votes[row] > 1:
+            agreed = f"Its votes agree, {tally(counts[row], names)}."
+            return f"{agreed} There is still {chance}." if forecast.checked else agreed
+        if forecast.checked:
+            return f"Forecast: from the text alone, there is {chance}."
+        if forecast.borrowed:
             return f"Annotators split on {scores[row]:.0%} of the nearest posts in other datasets."
         if learned:
-            return f"From the text alone, there is {chance}."
-        best = priors[row].argmax()
+            return (
+                "No forecast: in this dataset the text does not tell which posts split the votes."
+            )
+        second, first = np.argsort(priors[row])[-2:]
         return (
-            f"The model is {priors[row, best] / priors[row].sum():.0%} sure of "
-            f"“{standing.labels[best]}”. Too few posts have several votes to check whether "
-            "annotators split where it is unsure."
+            f"The model gives “{names[first]}” {priors[row, first] / priors[row].sum():.0%} and "
+            f"“{names[second]}” {priors[row, second] / priors[row].sum():.0%}. Too few posts have "
+            "several votes to check whether annotators split where it is unsure."
         )
 
-    rows = np.flatnonzero(scored | split)
+    rows = np.flatnonzero(np.isfinite(forecast.chances) | split)
     columns = {"score": scores[rows], "flagged": flagged[rows]}
-    return pd.DataFrame(
-        columns | {"reason": [reason(row) for row in rows.tolist()]},
-        index=standing.posts.index[rows],
-    )
+    reasons = [reason(row) for row in rows.tolist()]
+    return pd.DataFrame(columns | {"reason": reasons}, standing.posts.index[rows])
 
 
 def panel_size(examples: Examples) -> int:
@@ -87,10 +120,3 @@ def best_threshold(scores: np.ndarray, truth: np.ndarray) -> float:
     )
     can_cut = np.append(scores[1:] < scores[:-1], True)
     return float(scores[np.where(can_cut, f1, -1).argmax()])
-
-
-def _threshold(examples: Examples, forecasts: np.ndarray, scored: np.ndarray, panel: int) -> float:
-    known = examples.fitted & examples.repeated & scored
-    if examples.can_learn_disagreement and known.any():
-        return best_threshold(forecasts[known], examples.split[known])
-    return float(chance_of_split(UNCLEAR, panel)[0])

@@ -3,47 +3,90 @@
 import numpy as np
 import pandas as pd
 
-from relook.core.flags.conflicts import Conflicts
+from relook.core.flags.duplicates import Duplicates
+from relook.core.flags.folds import Examples
+from relook.core.flags.leanings import owed_to_leanings
 from relook.core.flags.posterior import chance_outvoted
+from relook.core.semantics.clusters import Clusters
 from relook.core.standing import Standing
 
 FLAG_FROM = 0.25
+FEWEST_MORE, MOST_MORE = 4, 11
+NOTABLE_LEANING = 0.25  # of the post's votes
+
+
+def error_scores(belief: np.ndarray, counts: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The chance of being outvoted if the panel more than doubled, so that any label could be."""
+    votes = counts.sum(axis=1)
+    # Larger panels are scaled down, to bound the arithmetic.
+    scale = np.minimum(1, (MOST_MORE - 1) / np.maximum(votes, 1))[:, None]
+    more = np.clip(votes + 1, FEWEST_MORE, MOST_MORE)
+    return chance_outvoted(np.maximum(belief, 0.02), counts * scale, labels, more)
 
 
 def flag_errors(
-    standing: Standing, conflicts: Conflicts, priors: np.ndarray, nearest: np.ndarray
+    standing: Standing,
+    examples: Examples,
+    duplicates: Duplicates,
+    priors: np.ndarray,
+    skilled: bool,
+    clusters: Clusters,
+    nearest: np.ndarray,
 ) -> pd.DataFrame:
     """score, flagged and reason, by post_id, for each scored post that has a label."""
-    names, counts = standing.labels, conflicts.counts
-    labels = pd.Index(names).get_indexer(standing.posts.label)
-    rows = np.flatnonzero((labels >= 0) & ~np.isnan(priors).any(axis=1))
-    scores = chance_outvoted((priors + counts)[rows], labels[rows])
-    # As many flags as there are expected to be wrong labels, but no long shots.
+    posts, names, counts = standing.posts, standing.labels, duplicates.counts
+    labels = pd.Index(names).get_indexer(posts.label)
+    owed = owed_to_leanings(standing, examples, priors)
+    belief = priors + counts - owed
+    rows = np.flatnonzero((labels >= 0) & np.isfinite(priors).all(axis=1))
+    scores = error_scores(belief[rows], counts[rows], labels[rows])
+    scores[posts.decided.to_numpy()[rows]] = 0
+
+    followers = np.zeros(len(posts), dtype=int)
+    followers[clusters.anchors] = np.bincount(clusters.membership) - 1
+    twins = duplicates.twins.twin[duplicates.twins.conflict]
+    # As many flags as there are expected to be wrong labels, and no long shots.
     expected_wrong = np.sort(scores)[::-1][: round(scores.sum())]
-    flagged = scores >= max(FLAG_FROM, min(expected_wrong, default=1))
+    flagged = scores >= min(expected_wrong, default=1)
+    flagged |= (followers[rows] > 0) | np.isin(rows, twins.index)
+    # A model with no skill would only flag the rarer labels.
+    flagged &= (scores >= FLAG_FROM) & (skilled | ((counts[rows] > 0).sum(axis=1) > 1))
+
+    is_own = np.arange(len(names)) == labels[:, None]
+    rivals = np.where(is_own, -np.inf, belief).argmax(axis=1) if len(rows) else labels
+    expected = np.minimum(priors / priors.sum(axis=1, keepdims=True), 0.99)
+    alike, twin_of = (labels[nearest] == rivals[:, None]).sum(axis=1), twins.to_dict()
 
     def reason(row: int) -> str:
-        if conflicts.copies[row]:
-            return conflicts.describe(row)
-        label, expected = labels[row], priors[row] / priors[row].sum()
-        belief = priors[row] + counts[row]
-        belief[label] = -1
-        rival = belief.argmax()
-        leans_away = expected[rival] > expected[label]
+        label, rival, votes = labels[row], rivals[row], int(counts[row].sum())
+        if duplicates.copies[row]:
+            return duplicates.describe(row)
+        leans_away = expected[row, rival] > expected[row, label]
         words = (
-            f"{_support(counts[row, label], counts[row].sum())} “{names[label]}”"
+            f"{_support(counts[row, label], votes)} “{names[label]}”"
             f"{', but' if leans_away else ', and'} from the text alone the model expects "
-            f"{expected[rival]:.0%} of annotators to choose “{names[rival]}”."
+            f"{expected[row, rival]:.0%} of annotators to choose “{names[rival]}”."
         )
-        if alike := (labels[nearest[row]] == rival).sum():
-            verb = "has" if alike == 1 else "have"
-            words += f" {alike} of its {nearest.shape[1]} nearest posts {verb} that label."
+        if owed[row, label] > NOTABLE_LEANING * votes:
+            who = "annotator picks" if votes == 1 else "annotators pick"
+            words += f" Its {who} “{names[label]}” more readily than others do."
+        if row in twin_of:
+            words += f" A near-duplicate is labelled “{names[labels[twin_of[row]]]}”."
+        elif alike[row]:
+            verb = "is" if alike[row] == 1 else "are"
+            words += (
+                f" {alike[row]} of its {nearest.shape[1]} nearest posts {verb} “{names[rival]}”."
+            )
         return words
 
-    return pd.DataFrame(
-        {"score": scores, "flagged": flagged, "reason": [reason(row) for row in rows.tolist()]},
-        index=standing.posts.index[rows],
+    def anchoring(row: int) -> str:
+        return f" It is the anchor of {followers[row]:,} other posts." if followers[row] > 1 else ""
+
+    reasons = [reason(row) + anchoring(row) for row in rows.tolist()]
+    items = pd.DataFrame(
+        {"score": scores, "flagged": flagged, "reason": reasons}, posts.index[rows]
     )
+    return items.join(pd.Series(posts.index[twins], posts.index[twins.index], name="twin_id"))
 
 
 def _support(votes: int, total: int) -> str:

@@ -15,6 +15,7 @@ from relook.core.standing import Standing
 FOLDS = 5
 MIN_REPEATED_POSTS = 20
 DECORATION = re.compile(r"^\W*rt\b|https?://\S+|@\w+|<(?:user|url)>|&#?\w+;")
+WORD = re.compile(r"[^\W_]+")
 
 Scorer = Callable[[np.ndarray, np.ndarray, Progress], np.ndarray]
 """Fits on the first rows, and returns one row of outputs for each of the second."""
@@ -27,6 +28,7 @@ class Examples:
     texts: list[str]
     counts: np.ndarray  # votes per label
     withheld: np.ndarray  # test posts, which are scored but never fitted on
+    families: np.ndarray | None = None  # like `copies`, with near-duplicates joined
 
     @classmethod
     def of(cls, standing: Standing) -> "Examples":
@@ -53,8 +55,13 @@ class Examples:
         return (self.counts > 0).sum(axis=1) > 1
 
     @cached_property
-    def groups(self) -> np.ndarray:
+    def copies(self) -> np.ndarray:
         return np.array([duplicate_group(text) for text in self.texts], dtype=np.int64)
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Posts of one group are never on both sides of a fit."""
+        return self.copies if self.families is None else self.families
 
     @property
     def can_learn(self) -> bool:
@@ -66,27 +73,35 @@ class Examples:
         return len(split) >= MIN_REPEATED_POSTS and 0 < split.sum() < len(split)
 
 
+def words_of(text: str) -> list[str]:
+    """Without case, punctuation, links, mentions and retweet marks."""
+    return WORD.findall(DECORATION.sub("", unicodedata.normalize("NFKC", text).casefold()))
+
+
 def duplicate_group(text: str) -> int:
-    """A hash that ignores case, spacing, punctuation, links, mentions and retweet marks."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    words = re.sub(r"[\W_]+", "", DECORATION.sub("", folded)) or "".join(folded.split())
+    words = "".join(words_of(text) or text.casefold().split())
     return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=7).digest())
+
+
+def fold_masks(examples: Examples, folds: int = FOLDS) -> tuple[np.ndarray, np.ndarray]:
+    """Posts x folds: which posts each fold's model is fitted on, and which it scores.
+
+    A post's fold comes from its text alone, so it stays put when posts are added or reordered.
+    A post that no model sees, not even as a duplicate, is scored by every fold's model.
+    """
+    own = examples.groups[:, None] % folds == np.arange(folds)
+    unseen = ~np.isin(examples.groups, examples.groups[examples.fitted])
+    return examples.fitted[:, None] & ~own, own | unseen[:, None]
 
 
 def cross_fit(
     examples: Examples, score: Scorer, width: int, folds: int = FOLDS, progress: Progress = silent
 ) -> np.ndarray:
-    """Out-of-fold outputs, with NaN for posts that no model could be fitted for.
-
-    A post's fold comes from its text alone, so it stays put when posts are added or reordered.
-    A post that no model sees, not even as a duplicate, gets the mean over all folds' models.
-    """
-    fold = examples.groups % folds
-    unseen = ~np.isin(examples.groups, examples.groups[examples.fitted])
-    total, models = np.zeros((2, len(fold), width))
+    """Out-of-fold outputs, with NaN for posts that no model could be fitted for."""
+    masks = fold_masks(examples, folds)
+    total, models = np.zeros((2, len(examples.texts), width))
     for number in range(folds):
-        fitted = np.flatnonzero(examples.fitted & (fold != number))
-        held = np.flatnonzero(unseen | (fold == number))
+        fitted, held = (np.flatnonzero(mask[:, number]) for mask in masks)
         if len(fitted) and len(held):
             outputs = score(fitted, held, part(progress, number / folds, (number + 1) / folds))
             total[held] += np.nan_to_num(outputs)

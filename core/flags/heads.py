@@ -1,69 +1,58 @@
-"""Cheap signals: logistic regression on frozen embeddings and on character n-grams."""
+"""Cheap signals: ridge regression on frozen embeddings and on character n-grams."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression
+from scipy.linalg import cholesky, solve_triangular
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-from relook.core.flags.folds import Examples, cross_fit
+from relook.core.flags.folds import Examples
+from relook.core.flags.ridge import ridge
 from relook.core.flags.signal import About, Signal
-from relook.core.progress import Progress, silent
 
-LANDMARKS = 2000
-
-Features = Any  # a dense or a sparse matrix, one row a post
-
-
-def label_head(
-    name: str, examples: Examples, features: Features, progress: Progress = silent
-) -> Signal:
-    def score(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
-        return _regress(features[fitted], examples.shares[fitted], features[held])
-
-    outputs = cross_fit(examples, score, examples.counts.shape[1], progress=progress)
-    return Signal(name, About.LABEL, outputs)
+LANDMARKS = 1500
+MOST_CELLS = 100_000_000  # so a large dataset gets fewer landmarks
+BLOCK = 10_000
 
 
-def disagreement_head(name: str, examples: Examples, features: Features) -> Signal:
-    """Learn directly which posts split their voters."""
-
-    def score(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
-        fitted = fitted[examples.repeated[fitted]]
-        targets = np.eye(2)[examples.split[fitted].astype(int)]
-        return _regress(features[fitted], targets, features[held])[:, 1:]
-
-    return Signal(name, About.DISAGREEMENT, cross_fit(examples, score, 1))
+@dataclass(frozen=True)
+class Head:
+    signals: list[Signal]
+    weights: (
+        np.ndarray
+    )  # features x folds x targets: the labels, then a split vote if it is learned
 
 
-def kernel_head(name: str, examples: Examples, vectors: np.ndarray) -> Signal:
-    """A head that can bend: it reads a post's likeness to each of a sample of others."""
-    fitted = vectors[examples.fitted]
-    kernel = Nystroem(gamma=1, n_components=min(LANDMARKS, len(fitted)), random_state=0)
-    # Doubled, which loosens the regression's penalty to suit features this flat.
-    return label_head(name, examples, 2 * kernel.fit(fitted).transform(vectors))
+def head(name: str, examples: Examples, features: LinearOperator, penalty: float) -> Head:
+    """Learn each label's share of the votes and, where the data allows, whether they split."""
+    labels, splits = examples.counts.shape[1], examples.can_learn_disagreement
+    split = [np.where(examples.repeated, examples.split, np.nan)] if splits else []
+    fit = ridge(examples, features, np.column_stack([examples.shares, *split]), penalty)
+    shares = np.clip(fit.outputs[:, :labels], 0.05 / labels, 1)
+    signals = [Signal(name, About.LABEL, shares / shares.sum(axis=1, keepdims=True))]
+    if splits:
+        doubts = np.clip(fit.outputs[:, labels:], 0, 1)
+        signals.append(Signal(f"{name}, on split votes", About.DISAGREEMENT, doubts))
+    return Head(signals, fit.weights)
 
 
-def character_ngrams(texts: list[str]) -> Features:
-    """TF-IDF of 2- to 5-grams. They need no language, and see through creative spelling."""
-    hasher = HashingVectorizer(
-        analyzer="char_wb", ngram_range=(2, 5), alternate_sign=False, norm=None, dtype=np.float32
-    )
-    counts = hasher.transform(texts)
-    shared = np.flatnonzero(counts.getnnz(axis=0) > 1)
-    counts = counts[:, shared if len(shared) else [0]]
-    return TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+def linear(vectors: np.ndarray) -> LinearOperator:
+    return aslinearoperator(vectors - vectors.mean(axis=0))
 
 
-def _regress(features: Features, shares: np.ndarray, held: Features) -> np.ndarray:
-    """Fit to vote shares: a post is one weighted row for each label that got a vote."""
-    rows, labels = np.nonzero(shares)
-    probabilities = np.zeros((held.shape[0], shares.shape[1]))
-    if len(set(labels)) < 2:
-        probabilities[:, labels[:1]] = 1
-        return probabilities
-    model = LogisticRegression(C=4, max_iter=200)
-    model.fit(features[rows], labels, sample_weight=shares[rows, labels])
-    probabilities[:, model.classes_] = model.predict_proba(held)
-    return probabilities
+def curved(examples: Examples, vectors: np.ndarray) -> LinearOperator:
+    """Each vector with its RBF likeness to a sample of others (Nyström), so a head can bend."""
+    count = min(LANDMARKS, MOST_CELLS // len(vectors))
+    landmarks = vectors[np.unique(examples.copies, return_index=True)[1][:count]]
+
+    def likeness(some: np.ndarray) -> np.ndarray:
+        return np.exp(2 * (some @ landmarks.T - 1))
+
+    root = cholesky(likeness(landmarks) + 0.01 * np.eye(len(landmarks), dtype="f4"), lower=True)
+    features = np.empty((len(vectors), len(landmarks) + vectors.shape[1]), np.float32)
+    for start in range(0, len(vectors), BLOCK):
+        some = vectors[start : start + BLOCK]
+        whitened = solve_triangular(root, likeness(some).T, lower=True, check_finite=False).T
+        features[start : start + BLOCK] = np.hstack([whitened, 0.7 * some])
+    features -= features.mean(axis=0)
+    return aslinearoperator(features)

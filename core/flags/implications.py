@@ -1,25 +1,18 @@
-"""Suspicious implications: does the written implication fit its post?
-
-No file says which implications are wrong, so a classifier learns to tell the real pairs from
-shuffled ones, on features that compare an implication with a post.
-"""
-
-from typing import Any
+"""Suspicious implications: does the written implication fit its post?"""
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.preprocessing import normalize
 
-from relook.core.flags.folds import Examples, cross_fit
-from relook.core.progress import Progress
+from relook.core.flags import implication_faults as faults
+from relook.core.flags.folds import Examples
+from relook.core.flags.implication_fit import Misfit
+from relook.core.standing import Standing
 
-ASSUMED_WRONG = 0.1  # turns the classifier's even odds into those of a real dataset
 FLAG_FROM = 0.4
 MIN_POSTS = 30
-SHUFFLES = 3
+MOST_SUGGESTIONS = 500
+CANDIDATES = 10
+GOOD_FIT = 0.03
 
 
 def statements(implications: pd.DataFrame) -> list[str]:
@@ -31,86 +24,73 @@ def statements(implications: pd.DataFrame) -> list[str]:
 
 
 def flag_implications(
-    pairs: pd.DataFrame, post_vectors: np.ndarray, vectors: np.ndarray, seed: int
+    standing: Standing,
+    examples: Examples,
+    post_vectors: np.ndarray,
+    vectors: np.ndarray,
+    membership: np.ndarray,
+    seed: int,
 ) -> pd.DataFrame:
-    """score, flagged and reason for each row of `pairs`, which has post, text and withheld."""
-    examples = Examples(pairs.post.tolist(), np.ones((len(pairs), 1)), pairs.withheld.to_numpy())
-    if len(set(examples.groups[examples.fitted])) < MIN_POSTS:
-        return _by_similarity((post_vectors * vectors).sum(axis=1)).set_axis(pairs.index)
-
-    comparison, rng = (
-        _Comparison(pairs, examples, post_vectors, vectors),
-        np.random.default_rng(seed),
+    """post_id, score, flagged, reason and suggestion, by implication_id."""
+    posts, pairs = standing.posts, standing.live_implications
+    rows = posts.index.get_indexer(pairs.post_id)
+    pairs = pairs.assign(post=posts.text.iloc[rows].values, label=posts.label.iloc[rows].values)
+    examples = Examples(
+        pairs.post.tolist(), np.ones((len(rows), 1)), examples.withheld[rows], examples.groups[rows]
     )
-    real = comparison.features(np.arange(len(pairs)))
-    shuffled = [comparison.features(rng.permutation(len(pairs))) for _ in range(SHUFFLES)]
-
-    def judge(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
-        features = pd.concat([pairing.iloc[fitted] for pairing in (real, *shuffled)])
-        is_shuffled = np.arange(len(features)) >= len(fitted)
-        model = LogisticRegression(C=10, class_weight="balanced").fit(features, is_shuffled)
-        return model.decision_function(real.iloc[held])[:, None]
-
-    scores = expit(np.nan_to_num(cross_fit(examples, judge, 1)[:, 0]) + logit(ASSUMED_WRONG))
-    columns = {"score": scores, "flagged": scores >= FLAG_FROM, "reason": _reasons(real)}
-    return pd.DataFrame(columns, index=pairs.index)
-
-
-class _Comparison:
-    def __init__(
-        self, pairs: pd.DataFrame, examples: Examples, posts: np.ndarray, vectors: np.ndarray
-    ) -> None:
-        self.posts, self.vectors = posts, vectors
-        # Centred, because all implications of a dataset resemble each other.
-        offsets = vectors - vectors[examples.fitted].mean(axis=0)
-        self.centred = normalize(offsets)
-
-        def predict(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
-            return Ridge(alpha=3).fit(posts[fitted], offsets[fitted]).predict(posts[held])
-
-        self.usual = normalize(np.nan_to_num(cross_fit(examples, predict, vectors.shape[1])))
-
-        by_post = pd.DataFrame(self.centred).groupby(examples.groups)
-        self.has_others = by_post[0].transform("size").to_numpy() > 1
-        self.others = normalize(by_post.transform("sum").to_numpy() - self.centred)
-        self.others *= self.has_others[:, None]
-
-        hasher = HashingVectorizer(
-            analyzer="char_wb", ngram_range=(4, 4), alternate_sign=False, norm=None, binary=True
-        )
-        words: Any = TfidfTransformer().fit_transform(hasher.transform([*pairs.post, *pairs.text]))
-        self.post_words, self.words = words[: len(pairs)], words[len(pairs) :]
-
-    def features(self, order: np.ndarray) -> pd.DataFrame:
-        """Each post against the implication that `order` gives it."""
-        overlap = np.asarray(self.post_words.multiply(self.words[order]).sum(axis=1)).ravel()
-        return pd.DataFrame(
-            {
-                "meaning": (self.posts * self.vectors[order]).sum(axis=1),
-                "usual": (self.usual * self.centred[order]).sum(axis=1),
-                "others": (self.others * self.centred[order]).sum(axis=1),
-                "has_others": self.has_others,
-                "wording": np.sqrt(overlap),
-            }
-        )
-
-
-def _reasons(features: pd.DataFrame) -> list[str]:
-    closer = (1 - features.rank(pct=True)).clip(upper=0.99)
-    unlike_others = features.has_others & (features.others < 0.1)
-    return [
-        f"{meaning:.0%} of implications are closer in meaning to their post, and {usual:.0%} are "
-        "more like what similar posts imply."
-        + (" It is unlike the post's other implications." if unlike else "")
-        for meaning, usual, unlike in zip(closer.meaning, closer.usual, unlike_others, strict=True)
+    labelled = posts.label[posts.label != ""]
+    shares = pd.Series(labelled.index.isin(pairs.post_id), labelled.index).groupby(labelled).mean()
+    # Each with how surely it shows that the implication needs mending.
+    found = [
+        (0.95, faults.says_nothing(pairs)),
+        (0.6, faults.repeats_the_post(pairs)),
+        (FLAG_FROM, faults.on_a_harmless_post(pairs, shares)),
     ]
+    misfit = None
+    if len(set(examples.groups[examples.fitted])) >= MIN_POSTS:
+        misfit = Misfit(examples, post_vectors[rows], pairs.text.tolist(), vectors, seed)
+        scores, reasons = misfit.scores(), misfit.reasons()
+        found.append((0.5, faults.names_the_wrong_group(pairs, examples, misfit.posts)))
+    else:
+        scores, reasons = _by_similarity((post_vectors[rows] * vectors).sum(axis=1))
 
-
-def _by_similarity(cosines: np.ndarray) -> pd.DataFrame:
+    named = [
+        " ".join(filter(None, own)) for own in zip(*(words for _, words in found), strict=True)
+    ]
     reasons = [
+        f"{fault} {reason}".strip() if score >= FLAG_FROM or not fault else fault
+        for fault, reason, score in zip(named, reasons, scores, strict=True)
+    ]
+    for weight, words in found:
+        scores = np.where(np.array(words, dtype=bool), weight + (1 - weight) * scores, scores)
+    items = pairs[["post_id"]].assign(score=scores, flagged=scores >= FLAG_FROM, reason=reasons)
+    offers = _suggestions(pairs.text, scores, membership[rows], misfit) if misfit else {}
+    return items.assign(suggestion=[offers.get(row, "") for row in range(len(items))])
+
+
+def _suggestions(
+    texts: pd.Series, scores: np.ndarray, clusters: np.ndarray, misfit: Misfit
+) -> dict[int, str]:
+    """For the worst rows, the best fit among the sound implications of their cluster."""
+    worst = np.argsort(-scores, kind="stable")[: min(MOST_SUGGESTIONS, (scores >= FLAG_FROM).sum())]
+    groups, wording, offers = misfit.examples.groups, pd.factorize(texts.str.lower())[0], []
+    for row in worst:
+        taken = np.isin(wording, wording[groups == groups[row]])
+        sound = np.flatnonzero((clusters == clusters[row]) & (scores < FLAG_FROM) & ~taken)
+        nearest = sound[np.argsort(-misfit.posts[sound] @ misfit.posts[row])[:CANDIDATES]]
+        offers += [(row, other) for other in nearest]
+    if not offers:
+        return {}
+    table = pd.DataFrame(offers, columns=["row", "other"])
+    table["score"] = misfit.of_pairs(table.row.to_numpy(), table.other.to_numpy())
+    best = table[table.score < GOOD_FIT].sort_values("score").drop_duplicates("row")
+    return dict(zip(best.row, texts.iloc[best.other], strict=True))
+
+
+def _by_similarity(cosines: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Flagged from a cosine of 0.1 down."""
+    return np.interp(cosines, [-1, 0.1, 1], [1, FLAG_FROM, 0]), [
         f"Its similarity to the post is {cosine:.2f}, where 1 is the same meaning. There are too "
         "few implications to learn what a good one looks like."
         for cosine in cosines
     ]
-    columns = {"score": np.clip(1 - cosines, 0, 1), "flagged": cosines < 0.1, "reason": reasons}
-    return pd.DataFrame(columns)

@@ -1,24 +1,44 @@
 """Two questions about a Dirichlet distribution over how annotators would vote."""
 
 import numpy as np
-from scipy.special import gammainc, gammaincinv, gammaln
-
-NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
+from scipy.special import gammaln
 
 
-def chance_outvoted(alpha: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The chance that a large panel would prefer some other label to the given one.
+def chance_outvoted(
+    alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, more: np.ndarray
+) -> np.ndarray:
+    """The chance that another label leads once `more` votes have joined each post's `counts`."""
+    chances = np.empty(len(alpha))
+    for size in np.unique(more):
+        rows = more == size
+        chances[rows] = 1 - _chance_standing(alpha[rows], counts[rows], labels[rows], int(size))
+    return np.clip(chances, 0, 1)
 
-    A Dirichlet draw is independent gammas, rescaled. The label wins when its gamma is the largest,
-    which is integrated over that gamma's quantiles.
+
+def _chance_standing(
+    alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, more: int
+) -> np.ndarray:
+    """Exactly. A Dirichlet-multinomial is a product with a factor for each label's new votes, so
+    multiplying polynomials sums over every way to share the votes that no rival wins by.
     """
-    is_own = np.arange(alpha.shape[1]) == labels[:, None]
-    own = alpha[is_own]
-    wins = np.zeros(len(alpha))
-    for node, weight in zip((NODES + 1) / 2, WEIGHTS / 2, strict=True):
-        beaten = gammainc(alpha, gammaincinv(own, node)[:, None])
-        wins += weight * beaten.prod(axis=1, where=~is_own)
-    return np.clip(1 - wins, 0, 1)
+    posts, votes = np.arange(len(alpha)), np.arange(more + 1)
+    factors = _ways(alpha[:, :, None], votes)
+    own_factors, own_counts = factors[posts, labels], counts[posts, labels]
+    factors[posts, labels] = votes == 0
+    standing = np.zeros(len(alpha))
+    for own in range(more + 1):
+        left = more - own
+        allowed = counts[:, :, None] + votes <= (own_counts + own)[:, None, None]
+        product = np.broadcast_to(votes[: left + 1] == 0, (len(alpha), left + 1))
+        for factor in np.moveaxis(factors * allowed, 1, 0):
+            terms = [(product[:, : n + 1] * factor[:, n::-1]).sum(axis=1) for n in range(left + 1)]
+            product = np.column_stack(terms)
+        standing += own_factors[:, own] * product[:, left]
+    return standing / _ways(alpha.sum(axis=1), np.array(more))
+
+
+def _ways(alpha: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    return np.exp(gammaln(alpha + votes) - gammaln(alpha) - gammaln(votes + 1))
 
 
 def chance_of_split(alpha: np.ndarray, panel: int) -> np.ndarray:

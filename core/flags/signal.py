@@ -6,6 +6,9 @@ from enum import StrEnum
 import numpy as np
 
 NEIGHBOURHOOD = "neighbourhood vote"  # the share that disagreed, then the forecast
+GRADIENTS = "integrated gradients"
+
+Span = tuple[int, int, float]  # a word's start and end, and its pull on a signal, from -1 to 1
 
 
 class About(StrEnum):

@@ -16,8 +16,9 @@ from relook.core.flags.signal import About, Signal
 from relook.core.progress import Progress
 
 # Single votes say nothing about concentration. Then the model counts for this many votes.
-DEFAULT_CONCENTRATION = 2.0
+DEFAULT_CONCENTRATION = 4.0
 SMALLEST_SHARE = 1e-3
+MOST_FITTED = 20_000  # posts, which is plenty for a handful of weights
 
 
 def stack(examples: Examples, signals: list[Signal]) -> np.ndarray:
@@ -48,6 +49,7 @@ def _cross_fit(examples: Examples, signals: list[Signal], covered: np.ndarray) -
 
     def score(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
         fitted = fitted[covered[fitted]]
+        fitted = fitted[:: len(fitted) // MOST_FITTED + 1]
         parameters = _fit(opinions[fitted], doubts[fitted], examples.counts[fitted])
         mean, concentration = _prior(parameters, opinions[held], doubts[held])
         return mean * concentration[:, None]

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
+from sklearn.preprocessing import normalize
 
 from relook.core.batching import by_token_budget
-from relook.core.device import best_device, memory_explained, token_budget
-from relook.core.models import Pretrained, loading
+from relook.core.device import best_device, memory_explained, mixed_precision, token_budget
+from relook.core.models import MAX_TOKENS, Pretrained, loading
 from relook.core.progress import Progress, silent
-
-MAX_TOKENS = 256
 
 
 @memory_explained()
@@ -35,7 +34,8 @@ def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> n
     vectors = []
     for done, rows in enumerate(batches, 1):
         batch = [texts[row] for row in rows]
-        vectors.append(encoder.encode(batch, batch_size=len(rows), normalize_embeddings=True))
+        with mixed_precision(device, on_cpu=True):
+            vectors.append(normalize(encoder.encode(batch, batch_size=len(rows))))
         progress(done / len(batches))
     return np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
 

@@ -1,37 +1,32 @@
 """The map: UMAP in two dimensions."""
 
-import os
 import warnings
 
 import numpy as np
-from platformdirs import user_cache_path
 
-from relook.core.semantics.neighbours import nearest_others
+from relook.core.semantics.graph import NEIGHBOURS, Graph
+from relook.core.semantics.neighbours import nearest
 
-NEIGHBOURS = 15
+PLACING_NEIGHBOURS = 3
 
 
-def lay_out(vectors: np.ndarray, seed: int) -> np.ndarray:
-    """An x and a y for each unit vector. Identical vectors share a spot."""
-    # UMAP would make an island of each heap of duplicates.
-    distinct, spot = np.unique(vectors, axis=0, return_inverse=True)
-    if len(distinct) <= 2 * NEIGHBOURS:
-        return _principal_plane(distinct)[spot]
+def lay_out(vectors: np.ndarray, graph: Graph, seed: int) -> np.ndarray:
+    """An x and a y for each unit vector. Copies share a spot."""
+    points = vectors[graph.firsts]
+    if len(points) <= 2 * (NEIGHBOURS + 1):
+        return _principal_plane(points)[graph.node]
 
-    # Importing umap compiles it, which takes minutes unless the result is kept somewhere lasting.
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(user_cache_path("relook") / "numba"))
     import umap
 
-    rows, cosines = nearest_others(distinct, NEIGHBOURS - 1)
     # UMAP expects each row to list itself first.
-    graph = (
-        np.column_stack([np.arange(len(distinct)), rows]).astype(np.int32),
-        np.pad(np.maximum(1 - cosines, 0), ((0, 0), (1, 0))),
+    known = (
+        np.column_stack([np.arange(len(points)), graph.neighbours]).astype(np.int32),
+        np.pad(np.maximum(1 - graph.cosines, 0), ((0, 0), (1, 0))),
     )
     reducer = umap.UMAP(
-        n_neighbors=NEIGHBOURS,
+        n_neighbors=NEIGHBOURS + 1,
         metric="cosine",
-        precomputed_knn=graph,
+        precomputed_knn=known,
         init="pca",
         compatibility_layout=False,
         min_dist=0.02,
@@ -40,7 +35,16 @@ def lay_out(vectors: np.ndarray, seed: int) -> np.ndarray:
         random_state=seed,
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return reducer.fit_transform(distinct)[spot]
+        return reducer.fit_transform(points)[graph.node]
+
+
+def extend(spots: np.ndarray, vectors: np.ndarray, graph: Graph) -> np.ndarray:
+    """Leave the first posts on their `spots`, and put each later one among its nearest of them."""
+    old = graph.firsts < len(spots)
+    placed, points = spots[graph.firsts[old]], vectors[graph.firsts]
+    around = placed[nearest(points[~old], points[old], PLACING_NEIGHBOURS)[0]]
+    # Neighbours may lie on different islands, and their mean in the sea between.
+    return np.vstack([placed, 0.8 * np.median(around, axis=1) + 0.2 * around[:, 0]])[graph.node]
 
 
 def _principal_plane(vectors: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from relook.core.store.frames import among, fetch
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 
-RESULT_TABLES = (t.signals, t.clusters, t.predictions, t.coordinates, t.flags, t.evaluations)
+RESULT_TABLES = [table for table in t.schema.sorted_tables if "run_id" in table.c]
 
 
 def publish(
@@ -41,6 +41,12 @@ def signal_rows(signals: list[Signal], post_ids: pd.Index, labels: list[str]) ->
     ids = post_ids.to_numpy("<i8").tobytes()
     rows = [(s.name, s.about, labels, ids, s.outputs.astype("<f4").tobytes()) for s in signals]
     return pd.DataFrame(rows, columns=["name", "about", "labels", "post_ids", "outputs"])
+
+
+def flag_rows(queues: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    columns = [column.name for column in t.flags.c if column.name != "run_id"]
+    rows = pd.concat([items.reindex(columns=columns).astype(object) for items in queues])
+    return rows.fillna({"suggestion": ""}).astype({"implication_id": "Int64", "twin_id": "Int64"})
 
 
 def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> dict[str, Signal]:
@@ -71,6 +77,20 @@ def predictions(
         .where(p.run_id == run.id, among(p.post_id, post_ids))
     )
     return _indexed(workspace, query, "post_id")
+
+
+def nearest_ids(workspace: Workspace, run: Run) -> np.ndarray:
+    p = t.predictions.c
+    query = sa.select(p.nearest_ids).where(p.run_id == run.id).order_by(p.post_id)
+    with workspace.reading() as connection:
+        return np.array(connection.scalars(query).all(), dtype=np.int64)
+
+
+def highlights(workspace: Workspace, sources: list[Run], post_ids: Collection[int]) -> pd.DataFrame:
+    h = t.highlights.c
+    query = sa.select(t.highlights).where(h.run_id.in_([run.id for run in sources]))
+    with workspace.reading() as connection:
+        return fetch(connection, query.where(among(h.post_id, post_ids)).order_by(h.run_id))
 
 
 def coordinates(workspace: Workspace, run: Run | None) -> pd.DataFrame:

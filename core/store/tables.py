@@ -198,6 +198,15 @@ flags = Table(
     Column("implication_id", Integer),
     Column("score", Float, nullable=False),
     Column("flagged", Boolean, nullable=False),
-    *_texts("reason"),
+    *_texts("reason", "suggestion"),
+    Column("twin_id", Integer),
     sqlite_with_rowid=False,
+)
+
+# The words of a post that pull a model towards `label`, or towards a split vote.
+highlights = _per_post(
+    "highlights",
+    Column("about", Text, primary_key=True),
+    *_texts("label", "source"),
+    Column("spans", JSON, nullable=False),
 )

@@ -29,15 +29,19 @@ def on_post(dataset: Dataset, queue: Queue, post: pd.Series, labels: list[str]) 
         form.note()
 
 
-def on_implication(dataset: Dataset, implication: pd.Series) -> None:
+def on_implication(dataset: Dataset, implication: pd.Series, suggestion: str) -> None:
     form = _Form(dataset, Queue.IMPLICATIONS, implication.post_id, implication.name)
     with st.form(form.key, border=False, enter_to_submit=False):
         with st.container(horizontal=True):
             form.button("Keep", Action.KEEP)
             form.button("Drop", Action.DROP)
             form.send_and_skip()
+        if suggestion:
+            st.caption(
+                "A similar post in its cluster has this implication. Use or edit it if it fits."
+            )
         with st.container(horizontal=True):
-            form.field("text", "A better implication")
+            form.field("text", "A better implication", suggestion)
             form.button("Rewrite", Action.REWRITE)
         form.note()
 
@@ -72,9 +76,9 @@ class _Form:
     def note(self) -> None:
         self.field("note", "Note (optional)")
 
-    def field(self, name: str, words: str) -> None:
+    def field(self, name: str, words: str, value: str = "") -> None:
         st.text_input(
-            words, key=f"{self.key}-{name}", placeholder=words, label_visibility="collapsed"
+            words, value, key=f"{self.key}-{name}", placeholder=words, label_visibility="collapsed"
         )
 
     def _record(self, action: Action, label: str) -> None:

@@ -1,7 +1,7 @@
 """Showing users' text as text. Markdown would fetch any image that a post or a label names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 
@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.errors import RelookError
+from relook.core.flags.signal import Span
 from relook.dashboard.components.colours import label_colour
 
 
@@ -33,11 +34,31 @@ def in_chart(text: str) -> str:
     return escape(text, quote=False)
 
 
-def card(text: str, facts: str, *, context: str = "", main: bool = False) -> str:
+def marked(text: str, spans: Sequence[Span]) -> str:
+    """As HTML, with each span shaded by how hard it pulls, and underlined if it pulls away."""
+    parts, done = [], 0
+    for start, end, pull in spans:
+        mark = f'<mark class="{"towards" if pull > 0 else "away"}" style="--pull:{abs(pull):.2f}">'
+        parts += [escape(text[done:start]), mark, escape(text[start:end]), "</mark>"]
+        done = end
+    return "".join([*parts, escape(text[done:])]).strip()
+
+
+def legend(highlight: pd.Series) -> None:
+    towards = f"“{highlight.label}”" if highlight.label else "a split vote"
+    st.html(
+        f'<div class="legend">Words that pull <mark class="towards">towards {escape(towards)}'
+        f'</mark> and <mark class="away">away from it</mark>, by {escape(highlight.source)}</div>'
+    )
+
+
+def card(
+    text: str, facts: str, *, context: str = "", main: bool = False, spans: Sequence[Span] = ()
+) -> str:
     before = f'<div class="context" dir="auto">{escape(context)}</div>' if context else ""
     return (
         f'<div class="card{" main" if main else ""}">{before}'
-        f'<div class="text" dir="auto">{escape(text.strip())}</div>'
+        f'<div class="text" dir="auto">{marked(text, spans)}</div>'
         f'<div class="facts">{escape(facts)}</div></div>'
     )
 

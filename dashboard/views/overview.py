@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from relook.core import review
+from relook.core import forecasts, review
 from relook.core.choices import Depth, Method, Queue
 from relook.core.errors import counted
 from relook.core.store import runs
@@ -27,9 +27,11 @@ def show() -> None:
     progress = review.queue_progress(dataset) if run else {}
     st.info(f"**Next:** {_next_step(dataset, progress, summary['decided'].get('sent', 0))}")
     if run:
-        for column, queue in zip(st.columns(3, border=True), Queue, strict=True):
+        for column, queue in zip(st.columns(len(Queue), border=True), Queue, strict=True):
             with column:
                 _queue_card(run, queue, *progress[queue])
+        if review.scored_counts(run)[Queue.ERRORS]:
+            _forecast(dataset, run)
 
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -43,6 +45,11 @@ def show() -> None:
 
 
 COUNTS = ("posts", "votes", "annotators", "implications")
+RELIABILITY_HELP = (
+    "Checked on this dataset's posts, each scored by models that never saw it. For wrong labels "
+    "the model is shown one vote and foretells whether the others outvote it. Dots on the diagonal "
+    "mean that the chances are right."
+)
 SIGNALS_HELP = (
     "The models behind the queues, and how well each matches this dataset's votes on posts that "
     "it never saw. *Split votes* and *neighbourhood vote* predict disagreement; the rest, labels."
@@ -56,7 +63,7 @@ def _next_step(dataset: Dataset, progress: dict[Queue, tuple[int, int]], sent: i
         return "scan the dataset to find the posts that deserve another look."
     if review.is_outdated(dataset) and not jobs.is_busy(dataset):
         return "scan again, because posts or votes were imported after the last scan."
-    for queue in (Queue.ERRORS, Queue.IMPLICATIONS, Queue.DISAGREEMENT):
+    for queue in (Queue.ERRORS, Queue.IMPLICATIONS, Queue.DUPLICATES, Queue.DISAGREEMENT):
         if waiting := progress[queue][0]:
             return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*, worst first."
     if sent:
@@ -75,6 +82,31 @@ def _queue_card(run: Run, queue: Queue, waiting: int, raised: int) -> None:
         destination = "review", {"open_queue": queue}
         st.button("Review", f"review-{queue}", on_click=navigation.go, args=destination)
         st.caption(f"{raised - waiting:,} of {counted(raised, 'flag')} settled")
+
+
+def _forecast(dataset: Dataset, run: Run) -> None:
+    forecast = forecasts.forecast(dataset, st.session_state.get("reviews", 100))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(plain(str(forecast)), width="stretch")
+        if not forecast.lacking:
+            st.number_input(
+                "Reviews",
+                1,
+                100_000,
+                100,
+                50,
+                key="reviews",
+                width=130,
+                label_visibility="collapsed",
+            )
+        with st.popover("Can the scores be trusted?"):
+            st.plotly_chart(
+                charts.reliability(forecast.reliability), config={"displayModeBar": False}
+            )
+            st.caption(RELIABILITY_HELP, width=480)
+            for queue in (Queue.ERRORS, Queue.DISAGREEMENT):
+                if lacking := forecasts.why_only_a_ranking(run, queue):
+                    st.caption(f"*{queues.TITLES[queue]}* is only a ranking: {lacking}.", width=480)
 
 
 def _job_buttons(dataset: Dataset, scanned: bool) -> None:

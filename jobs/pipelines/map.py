@@ -3,19 +3,39 @@
 import numpy as np
 import pandas as pd
 
-from relook.core.semantics.layout import lay_out
-from relook.core.store import datasets
+from relook.core.flags.folds import Examples
+from relook.core.semantics import layout
+from relook.core.semantics.graph import Graph
+from relook.core.store import datasets, results, runs
 from relook.jobs.context import RunContext
-from relook.jobs.embedding import embedded
+from relook.jobs.embedding import embedded, neighbour_graph, sentence_encoder
+
+# A map stays as readers know it until this share of its posts came after it was laid out.
+REDRAW_FROM = 0.05
 
 
 def run(context: RunContext) -> None:
-    posts = datasets.load(context.dataset).posts
-    vectors = embedded(context, context.settings["encoder"], posts.text.tolist(), "Embedding posts")
-    context.publish({}, coordinates=coordinates(context, posts.index, vectors))
+    standing = datasets.load(context.dataset)
+    examples, post_ids = Examples.of(standing), standing.posts.index
+    encoder = sentence_encoder(context, context.settings["encoder"], examples.texts)
+    vectors = embedded(context, encoder, examples.texts, "Embedding posts")
+    graph = neighbour_graph(context, encoder, standing, examples, vectors)
+
+    last = runs.latest(context.dataset, runs.Kind.MAP)
+    same = last and last.settings == context.settings and context.has_space_of(last)
+    laid_out = (last.metrics or {})["laid_out"] if last and same else 0
+    if laid_out >= (1 - REDRAW_FROM) * len(post_ids):
+        known = results.coordinates(context.workspace, last).sort_index().to_numpy()
+        spots = layout.extend(known, vectors, graph)
+    else:
+        spots, laid_out = laid_out_anew(context, vectors, graph), len(post_ids)
+    context.publish({"laid_out": laid_out}, coordinates=coordinates(post_ids, spots))
 
 
-def coordinates(context: RunContext, post_ids: pd.Index, vectors: np.ndarray) -> pd.DataFrame:
+def laid_out_anew(context: RunContext, vectors: np.ndarray, graph: Graph) -> np.ndarray:
     context.stage("Laying out the map (the first one after installing takes a minute or two)")
-    spots = lay_out(vectors, context.settings["seed"])
+    return layout.lay_out(vectors, graph, context.settings["seed"])
+
+
+def coordinates(post_ids: pd.Index, spots: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(spots, post_ids, ["x", "y"]).reset_index()

@@ -5,9 +5,10 @@ import shutil
 import numpy as np
 
 from relook.core.flags.folds import Examples
+from relook.core.semantics.graph import Graph
 from relook.core.store import datasets
 from relook.jobs.context import RunContext
-from relook.jobs.pipelines.map import coordinates
+from relook.jobs.pipelines.map import coordinates, laid_out_anew
 from relook.jobs.pipelines.train import fine_tuning
 
 
@@ -20,9 +21,10 @@ def run(context: RunContext) -> None:
     encoder.save(context.workspace.model_folder(context.run.id))
     progress = context.stage("Embedding posts in the trained space")
     vectors = encoder.read(encoder.tokenize(examples.texts), progress).vectors
+    spots = laid_out_anew(context, vectors, Graph.of(vectors, examples.copies))
     metrics = {"history": history.condensed(), "labels": standing.labels}
     context.publish(
         metrics | {"last_post_id": int(post_ids.max())},
-        coordinates=coordinates(context, post_ids, vectors),
+        coordinates=coordinates(post_ids, spots),
     )
     shutil.rmtree(context.checkpoints, ignore_errors=True)

@@ -5,22 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from relook.core.choices import Depth
-from relook.core.flags.heads import label_head
+from relook.core.flags.heads import head, linear
 from relook.core.flags.signal import Signal
 from relook.core.models import TOXICITY_ENCODER
 from relook.core.store import runs
 from relook.jobs.context import RunContext
-from relook.jobs.embedding import embedded
+from relook.jobs.embedding import embedded, in_english
 from relook.jobs.scoring import Scoring
 
 
 def run(context: RunContext) -> None:
     scoring = Scoring(context, context.settings["encoder"])
     signals = list(_extended_to_new_posts(context, scoring))
-    if context.settings["depth"] == Depth.FULL and scoring.examples.can_learn:
-        texts = scoring.examples.texts
+    examples, texts = scoring.examples, scoring.examples.texts
+    # The toxicity model reads only English.
+    if (
+        context.settings["depth"] == Depth.FULL
+        and examples.can_learn
+        and in_english(context, texts)
+    ):
         vectors = embedded(context, TOXICITY_ENCODER, texts, "Reading with the toxicity model")
-        signals.append(label_head("toxicity encoder", scoring.examples, vectors))
+        signals += head("toxicity encoder", examples, linear(vectors), 1).signals
     scoring.publish(signals)
 
 

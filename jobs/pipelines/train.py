@@ -8,12 +8,11 @@ from relook.core.contrastive.crossfit import FOLDS, FineTuning
 from relook.core.contrastive.encoder import Encoder
 from relook.core.errors import RelookError
 from relook.core.flags.folds import Examples
-from relook.core.flags.heads import kernel_head
 from relook.core.standing import Standing
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import pinned
 from relook.jobs.material import borrowed_posts, recipe_of, training_posts
-from relook.jobs.plans import sentence_encoder
+from relook.jobs.plans import chosen_encoder
 from relook.jobs.scoring import Scoring
 
 # The job's next run starts from the same encoder, and reuses what its frozen layers computed.
@@ -21,20 +20,18 @@ _start = lru_cache(maxsize=1)(Encoder.start)
 
 
 def run(context: RunContext) -> None:
-    scoring = Scoring(context, sentence_encoder(context.dataset))
+    scoring = Scoring(context, chosen_encoder(context.dataset))
     tuning = fine_tuning(context, scoring.standing, scoring.examples)
     borrowed = borrowed_posts(context, scoring.examples)
     progress = context.stage(f"Training {FOLDS} models, one for each fold")
-    signals = tuning.signals(borrowed, progress)
-    context.stage("Fitting the kernel model")
-    scoring.publish([*signals, kernel_head("embedding kernel", scoring.examples, scoring.vectors)])
+    scoring.publish(*tuning.signals(borrowed, progress))
 
 
 def fine_tuning(context: RunContext, standing: Standing, examples: Examples) -> FineTuning:
     if not examples.can_learn:
         raise RelookError("Training needs votes for at least two labels outside the test split.")
     rows = np.flatnonzero(examples.fitted)
-    recipe = recipe_of(context, context.settings, len(rows))
+    recipe = recipe_of(context, context.settings, examples.texts, len(rows))
     return FineTuning(
         examples,
         training_posts(context, context.settings, standing, examples.shares, rows),

@@ -35,7 +35,7 @@ def run(context: RunContext) -> None:
     labels, shares = (AGREEMENT, own.agreement) if direct else (own.labels, own.examples.shares)
     rows, dev, _ = own.checked_splits(context.dataset.name, direct)
 
-    recipe = recipe_of(context, settings, len(rows))
+    recipe = recipe_of(context, settings, own.examples.texts, len(rows))
     posts = training_posts(context, settings, standing, shares, rows)
     start = Encoder.start(pinned(context, recipe.encoder), labels, recipe)
     validation = Posts(standing.posts.text.to_numpy(object), shares)[dev]

@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from relook.core import browsing, exporting, review
+from relook.core import browsing, exporting, forecasts, review
 from relook.core.choices import Export, Queue, choose
 from relook.core.errors import RelookError, listed
 from relook.core.experiments import trials
 from relook.core.experiments.results import Experiment
+from relook.core.forecasts import Forecast
 from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
@@ -187,7 +188,7 @@ def delete_experiment(name: str, *, unfinished: bool = False) -> None:
 def runs(dataset: str) -> pd.DataFrame:
     """Every run with its job, status, settings, provenance and metrics, oldest first."""
     columns = ["id", "job_id", "kind", "status", "stage", "progress", "seconds_left", "error"]
-    columns += ["settings", "provenance", "metrics"]
+    columns += ["started_at", "finished_at", "settings", "provenance", "metrics"]
     table = pd.DataFrame(map(vars, run_store.of_dataset(_find(dataset))), columns=columns)
     return table.astype({"progress": float, "seconds_left": float})
 
@@ -211,10 +212,16 @@ def queue(dataset: str, name: str, top: int | None = None) -> pd.DataFrame:
     if top is not None and top < 0:
         raise RelookError("`top` cannot be negative.")
     table = review.queue_table(_find(dataset), choose(Queue, name), top)
-    implication = ["implication"] if name == Queue.IMPLICATIONS else []
-    columns = ["rank", "id", "text", *implication, "label", "votes", "score", "flagged", "reason"]
+    own = {"implications": ["implication", "suggestion"], "duplicates": ["duplicate_id"]}
+    columns = ["rank", "id", "text", *own.get(name, []), "label", "votes", "score", "flagged"]
+    columns += ["reason", "words"]
     table = table.rename(columns={"key": "id"})[columns]
     return table.astype({"flagged": int}).reset_index(drop=True)
+
+
+def forecast(dataset: str, reviews: int = 100) -> Forecast:
+    """About how many labels are wrong, and how many of them the next `reviews` will find."""
+    return forecasts.forecast(_find(dataset), reviews)
 
 
 def decide(

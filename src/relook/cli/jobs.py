@@ -25,7 +25,7 @@ def scan(
     seed: int = 0,
     background: Background = False,
 ) -> None:
-    """Cluster the posts, rank the three queues and lay out the map."""
+    """Cluster the posts, rank the queues and lay out the map."""
     _start(name, partial(relook.scan, name, depth=depth, encoder=encoder, seed=seed), background)
 
 
@@ -102,4 +102,5 @@ def _start(name: str, start: Callable[..., int], background: bool) -> None:
         start(watch=watch)
     for queue in Queue:
         say(f"{queue}: {counted(len(relook.queue(name, queue)), 'open flag')}")
+    say(str(relook.forecast(name)))
     say("Review them with `relook serve`, or list them with `relook queue`.")

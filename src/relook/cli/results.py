@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Name, Out, say, write
+from relook.cli.terminal import As, Name, Out, emit, say, write
 from relook.core.choices import Export, Queue
 
 app = typer.Typer()
@@ -33,6 +33,12 @@ def queue(
 ) -> None:
     """Write the items that nobody has settled, worst first."""
     write(relook.queue(name, queue, top), out, format)
+
+
+@app.command()
+def forecast(name: Name, reviews: Annotated[int, typer.Option(min=1, metavar="N")] = 100) -> None:
+    """Say about how many labels are wrong, and how many the next N reviews will find."""
+    emit(f"{relook.forecast(name, reviews)}\n")
 
 
 @app.command()

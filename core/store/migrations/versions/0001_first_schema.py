@@ -113,10 +113,26 @@ def upgrade() -> None:
         sa.Column("score", sa.Float(), nullable=False),
         sa.Column("flagged", sa.Boolean(), nullable=False),
         sa.Column("reason", sa.Text(), server_default="", nullable=False),
+        sa.Column("suggestion", sa.Text(), server_default="", nullable=False),
+        sa.Column("twin_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["run_id"], ["runs.id"], name=op.f("fk_flags_run_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("run_id", "queue", "rank", name=op.f("pk_flags")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "highlights",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("post_id", sa.Integer(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), server_default="", nullable=False),
+        sa.Column("source", sa.Text(), server_default="", nullable=False),
+        sa.Column("spans", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_highlights_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "post_id", "about", name=op.f("pk_highlights")),
         sqlite_with_rowid=False,
     )
     op.create_table(

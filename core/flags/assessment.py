@@ -1,0 +1,110 @@
+"""From signals to ranked queues, each post's predictions, and what they let a lead expect."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from relook.core.choices import Queue
+from relook.core.flags import calibration
+from relook.core.flags.disagreement import flag_disagreement, forecast_splits
+from relook.core.flags.duplicates import Duplicates, flag_duplicates
+from relook.core.flags.errors import flag_errors
+from relook.core.flags.folds import Examples
+from relook.core.flags.quality import balanced, quality
+from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
+from relook.core.flags.stack import stack
+from relook.core.semantics.clusters import Clusters
+from relook.core.standing import Standing
+
+NO_SKILL = "on posts that it has not seen, the model does no better than the base rates"
+SINGLE_VOTES = "too few posts have several votes to learn how far annotators differ"
+
+
+class Assessment:
+    def __init__(
+        self,
+        standing: Standing,
+        examples: Examples,
+        signals: list[Signal],
+        duplicates: Duplicates,
+        clusters: Clusters,
+        nearest: np.ndarray,
+        implications: pd.DataFrame,
+    ) -> None:
+        self.standing, self.examples, self.signals = standing, examples, signals
+        self.priors = priors = stack(examples, signals)
+        self.shares = priors / priors.sum(axis=1, keepdims=True)
+        self.tilted = balanced(examples, self.shares)
+        self.skilled = skilled = calibration.has_skill(examples, priors)
+        self.splits = splits = forecast_splits(examples, priors, signals, skilled)
+        known = standing, examples, duplicates, priors
+        self.items = {
+            Queue.ERRORS: flag_errors(*known, skilled, clusters, nearest),
+            Queue.DISAGREEMENT: flag_disagreement(*known, splits),
+            Queue.IMPLICATIONS: implications,
+            Queue.DUPLICATES: flag_duplicates(standing, duplicates),
+        }
+
+    @cached_property
+    def queues(self) -> dict[Queue, pd.DataFrame]:
+        """Worst first. What a reviewer has settled keeps its place, and is not flagged again."""
+        ranked = {}
+        for queue, items in self.items.items():
+            on_posts = queue != Queue.IMPLICATIONS
+            subjects = self.standing.posts if on_posts else self.standing.implications
+            unsettled = subjects.status[items.index] == ""
+            items = items.assign(flagged=items.flagged & unsettled, unsettled=unsettled)
+            items = items.sort_values("score", ascending=False, kind="stable").reset_index()
+            ranked[queue] = items.assign(queue=str(queue), rank=items.index + 1)
+        return ranked
+
+    def predictions(self) -> pd.DataFrame:
+        post_ids, disagreement = self.standing.posts.index, self.items[Queue.DISAGREEMENT]
+        # The extra column stands for no prediction.
+        choice = np.pad(np.nan_to_num(self.tilted, nan=-1), ((0, 0), (0, 1))).argmax(axis=1)
+        chances = np.pad(self.shares, ((0, 0), (0, 1)), constant_values=np.nan)
+        columns = {
+            "predicted": np.array([*self.standing.labels, ""], dtype=object)[choice],
+            "confidence": chances[np.arange(len(choice)), choice],
+            "error_score": self.items[Queue.ERRORS].score,
+            "disagreement_score": disagreement.score,
+            "likely_disagreement": disagreement.flagged.reindex(post_ids, fill_value=False),
+        }
+        return pd.DataFrame(columns, post_ids)
+
+    def metrics(self) -> dict[str, Any]:
+        flagged = {queue: items["rank"][items.flagged] for queue, items in self.queues.items()}
+        shown = [s for s in self.signals if s.about == About.LABEL or s.name == NEIGHBOURHOOD]
+        if shown:
+            shown.append(Signal("all signals", About.LABEL, self.tilted))
+        if self.splits.checked:
+            likely = np.where(np.isnan(self.splits.chances), np.nan, self.splits.likely)
+            shown.append(Signal("split votes", About.DISAGREEMENT, likely[:, None]))
+        return {
+            "flagged": {queue: len(ranks) for queue, ranks in flagged.items()},
+            "last_flag": {queue: int(max(ranks, default=0)) for queue, ranks in flagged.items()},
+            "scored": {queue: len(items) for queue, items in self.queues.items()},
+            "macro_f1": quality(self.examples, shown),
+            "calibration": {Queue.ERRORS: self._on_errors(), Queue.DISAGREEMENT: self._on_splits()},
+        }
+
+    def _on_errors(self) -> dict[str, Any]:
+        if not (self.skilled and self.examples.can_learn_disagreement):
+            return {"lacking": SINGLE_VOTES if self.skilled else NO_SKILL, "reliability": []}
+        items = self.queues[Queue.ERRORS]
+        return {
+            "lacking": "",
+            "reliability": calibration.error_reliability(self.examples, self.priors),
+            "wrong": float(items.score.sum()),
+        }
+
+    def _on_splits(self) -> dict[str, Any]:
+        examples, chances = self.examples, self.splits.chances
+        if not self.splits.checked:
+            lacking = NO_SKILL if examples.can_learn_disagreement else SINGLE_VOTES
+            return {"lacking": lacking, "reliability": []}
+        rows = examples.repeated & np.isfinite(chances)
+        bins = calibration.reliability(chances[rows], examples.split[rows], np.ones(rows.sum()))
+        return {"lacking": "", "reliability": bins}

@@ -1,0 +1,43 @@
+"""Checking out-of-fold chances against the dataset's own votes."""
+
+import numpy as np
+import pandas as pd
+
+from relook.core.flags.folds import Examples
+from relook.core.flags.posterior import chance_outvoted
+
+STANDARD_ERRORS = 2
+BINS = 10
+MOST_HELD_BACK = 10
+
+Bins = list[dict[str, float]]
+
+
+def has_skill(examples: Examples, priors: np.ndarray) -> bool:
+    """Whether the priors foretell the votes better than the base rates do, beyond chance."""
+    rows = np.flatnonzero(examples.fitted & np.isfinite(priors).all(axis=1))
+    if not len(rows):
+        return False
+    shares, means = examples.shares[rows], priors[rows] / priors[rows].sum(axis=1, keepdims=True)
+    gains = ((shares - shares.mean(axis=0)) ** 2 - (shares - means) ** 2).sum(axis=1)
+    by_text = pd.Series(gains).groupby(examples.groups[rows]).mean()
+    return bool(by_text.mean() > STANDARD_ERRORS * by_text.sem())
+
+
+def reliability(chances: np.ndarray, happened: np.ndarray, weights: np.ndarray) -> Bins:
+    """For each tenth of the chances: their mean, how often it happened, and on how many posts."""
+    cases = pd.DataFrame({"predicted": chances, "observed": happened, "posts": 1}, dtype=float)
+    sums = cases.mul(weights, axis=0).groupby(np.minimum(chances * BINS // 1, BINS - 1)).sum()
+    means = sums[["predicted", "observed"]].div(sums.posts, axis=0)
+    return means.assign(posts=sums.posts).to_dict("records")
+
+
+def error_reliability(examples: Examples, priors: np.ndarray) -> Bins:
+    """Show one vote of a post that has three or more: do the rest outvote it as foretold?"""
+    votes = examples.counts.sum(axis=1)
+    usable = (votes >= 3) & (votes <= MOST_HELD_BACK + 1) & np.isfinite(priors).all(axis=1)
+    rows, labels = np.nonzero(examples.counts * usable[:, None])
+    counts, shown = examples.counts[rows], np.eye(priors.shape[1])[labels]
+    chances = chance_outvoted(priors[rows] + shown, shown, labels, votes[rows] - 1)
+    outvoted = counts.max(axis=1, initial=0) > examples.counts[rows, labels]
+    return reliability(chances, outvoted, examples.shares[rows, labels])
