@@ -47,7 +47,9 @@ def settings_of(run: Run, dataset_names: Mapping[int, str]) -> dict[str, Any]:
     provenance, method = run.provenance or {}, run.settings["method"]
     known = {"paraphrases": "", "recipe": "default"} | provenance.get("recipe", {})
     known |= run.settings | provenance.get("suggested", {})
-    known["sentence_encoder"] = provenance.get("sentence_encoder", known.get("sentence_encoder"))
+    known["sentence_encoder"] = provenance.get(
+        "sentence_encoder", known.get("sentence_encoder") or None
+    )
     settings = {
         n: known[n] for n in TUNABLE if known.get(n) is not None and method in SETTINGS[n].methods
     }
