@@ -35,8 +35,8 @@ def fresh(name: str, rows: object) -> None:
 
 def published_votes(data: Path, name: str) -> pd.DataFrame:
     files = [data / "sbic/SBIC.v2.dev.csv"] if name == "SBIC" else data.glob(f"lewidi/{name}_*")
-    fresh("source", sorted(files))
-    votes = relook.export("source", "votes").query("label != ''")
+    relook.import_data(sorted(files), name)  # it stays, and so do its embeddings
+    votes = relook.export(name, "votes").query("label != ''")
     votes = votes.drop_duplicates(["id", "annotator"])
     return votes.filter(["id", "text", "context", "annotator", "label", "split"])
 

@@ -87,7 +87,7 @@ class Scoring:
         meaning = heads.head(
             "sentence embeddings", examples, heads.curved(examples, self.vectors), 3
         )
-        spelling = heads.head("character n-grams", examples, ngrams.features, 3)
+        spelling = heads.head("character n-grams", examples, ngrams.features, 6, counts=True)
         explainer = highlights.by_ngrams(examples, ngrams, spelling.weights)
         return meaning.signals + spelling.signals, [explainer]
 

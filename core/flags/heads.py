@@ -23,11 +23,13 @@ class Head:
     )  # features x folds x targets: the labels, then a split vote if it is learned
 
 
-def head(name: str, examples: Examples, features: LinearOperator, penalty: float) -> Head:
+def head(
+    name: str, examples: Examples, features: LinearOperator, penalty: float, counts: bool = False
+) -> Head:
     """Learn each label's share of the votes and, where the data allows, whether they split."""
     labels, splits = examples.counts.shape[1], examples.can_learn_disagreement
     split = [np.where(examples.repeated, examples.split, np.nan)] if splits else []
-    fit = ridge(examples, features, np.column_stack([examples.shares, *split]), penalty)
+    fit = ridge(examples, features, np.column_stack([examples.shares, *split]), penalty, counts)
     shares = np.clip(fit.outputs[:, :labels], 0.05 / labels, 1)
     signals = [Signal(name, About.LABEL, shares / shares.sum(axis=1, keepdims=True))]
     if splits:

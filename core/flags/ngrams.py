@@ -2,14 +2,12 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, aslinearoperator, norm
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
-
-BLOCK = 10_000
 
 
 class Ngrams:
-    """TF-IDF, kept as posts x words times words x n-grams: a quarter of the size multiplied out."""
+    """Counts, kept as posts x words times words x n-grams: a quarter of the size multiplied out."""
 
     def __init__(self, texts: list[str]) -> None:
         counter = CountVectorizer(analyzer=lambda text: text.lower().split() or [""], binary=True)
@@ -19,13 +17,11 @@ class Ngrams:
             analyzer="char_wb", ngram_range=(2, 5), alternate_sign=False, norm=None, dtype="f4"
         )
         grams = hasher.transform(counter.get_feature_names_out())
-        uses = grams.T @ words.getnnz(axis=0)
-        shared = np.flatnonzero(uses > 1) if (uses > 1).any() else np.arange(1)
-        rarity = 1 + np.log((1 + len(texts)) / (1 + np.minimum(uses[shared], len(texts))))
-        self.grams = grams[:, shared] @ sparse.diags(rarity.astype(np.float32))
-        blocks = (words[start : start + BLOCK] for start in range(0, len(texts), BLOCK))
-        lengths = np.concatenate([norm(block @ self.grams, axis=1) for block in blocks])
-        self.words = sparse.diags(1 / np.maximum(lengths, 1)) @ words
+        shared = np.flatnonzero(grams.T @ words.getnnz(axis=0) > 1)
+        self.grams = grams[:, shared if len(shared) else [0]]
+        # Each n-gram counts for less in a long post.
+        lengths = np.maximum(words @ self.grams.getnnz(axis=1), 1)
+        self.words = sparse.diags(np.sqrt(lengths.mean() / lengths, dtype=np.float32)) @ words
 
     @property
     def features(self) -> LinearOperator:

@@ -1,14 +1,17 @@
 """Ridge regression for every fold and target at once, which reads the features far fewer times."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
+from scipy.special import logit
 
 from relook.core.flags.folds import FOLDS, Examples, fold_masks
 
 TOLERANCE = 0.01  # the residual that may remain, as a share of the targets' spread
 MOST_STEPS = 200
+SMOOTHING = 5  # posts at the base rate that each feature is taken to have, besides its own
 
 
 @dataclass(frozen=True)
@@ -17,31 +20,58 @@ class Fit:
     weights: np.ndarray  # features x folds x targets
 
 
-def ridge(examples: Examples, features: LinearOperator, targets: np.ndarray, penalty: float) -> Fit:
-    """Each target is fitted on the posts for which it is not NaN."""
+def ridge(
+    examples: Examples,
+    features: LinearOperator,
+    targets: np.ndarray,
+    penalty: float,
+    counts: bool = False,
+) -> Fit:
+    """Each target is fitted on the posts for which it is not NaN.
+
+    Features that are `counts` are scaled by their naive Bayes log odds (Wang and Manning 2012), so
+    that a few telling words are not drowned by the many others.
+    """
     fitted, held = fold_masks(examples)
-    used = fitted[:, :, None] & ~np.isnan(targets)[:, None]
-    sizes, targets = used.sum(axis=0), np.nan_to_num(targets)[:, None]
-    means = (used * targets).sum(axis=0) / np.maximum(sizes, 1)
-    centred = (used * (targets - means)).astype(np.float32).reshape(len(used), -1)
-    weights = features.H @ _solve(features, used.reshape(centred.shape), centred, penalty)
-    scoring = held[:, :, None] & (sizes > 0)
-    total = (scoring * ((features @ weights).reshape(used.shape) + means)).sum(axis=1)
+    shape = len(targets), FOLDS, targets.shape[1]
+    # From here on there is a column for each fold and target.
+    targets = np.tile(targets.astype(np.float32), FOLDS)
+    used = fitted.repeat(shape[2], axis=1) & ~np.isnan(targets)
+    sizes, targets = used.sum(axis=0, dtype=np.float32), np.where(used, targets, 0)
+    means = targets.sum(axis=0) / np.maximum(sizes, 1)
+    emphasis = _emphasis(features, used, targets, means) if counts else np.float32(1)
+
+    def weights_of(dual: np.ndarray) -> np.ndarray:
+        return emphasis * (features.H @ dual)
+
+    dual = _solve(
+        lambda d: used * (features @ weights_of(d)) + penalty * d, used * (targets - means)
+    )
+    weights, scoring = weights_of(dual), held[:, :, None] & (sizes > 0).reshape(shape[1:])
+    total = (scoring * (features @ weights + means).reshape(shape)).sum(axis=1)
     models = scoring.sum(axis=1)
-    return Fit(total / np.where(models, models, np.nan), weights.reshape(len(weights), FOLDS, -1))
+    return Fit(total / np.where(models, models, np.nan), weights.reshape(-1, *shape[1:]))
 
 
-def _solve(
-    features: LinearOperator, used: np.ndarray, centred: np.ndarray, penalty: float
+def _emphasis(
+    features: LinearOperator, used: np.ndarray, targets: np.ndarray, means: np.ndarray
 ) -> np.ndarray:
-    """Conjugate gradients on the dual. Each column steps alone, so no fold hears of another."""
-    solution, residual = np.zeros_like(centred), centred.copy()
+    """Squared log odds, scaled so that a post's features have a length of about 1."""
+    uses, means = features.H @ used.astype(np.float32), means.clip(0.001, 0.999)
+    rates = (features.H @ targets + SMOOTHING * means) / (uses + SMOOTHING)
+    squares = (logit(rates.clip(1e-6, 1 - 1e-6)) - logit(means)) ** 2
+    return squares * used.sum(axis=0, dtype=np.float32) / ((uses * squares).sum(axis=0) + 1e-6)
+
+
+def _solve(multiply: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray) -> np.ndarray:
+    """Conjugate gradients. Each column steps alone, so that no fold hears of another."""
+    solution, residual = np.zeros_like(wanted), wanted.copy()
     direction, left = residual.copy(), (residual**2).sum(axis=0)
     enough = TOLERANCE**2 * left
     for _ in range(MOST_STEPS):
         if not (active := left > enough).any():
             break
-        image = used * (features @ (features.H @ direction)) + penalty * direction
+        image = multiply(direction)
         step = active * left / np.where(active, (direction * image).sum(axis=0), 1)
         solution += step * direction
         residual -= step * image
