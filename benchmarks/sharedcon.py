@@ -63,7 +63,7 @@ def methods(chosen: Namespace) -> None:
     cells = experiment.confusion().query("tested_on == 'IHC'")
     show(
         "Confusion on IHC",
-        cells.pivot(index=["configuration", "label"], columns="guess", values="posts"),
+        cells.pivot(index=["configuration", "label"], columns="guess", values="posts").round(),
     )
     runs = experiment.trials().query("seed == 0").set_index("configuration")
     show("Trials", runs[["dev_macro_f1", "best_epoch", "seconds"]].round(3))

@@ -118,6 +118,7 @@ def test_duplicates_that_clash_in_label_or_split(posts, run_here):
         ("a", LONG, "calm", "train", ""),
         ("near", LONG + " today", "rude", "train", ""),
         ("reply", LONG, "rude", "train", "in answer to something else"),
+        ("threat", LONG + " 🔪", "rude", "train", ""),
         ("b", other, "calm", "train", ""),
         ("leaked", f"RT @someone: {other}!", "calm", "test", ""),
         ("harmless copy", other, "calm", "train", ""),

@@ -1,5 +1,6 @@
 """Copies and near-copies: they share a fold, and should share a label and a split."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ NEAR_COSINE = 0.9
 NEAR_OVERLAP = 0.8  # the share of the two posts' words that both have
 LARGEST_FAMILY = 0.05  # of the posts; a larger one, as templates make, would unbalance the folds
 REVIEWERS_VOTES = 5
+EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 HELD_OUT = {"dev": 1, "test": 2}
 
 
@@ -59,7 +61,8 @@ def families(copies: np.ndarray, graph: Graph, near: pd.DataFrame) -> np.ndarray
 def find_duplicates(standing: Standing, graph: Graph, near: pd.DataFrame) -> Duplicates:
     posts = standing.posts.reset_index(drop=True).assign(node=graph.node)
     posts["stage"] = posts.split.map(HELD_OUT).fillna(0)
-    # The same words can rightly get another label in another context.
+    # The same words can rightly get another label in another context, or with other emoji.
+    posts["context"] += ["".join(sorted(set(EMOJI.findall(text)))) for text in posts.text]
     labelled = posts[posts.label != ""]
     copies = labelled[labelled.groupby(["node", "context"]).label.transform("nunique") > 1]
     counts, sizes = standing.counts.to_numpy().copy(), np.zeros(len(posts), dtype=np.int64)

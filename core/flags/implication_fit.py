@@ -21,7 +21,7 @@ from relook.core.semantics.neighbours import nearest
 ASSUMED_WRONG = 0.1  # turns the classifier's even odds into those of a real dataset
 SHUFFLES = 2
 CROWD = 3000
-STOCK = 0.01  # of all implications
+STOCK = 0.003  # of all implications
 MOST_FITTED = 20_000
 
 
@@ -66,9 +66,9 @@ class Misfit:
 
         by_post = pd.DataFrame(self.vectors).groupby(examples.groups)
         # A stock phrase from the guideline says another kind of thing than a post's other ones.
-        wording = pd.Series([" ".join(words_of(text)) for text in texts])
-        is_stock = wording.map(wording.value_counts()).to_numpy() >= max(10, STOCK * len(texts))
-        self.has_others = (by_post[0].transform("size").to_numpy() > 1) & ~is_stock
+        self.wording = pd.factorize(pd.Series([" ".join(words_of(text)) for text in texts]))[0]
+        self.is_stock = np.bincount(self.wording)[self.wording] >= max(10, STOCK * len(texts))
+        self.has_others = (by_post[0].transform("size").to_numpy() > 1) & ~self.is_stock
         self.others = normalize(by_post.transform("sum").to_numpy() - self.vectors)
 
         rows, rng = np.arange(len(texts)), np.random.default_rng(seed)
@@ -80,7 +80,10 @@ class Misfit:
         odds = self._cross_fit(self.real.columns.drop("others"), np.ones_like(self.has_others))
         consensus = self._cross_fit(["others"], self.has_others)
         odds = np.where(self.has_others & np.isfinite(consensus), (odds + consensus) / 2, odds)
-        return expit(np.nan_to_num(odds) + logit(ASSUMED_WRONG))
+        odds = np.nan_to_num(odds)
+        # A stock phrase is too general to match any post closely, so it is held to its own standard.
+        excess = pd.Series(odds).groupby(self.wording).transform("median") - np.median(odds)
+        return expit(odds - self.is_stock * np.maximum(excess.to_numpy(), 0) + logit(ASSUMED_WRONG))
 
     def of_pairs(self, posts: np.ndarray, implications: np.ndarray) -> np.ndarray:
         """Scores for some rows' posts with other rows' implications."""
