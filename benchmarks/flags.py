@@ -138,21 +138,24 @@ def implications(chosen: Namespace) -> None:
         pairs = pairs.assign(held=held_out(pairs), id=pd.factorize(pairs.text)[0].astype(str))
         cosines = (peer.embed(pairs.text) * peer.embed(pairs.implication)).sum(axis=1)
         table[name, "cosine"] = judged(auroc, pairs.assign(score=-cosines).set_index("id"))
-        found = ranked(pairs).set_index(["id", "implication"]).score
-        scores = found[list(zip(pairs.id, pairs.implication.str.strip(), strict=True))].to_numpy()
-        table[name, "Relook"] = judged(auroc, pairs.assign(score=scores).set_index("id"))
+        keys = list(zip(pairs.id, pairs.implication.str.strip(), strict=True))
+        for depth, queue in ranked(pairs, chosen):
+            scores = queue.set_index(["id", "implication"]).score[keys].to_numpy()
+            table[name, depth] = judged(auroc, pairs.assign(score=scores).set_index("id"))
     show("AUROC", pd.DataFrame(table).T.rename_axis(["task", "method"]))
-    queue = ranked(ihc.assign(id=pd.factorize(ihc.text)[0]))
-    for words in PAPERS_PAIRS:
-        print(
-            f"{words}: rank {queue['rank'][queue.text.str.contains(words)].min()} of {len(queue)}"
-        )
+    for depth, queue in ranked(ihc.assign(id=pd.factorize(ihc.text)[0]), chosen):
+        ranks = [queue["rank"][queue.text.str.contains(words)].min() for words in PAPERS_PAIRS]
+        print(f"\nThe paper's three wrong pairs, {depth}: ranks {ranks} of {len(queue)}")
 
 
-def ranked(pairs: pd.DataFrame) -> pd.DataFrame:
+def ranked(pairs: pd.DataFrame, chosen: Namespace) -> Iterator[tuple[str, pd.DataFrame]]:
+    # As posts of a dataset that stays, these texts keep their embeddings.
+    relook.import_data(
+        pd.concat([pairs.text, pairs.implication]).drop_duplicates().to_frame("text"), "texts"
+    )
     fresh("pairs", pairs[["id", "text", "implication"]])
-    relook.scan("pairs")
-    return relook.queue("pairs", "implications", top=len(pairs))
+    for depth, _ in scans("pairs", chosen):
+        yield depth, relook.queue("pairs", "implications", top=len(pairs))
 
 
 def swapped(pairs: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:

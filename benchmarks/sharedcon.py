@@ -16,7 +16,7 @@ from sklearn.metrics import f1_score
 from tables import TRAINING, options, show, with_intervals
 
 import relook
-from relook.core.models import SMALL_ENCODER
+from relook.core.models import LARGE_ENCODER, SMALL_ENCODER
 
 METHODS = ["ce", "augcon", "impcon", "sharedcon"]
 HATEFUL = {
@@ -103,7 +103,7 @@ def anchors(chosen: Namespace) -> None:
 
 def encoders(chosen: Namespace) -> None:
     names = [
-        "all-mpnet-base-v2",
+        LARGE_ENCODER,
         "princeton-nlp/sup-simcse-bert-base-uncased",
         "WhereIsAI/UAE-Large-V1",
     ]

@@ -21,7 +21,8 @@ def scored_posts(dataset: Dataset, map_run: Run | None = None) -> pd.DataFrame:
     whole = dict.fromkeys(["cluster", "is_anchor", "likely_disagreement"], "Int64")
     spots = results.coordinates(dataset.workspace, map_run or runs.latest(dataset, Kind.MAP))
     posts = post_table(datasets.load(dataset))
-    return posts.join(predictions.astype(whole)).join(spots).fillna({"predicted": ""})
+    posts = posts.join(predictions.astype(whole)).join(spots).fillna({"predicted": ""})
+    return posts.assign(error_score=posts.error_score.mask(posts.decided, 0))
 
 
 def anchors(posts: pd.DataFrame) -> pd.DataFrame:

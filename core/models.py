@@ -12,6 +12,7 @@ from relook.core.errors import RelookError
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 QUICK_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the same, for ONNX Runtime
+LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 BASE_ENCODER = "google-bert/bert-base-uncased"
 SMALL_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BASE_MULTILINGUAL = "google-bert/bert-base-multilingual-cased"

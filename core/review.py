@@ -15,6 +15,7 @@ from relook.core.store.runs import Run
 
 EVERYTHING = 2**31 - 1
 NEAREST_POSTS = 5
+SPARE = 2  # a decision can settle its post and a duplicate
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,10 @@ def open_flags(dataset: Dataset, queue: Queue, top: int | None, reviewer: str = 
     subject = _subject(queue)
     skips = log[(log.action == Action.SKIP) & (log.reviewer == reviewer) & (log.queue == queue)]
     last_flag = (run.metrics or {})["last_flag"][queue]
-    last_rank = last_flag if top is None else min(top + len(log), EVERYTHING)
+    last_rank = last_flag if top is None else min(top + SPARE * len(log), EVERYTHING)
     flags = results.flags(dataset.workspace, run, queue, last_rank)
     flags = flags.assign(place=flags.flagged.cumsum())[flags.flagged | (top is not None)]
-    flags = flags[~flags[subject].isin(_settled(dataset, log)[subject])]
+    flags = flags[~_settled(dataset, queue, flags, log)]
     skipped_at = flags[subject].map(skips.groupby(subject).id.max()).fillna(0)
     flags = flags.assign(skipped=skipped_at > 0, raised=flag_counts(run)[queue])
     return flags.loc[skipped_at.sort_values(kind="stable").index].iloc[:top]
@@ -138,7 +139,17 @@ def _subject(queue: Queue) -> str:
     return "implication_id" if queue == Queue.IMPLICATIONS else "post_id"
 
 
-def _settled(dataset: Dataset, log: pd.DataFrame) -> dict[str, pd.Index]:
-    standing = datasets.load(dataset, set(log.post_id))
-    frames = (standing.posts, standing.implications)
-    return {frame.index.name: frame.index[frame.status != ""] for frame in frames}
+def _settled(dataset: Dataset, queue: Queue, flags: pd.DataFrame, log: pd.DataFrame) -> pd.Series:
+    twinned = flags[flags.twin_id.isin(log.post_id)]
+    standing = datasets.load(dataset, {*log.post_id, *twinned.post_id})
+    subjects = standing.implications if queue == Queue.IMPLICATIONS else standing.posts
+    settled = flags[_subject(queue)].isin(subjects.index[subjects.status != ""])
+    # A clash ends when a reviewer gives the duplicate this post's label. A leak does not.
+    own, twins = (
+        standing.posts.loc[twinned[end]].set_axis(twinned.index) for end in ("post_id", "twin_id")
+    )
+    leaks = (
+        (queue == Queue.DUPLICATES) & own.split.isin(["dev", "test"]) & (own.split != twins.split)
+    )
+    agreed = twins.decided & (own.label == twins.label) & ~leaks
+    return settled | agreed.reindex(flags.index, fill_value=False)

@@ -5,19 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from relook.core.choices import Queue
+from relook.core.choices import Depth, Queue
 from relook.core.flags import duplicates, heads, highlights
 from relook.core.flags.assessment import Assessment
 from relook.core.flags.folds import Examples
 from relook.core.flags.highlights import Explainer
-from relook.core.flags.implications import flag_implications, statements
+from relook.core.flags.implications import flag_implications, texts_to_embed
 from relook.core.flags.ngrams import Ngrams
 from relook.core.flags.signal import About, Signal
+from relook.core.models import LARGE_ENCODER
 from relook.core.review import NEAREST_POSTS
 from relook.core.semantics.clusters import cluster_within_labels
-from relook.core.store import datasets, results
+from relook.core.store import datasets, results, runs
 from relook.jobs.context import RunContext
-from relook.jobs.embedding import embedded, neighbour_graph, sentence_encoder
+from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
 
 CLUSTERS_PER_LABEL = 25
 
@@ -31,9 +32,13 @@ class Scoring:
             context.dataset, standing.posts.index, standing.labels
         )
         encoder = sentence_encoder(context, chosen_encoder, examples.texts)
-        texts = [*examples.texts, *statements(standing.live_implications)]
-        vectors = embedded(context, encoder, texts, "Embedding posts")
-        self.vectors, self.implication_vectors = np.split(vectors, [len(examples.texts)])
+        pairs = texts_to_embed(standing)
+        vectors = embedded(context, encoder, examples.texts + pairs, "Embedding posts")
+        self.vectors, *self.pair_vectors = np.split(vectors, [len(examples.texts)])
+        if pairs and _has_gone_deep(context) and in_english(context, examples.texts):
+            self.pair_vectors.append(
+                embedded(context, LARGE_ENCODER, pairs, "Reading implications")
+            )
         self.graph = graph = neighbour_graph(context, encoder, standing, examples, self.vectors)
         near = duplicates.near_copies(examples.texts, graph)
         self.duplicates = duplicates.find_duplicates(standing, graph, near)
@@ -53,9 +58,8 @@ class Scoring:
             self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~examples.withheld
         )
         self.context.stage("Ranking")
-        vectors = self.vectors, self.implication_vectors
         implications = flag_implications(
-            standing, examples, *vectors, clusters.membership, self.seed
+            standing, examples, self.pair_vectors, clusters.membership, self.seed
         )
         nearest = self.graph.nearest_posts
         found = Assessment(
@@ -94,9 +98,11 @@ class Scoring:
     def _highlights(self, found: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
         """For the top of each queue. A later explainer takes the place of an earlier one."""
         post_ids, labels, wanted = self.standing.posts.index, self.standing.labels, {}
+        unsettled = post_ids[self.standing.posts.status == ""]
         for explainer in explainers:
             for queue, items in found.queues.items():
-                top = post_ids.get_indexer(items.post_id[items.unsettled].head(explainer.depth))
+                top = items.post_id[items.post_id.isin(unsettled) | (queue == Queue.IMPLICATIONS)]
+                top = post_ids.get_indexer(top.head(explainer.depth))
                 for about in About if queue == Queue.DISAGREEMENT else [About.LABEL]:
                     wanted.update({(row, about): explainer for row in top.tolist()})
         progress, rows = self.context.stage("Finding the words that matter"), []
@@ -108,3 +114,8 @@ class Scoring:
             rows.append((post_ids[row], about, name, explainer.source, spans))
             progress(len(rows) / len(wanted))
         return pd.DataFrame(rows, columns=["post_id", "about", "label", "source", "spans"])
+
+
+def _has_gone_deep(context: RunContext) -> bool:
+    scans = [context.run, *runs.finished(context.dataset, runs.Kind.SCAN)]
+    return any(run.settings.get("depth") == Depth.FULL for run in scans)

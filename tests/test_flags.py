@@ -7,6 +7,7 @@ from conftest import cli, first_posts, stored
 
 import relook
 from relook.core import review
+from relook.core.flags.folds import words_of
 from relook.core.language import is_english
 from relook.core.models import SMALL_MULTILINGUAL
 from relook.core.store import datasets
@@ -118,7 +119,10 @@ def test_duplicates_that_clash_in_label_or_split(posts, run_here):
         ("a", LONG, "calm", "train", ""),
         ("near", LONG + " today", "rude", "train", ""),
         ("reply", LONG, "rude", "train", "in answer to something else"),
-        ("threat", LONG + " 🔪", "rude", "train", ""),
+        ("he", "वह काला है", "rude", "train", ""),
+        ("banana", "वह केला है", "calm", "train", ""),
+        ("plain", "they run the ferries", "calm", "train", ""),
+        ("marked", "(((they))) run the ferries", "rude", "train", ""),
         ("b", other, "calm", "train", ""),
         ("leaked", f"RT @someone: {other}!", "calm", "test", ""),
         ("harmless copy", other, "calm", "train", ""),
@@ -127,9 +131,17 @@ def test_duplicates_that_clash_in_label_or_split(posts, run_here):
     relook.import_data(pd.concat([posts[:60].assign(split="train", context=""), extra]), "d")
     run_here("d")
     found = relook.queue("d", "duplicates").set_index("id")
-    assert found.duplicate_id.to_dict() == {"leaked": "b", "a": "near", "near": "a"}
+    assert found.duplicate_id.to_dict() == {
+        "leaked": "b",
+        "a": "near",
+        "near": "a",
+        "plain": "marked",
+        "marked": "plain",
+    }
     assert found.reason.leaked == "An identical post is in train, which gives this test post away."
-    assert found.reason.a == "A near-duplicate is labelled “rude”."
+    assert found.reason.a == found.reason.plain == "A near-duplicate is labelled “rude”."
+    relook.decide("d", "near", "relabel", label="calm")
+    assert set(relook.queue("d", "duplicates").id) == {"leaked", "plain", "marked"}
 
 
 def test_a_doubtful_anchor_says_so(posts, run_here):
@@ -179,14 +191,29 @@ def test_a_rescan_learns_from_decisions_and_raises_none_again(posts, run_here):
     relook.decide("d", "p100", "keep")
     for key in family.id[:34]:
         relook.decide("d", key, "relabel", label="rude")
-    scan, _ = run_here("d")
+    run_here("d")
     flags = relook.queue("d", "errors").id
     assert set(flags[:6]) == set(family.id[34:]) and "p100" not in set(flags)
-    assert scan.metrics["flagged"]["errors"] == len(flags)
+    assert relook.scores("d").set_index("id").error_score.p100 == 0
 
     relook.import_data(voted(posts[100:101].assign(label="rude"), 2, 0), "d")
     run_here("d")
     assert "p100" in set(relook.queue("d", "disagreement").id)
+
+
+def test_settling_split_posts_keeps_what_they_teach_and_can_be_undone(posts, run_here):
+    relook.import_data(voted(posts[:150], 3, 0.4), "d")
+    run_here("d")
+    before, worst = relook.scores("d").set_index("id"), relook.queue("d", "errors").id[0]
+    split = before.index[before.votes.str.contains(",") & (before.label != "")]
+    for key in [*split.drop(worst), worst]:
+        relook.decide("d", key, "keep")
+    run_here("d")
+    after = relook.scores("d").set_index("id").disagreement_score.drop(split)
+    assert after.mean() == pytest.approx(before.disagreement_score.drop(split).mean(), rel=0.1)
+    assert worst not in set(relook.queue("d", "errors").id)
+    relook.undo("d")
+    assert relook.queue("d", "errors").id[0] == worst
 
 
 def test_a_rescan_leaves_the_map_as_readers_know_it(sample, run_here):
@@ -204,6 +231,10 @@ def test_a_rescan_leaves_the_map_as_readers_know_it(sample, run_here):
 
 
 GERMAN = ["Diese Leute sollten endlich dahin zurückgehen, wo sie hergekommen sind"]
+
+
+def test_scripts_without_spaces_have_words_to_compare():
+    assert words_of("他们 又来了! OK") == ["他", "们", "又", "来", "了", "ok"]
 
 
 def test_language(sample):

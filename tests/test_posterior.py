@@ -25,6 +25,14 @@ def test_chance_outvoted_is_the_beta_binomial_tail_for_two_labels():
     assert chance_outvoted(alpha, counts, np.zeros(200, int), more) == pytest.approx(expected)
 
 
+def test_a_large_panel_is_approximated_closely():
+    counts = np.array([[52, 48], [55, 45], [60, 40], [9, 4]])
+    alpha, more = counts + 2.0, counts.sum(axis=1) + 1
+    expected = stats.betabinom.sf((more + counts @ [1, -1]) // 2, more, *alpha.T[::-1])
+    found = chance_outvoted(alpha, counts, np.zeros(4, int), more)
+    assert found == pytest.approx(expected, abs=0.02)
+
+
 @pytest.mark.parametrize("alpha", [[2.5, 1.2, 0.4], [1.1, 3, 3, 0.2]])
 def test_both_chances_match_simulation_for_more_labels(alpha):
     shares, counts = rng.dirichlet(alpha, 200_000), np.array([1, 2, 0, 1][: len(alpha)])

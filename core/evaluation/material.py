@@ -31,10 +31,10 @@ class Labelled:
         ]
         used = examples.counts.sum(axis=0)
         labels = sorted({name for name, in_use in zip(names, used, strict=True) if name and in_use})
-        counts = examples.counts @ (np.array(names, object)[:, None] == np.array(labels, object))
+        pooling = np.array(names, object)[:, None] == np.array(labels, object)
         posts = standing.posts
         return cls(
-            replace(examples, counts=counts),
+            replace(examples, counts=examples.counts @ pooling, cast=examples.votes @ pooling),
             labels,
             posts.index.to_numpy(),
             posts.split.to_numpy(object),

@@ -49,13 +49,9 @@ class Assessment:
 
     @cached_property
     def queues(self) -> dict[Queue, pd.DataFrame]:
-        """Worst first. What a reviewer has settled keeps its place, and is not flagged again."""
+        """Worst first. Settled items are there too, and readers leave them out."""
         ranked = {}
         for queue, items in self.items.items():
-            on_posts = queue != Queue.IMPLICATIONS
-            subjects = self.standing.posts if on_posts else self.standing.implications
-            unsettled = subjects.status[items.index] == ""
-            items = items.assign(flagged=items.flagged & unsettled, unsettled=unsettled)
             items = items.sort_values("score", ascending=False, kind="stable").reset_index()
             ranked[queue] = items.assign(queue=str(queue), rank=items.index + 1)
         return ranked

@@ -8,7 +8,6 @@ from relook.core.flags.posterior import chance_outvoted
 
 STANDARD_ERRORS = 2
 BINS = 10
-MOST_HELD_BACK = 10
 
 Bins = list[dict[str, float]]
 
@@ -34,10 +33,10 @@ def reliability(chances: np.ndarray, happened: np.ndarray, weights: np.ndarray) 
 
 def error_reliability(examples: Examples, priors: np.ndarray) -> Bins:
     """Show one vote of a post that has three or more: do the rest outvote it as foretold?"""
-    votes = examples.counts.sum(axis=1)
-    usable = (votes >= 3) & (votes <= MOST_HELD_BACK + 1) & np.isfinite(priors).all(axis=1)
-    rows, labels = np.nonzero(examples.counts * usable[:, None])
-    counts, shown = examples.counts[rows], np.eye(priors.shape[1])[labels]
+    votes = examples.votes.sum(axis=1)
+    usable = (votes >= 3) & np.isfinite(priors).all(axis=1)
+    rows, labels = np.nonzero(examples.votes * usable[:, None])
+    own, shown = examples.votes[rows, labels], np.eye(priors.shape[1])[labels]
     chances = chance_outvoted(priors[rows] + shown, shown, labels, votes[rows] - 1)
-    outvoted = counts.max(axis=1, initial=0) > examples.counts[rows, labels]
-    return reliability(chances, outvoted, examples.shares[rows, labels])
+    outvoted = examples.votes[rows].max(axis=1, initial=0) > own
+    return reliability(chances, outvoted, own / votes[rows])

@@ -43,7 +43,7 @@ def forecast_splits(
 
     # The same stack again, with "agreed" and "split" as the labels, calibrates the forecast.
     outcomes = np.eye(2, dtype=int)[examples.split.astype(int)] * examples.repeated[:, None]
-    judged = replace(examples, counts=outcomes, families=examples.groups)
+    judged = replace(examples, counts=outcomes, cast=None, families=examples.groups)
     views = [chances, *(s.outputs[:, 0] for s in signals if s.about == About.DISAGREEMENT)]
     opinions = [np.clip(np.column_stack([1 - view, view]), 0.02, 0.98) for view in views]
     stacked = stack(judged, [Signal("", About.LABEL, opinion) for opinion in opinions])
@@ -105,7 +105,7 @@ def flag_disagreement(
 
 def panel_size(examples: Examples) -> int:
     """The dataset's usual number of votes on a post, and at least three."""
-    sizes = examples.counts[examples.fitted & examples.repeated].sum(axis=1)
+    sizes = examples.votes[examples.fitted & examples.repeated].sum(axis=1)
     return max(3, int(np.median(sizes))) if len(sizes) else 3
 
 

@@ -14,9 +14,10 @@ from relook.core.standing import Standing, tally
 
 NEAR_COSINE = 0.9
 NEAR_OVERLAP = 0.8  # the share of the two posts' words that both have
+NEARLY = 0.99
 LARGEST_FAMILY = 0.05  # of the posts; a larger one, as templates make, would unbalance the folds
-REVIEWERS_VOTES = 5
-EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
+# Copies that differ in these are only near: emoji, antisemitic brackets, and who is addressed.
+MARKS = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]|\(\(\(|(?<!(?i:rt) )@\w+")
 HELD_OUT = {"dev": 1, "test": 2}
 
 
@@ -26,14 +27,16 @@ class Duplicates:
 
     twins: pd.DataFrame
     counts: np.ndarray  # each post's votes, with those of its conflicting copies
+    reviewed: np.ndarray  # like `counts`: the labels that reviewers gave those copies
     copies: np.ndarray  # how many posts share them; 0 where there is no conflict
     labels: list[str]
 
     def describe(self, row: int) -> str:
+        chosen = self.labels[self.reviewed[row].argmax()]
         return (
             f"It is one of {self.copies[row]} identical posts with conflicting labels, "
             f"whose votes add up to {tally(self.counts[row], self.labels)}."
-        )
+        ) + (f" A reviewer chose “{chosen}” for another." if self.reviewed[row].any() else "")
 
 
 def near_copies(texts: list[str], graph: Graph) -> pd.DataFrame:
@@ -46,7 +49,7 @@ def near_copies(texts: list[str], graph: Graph) -> pd.DataFrame:
         for one, other in zip(nodes, others, strict=True)
     ]
     ends = {"node": np.hstack([nodes, others]), "other": np.hstack([others, nodes])}
-    pairs = pd.DataFrame(ends).assign(likeness=np.minimum(overlaps * 2, 0.99))
+    pairs = pd.DataFrame(ends).assign(likeness=np.minimum(overlaps * 2, NEARLY))
     return pairs[pairs.likeness >= NEAR_OVERLAP].drop_duplicates()
 
 
@@ -61,17 +64,19 @@ def families(copies: np.ndarray, graph: Graph, near: pd.DataFrame) -> np.ndarray
 def find_duplicates(standing: Standing, graph: Graph, near: pd.DataFrame) -> Duplicates:
     posts = standing.posts.reset_index(drop=True).assign(node=graph.node)
     posts["stage"] = posts.split.map(HELD_OUT).fillna(0)
-    # The same words can rightly get another label in another context, or with other emoji.
-    posts["context"] += ["".join(sorted(set(EMOJI.findall(text)))) for text in posts.text]
-    labelled = posts[posts.label != ""]
-    copies = labelled[labelled.groupby(["node", "context"]).label.transform("nunique") > 1]
+    posts["marks"] = [" ".join(sorted(set(MARKS.findall(text)))) for text in posts.text]
+    # The same words can rightly get another label in another context.
+    labelled, same = posts[posts.label != ""], ["node", "context", "marks"]
+    copies = labelled[labelled.groupby(same).label.transform("nunique") > 1]
     counts, sizes = standing.counts.to_numpy().copy(), np.zeros(len(posts), dtype=np.int64)
-    if len(copies):
-        chosen = REVIEWERS_VOTES * (copies.label.to_numpy()[:, None] == np.array(standing.labels))
-        own = np.where(copies.decided.to_numpy()[:, None], chosen, counts[copies.index])
-        pools = pd.DataFrame(own, copies.index).groupby([copies.node, copies.context])
-        counts[copies.index], sizes[copies.index] = pools.transform("sum"), pools.transform("size")
-    return Duplicates(_twins(posts, near), counts, sizes, standing.labels)
+    reviewed = np.zeros_like(counts)
+    if len(rows := copies.index):
+        pools = copies.groupby(same).ngroup()
+        chosen = copies.label.where(copies.decided).to_numpy()[:, None] == np.array(standing.labels)
+        counts[rows] = pd.DataFrame(counts[rows], rows).groupby(pools).transform("sum")
+        reviewed[rows] = pd.DataFrame(chosen, rows).groupby(pools).transform("sum") - chosen
+        sizes[rows] = pools.map(pools.value_counts())
+    return Duplicates(_twins(posts, near), counts, reviewed, sizes, standing.labels)
 
 
 def flag_duplicates(standing: Standing, duplicates: Duplicates) -> pd.DataFrame:
@@ -95,10 +100,13 @@ def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
     """Each post's most telling duplicate. One stands for all that have its label and split."""
     repeated = posts.node[posts.node.duplicated()].unique()
     pairs = pd.concat([near, pd.DataFrame({"node": repeated, "other": repeated, "likeness": 1.0})])
-    facts = posts[["node", "context", "label", "stage"]]
+    facts = posts[["node", "context", "marks", "label", "stage"]]
     kinds = facts.drop_duplicates().reset_index(names="twin").rename(columns={"node": "other"})
     pairs = facts.reset_index(names="row").merge(pairs)
     pairs = pairs.merge(kinds, on=["other", "context"], suffixes=("", "_of_twin"))
+    pairs["likeness"] = pairs.likeness.clip(
+        upper=np.where(pairs.marks == pairs.marks_of_twin, 1, NEARLY)
+    )
     labelled = (pairs.label != "") & (pairs.label_of_twin != "")
     pairs["conflict"] = labelled & (pairs.label != pairs.label_of_twin)
     pairs["leaks"] = pairs.stage > pairs.stage_of_twin

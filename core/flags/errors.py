@@ -11,17 +11,9 @@ from relook.core.semantics.clusters import Clusters
 from relook.core.standing import Standing
 
 FLAG_FROM = 0.25
-FEWEST_MORE, MOST_MORE = 4, 11
+FEWEST_MORE = 4
+REVIEWERS_VOTES = 5  # that a reviewer's label on an identical post counts as
 NOTABLE_LEANING = 0.25  # of the post's votes
-
-
-def error_scores(belief: np.ndarray, counts: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The chance of being outvoted if the panel more than doubled, so that any label could be."""
-    votes = counts.sum(axis=1)
-    # Larger panels are scaled down, to bound the arithmetic.
-    scale = np.minimum(1, (MOST_MORE - 1) / np.maximum(votes, 1))[:, None]
-    more = np.clip(votes + 1, FEWEST_MORE, MOST_MORE)
-    return chance_outvoted(np.maximum(belief, 0.02), counts * scale, labels, more)
 
 
 def flag_errors(
@@ -33,20 +25,26 @@ def flag_errors(
     clusters: Clusters,
     nearest: np.ndarray,
 ) -> pd.DataFrame:
-    """score, flagged and reason, by post_id, for each scored post that has a label."""
+    """score, flagged, reason and twin_id, by post_id, for each scored post with a majority.
+
+    It is the majority that is scored, so that the flag is there again if a decision is undone.
+    """
     posts, names, counts = standing.posts, standing.labels, duplicates.counts
-    labels = pd.Index(names).get_indexer(posts.label)
+    labels, current = (pd.Index(names).get_indexer(posts[name]) for name in ("majority", "label"))
     owed = owed_to_leanings(standing, examples, priors)
-    belief = priors + counts - owed
+    weighed = counts + REVIEWERS_VOTES * duplicates.reviewed
+    belief = np.maximum(priors + weighed - owed, 0.02)
     rows = np.flatnonzero((labels >= 0) & np.isfinite(priors).all(axis=1))
-    scores = error_scores(belief[rows], counts[rows], labels[rows])
-    scores[posts.decided.to_numpy()[rows]] = 0
+    # The panel more than doubles, so that any label could be outvoted.
+    more = np.maximum(weighed.sum(axis=1) + 1, FEWEST_MORE)
+    scores = chance_outvoted(belief[rows], weighed[rows], labels[rows], more[rows])
 
     followers = np.zeros(len(posts), dtype=int)
     followers[clusters.anchors] = np.bincount(clusters.membership) - 1
     twins = duplicates.twins.twin[duplicates.twins.conflict]
     # As many flags as there are expected to be wrong labels, and no long shots.
-    expected_wrong = np.sort(scores)[::-1][: round(scores.sum())]
+    undecided = scores[~posts.decided.to_numpy()[rows]]
+    expected_wrong = np.sort(undecided)[::-1][: round(undecided.sum())]
     flagged = scores >= min(expected_wrong, default=1)
     flagged |= (followers[rows] > 0) | np.isin(rows, twins.index)
     # A model with no skill would only flag the rarer labels.
@@ -55,7 +53,7 @@ def flag_errors(
     is_own = np.arange(len(names)) == labels[:, None]
     rivals = np.where(is_own, -np.inf, belief).argmax(axis=1) if len(rows) else labels
     expected = np.minimum(priors / priors.sum(axis=1, keepdims=True), 0.99)
-    alike, twin_of = (labels[nearest] == rivals[:, None]).sum(axis=1), twins.to_dict()
+    alike, twin_of = (current[nearest] == rivals[:, None]).sum(axis=1), twins.to_dict()
 
     def reason(row: int) -> str:
         label, rival, votes = labels[row], rivals[row], int(counts[row].sum())
@@ -71,7 +69,7 @@ def flag_errors(
             who = "annotator picks" if votes == 1 else "annotators pick"
             words += f" Its {who} “{names[label]}” more readily than others do."
         if row in twin_of:
-            words += f" A near-duplicate is labelled “{names[labels[twin_of[row]]]}”."
+            words += f" A near-duplicate is labelled “{names[current[twin_of[row]]]}”."
         elif alike[row]:
             verb = "is" if alike[row] == 1 else "are"
             words += (
@@ -91,5 +89,5 @@ def flag_errors(
 
 def _support(votes: int, total: int) -> str:
     if votes == total:
-        return {0: "A reviewer chose", 1: "Its only vote is"}.get(total, f"All {total} votes are")
+        return "Its only vote is" if total == 1 else f"All {total} votes are"
     return f"{votes} of {total} votes {'is' if votes == 1 else 'are'}"

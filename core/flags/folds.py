@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import regex
 
 from relook.core.progress import Progress, part, silent
 from relook.core.standing import Standing
@@ -15,7 +16,9 @@ from relook.core.standing import Standing
 FOLDS = 5
 MIN_REPEATED_POSTS = 20
 DECORATION = re.compile(r"^\W*rt\b|https?://\S+|@\w+|<(?:user|url)>|&#?\w+;")
-WORD = re.compile(r"[^\W_]+")
+# In a script without spaces, each character counts as a word.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+WORD = regex.compile(UNSPACED + r"|[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 
 Scorer = Callable[[np.ndarray, np.ndarray, Progress], np.ndarray]
 """Fits on the first rows, and returns one row of outputs for each of the second."""
@@ -29,14 +32,20 @@ class Examples:
     counts: np.ndarray  # votes per label
     withheld: np.ndarray  # test posts, which are scored but never fitted on
     families: np.ndarray | None = None  # like `copies`, with near-duplicates joined
+    cast: np.ndarray | None = None  # like `counts`, but with several votes as they were cast
 
     @classmethod
     def of(cls, standing: Standing) -> "Examples":
-        """A reviewer's label stands in for a post's votes, as a single vote."""
-        posts = standing.posts
+        """A reviewer's label stands in for a post's votes, but does not undo their having split."""
+        posts, cast = standing.posts, standing.counts.to_numpy()
         chosen = posts.label.to_numpy()[:, None] == np.array(standing.labels, dtype=object)
-        counts = np.where(posts.decided.to_numpy()[:, None], chosen, standing.counts.to_numpy())
-        return cls(posts.text.tolist(), counts, (posts.split == "test").to_numpy())
+        counts = np.where(posts.decided.to_numpy()[:, None], chosen, cast)
+        cast = np.where(cast.sum(axis=1, keepdims=True) > 1, cast, counts)
+        return cls(posts.text.tolist(), counts, (posts.split == "test").to_numpy(), cast=cast)
+
+    @property
+    def votes(self) -> np.ndarray:
+        return self.counts if self.cast is None else self.cast
 
     @cached_property
     def fitted(self) -> np.ndarray:
@@ -48,11 +57,11 @@ class Examples:
 
     @cached_property
     def repeated(self) -> np.ndarray:
-        return self.counts.sum(axis=1) > 1
+        return self.votes.sum(axis=1) > 1
 
     @cached_property
     def split(self) -> np.ndarray:
-        return (self.counts > 0).sum(axis=1) > 1
+        return (self.votes > 0).sum(axis=1) > 1
 
     @cached_property
     def copies(self) -> np.ndarray:

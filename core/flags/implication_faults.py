@@ -23,7 +23,7 @@ PLACEHOLDERS = {
     "idk",
 }
 REPEATED = 0.7  # the share of the two texts' words that both have
-STEM = 4  # letters, which join a group's singular, plural and adjective
+STEM = 3  # letters, which join a group's singular, plural and adjective
 MOST_GROUPS = 30
 
 
@@ -32,8 +32,7 @@ def says_nothing(pairs: pd.DataFrame) -> list[str]:
         words = words_of(text)
         if " ".join(words) in PLACEHOLDERS:
             return "It says nothing."
-        # Scripts without spaces make one long word of a sentence.
-        lone = len(words) == 1 and len(words[0]) < 12 and words[0].isascii() and not target
+        lone = len(words) == 1 and not target
         return "It makes no claim about anyone." if lone or words == words_of(target) else ""
 
     return list(map(reason, pairs.text, pairs.target))

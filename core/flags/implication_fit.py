@@ -81,7 +81,7 @@ class Misfit:
         consensus = self._cross_fit(["others"], self.has_others)
         odds = np.where(self.has_others & np.isfinite(consensus), (odds + consensus) / 2, odds)
         odds = np.nan_to_num(odds)
-        # A stock phrase is too general to match any post closely, so it is held to its own standard.
+        # A stock phrase is too general to match any post closely, so it has its own standard.
         excess = pd.Series(odds).groupby(self.wording).transform("median") - np.median(odds)
         return expit(odds - self.is_stock * np.maximum(excess.to_numpy(), 0) + logit(ASSUMED_WRONG))
 

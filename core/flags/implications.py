@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from relook.core.flags import implication_faults as faults
 from relook.core.flags.folds import Examples
@@ -15,23 +16,26 @@ CANDIDATES = 10
 GOOD_FIT = 0.03
 
 
-def statements(implications: pd.DataFrame) -> list[str]:
-    """What to embed. A fragment such as "are lazy" only makes sense after its target."""
-    return [
+def texts_to_embed(standing: Standing) -> list[str]:
+    """Each implication's post, then each implication. "are lazy" needs its target in front."""
+    pairs = standing.live_implications
+    return standing.posts.text[pairs.post_id].tolist() + [
         text if target.casefold() in text.casefold() else f"{target}: {text}"
-        for text, target in zip(implications.text, implications.target, strict=True)
+        for text, target in zip(pairs.text, pairs.target, strict=True)
     ]
 
 
 def flag_implications(
     standing: Standing,
     examples: Examples,
-    post_vectors: np.ndarray,
-    vectors: np.ndarray,
+    embeddings: list[np.ndarray],
     membership: np.ndarray,
     seed: int,
 ) -> pd.DataFrame:
-    """post_id, score, flagged, reason and suggestion, by implication_id."""
+    """post_id, score, flagged, reason and suggestion, by implication_id.
+
+    `embeddings` holds the vectors of `texts_to_embed`, from each encoder that is to have a say.
+    """
     posts, pairs = standing.posts, standing.live_implications
     rows = posts.index.get_indexer(pairs.post_id)
     pairs = pairs.assign(post=posts.text.iloc[rows].values, label=posts.label.iloc[rows].values)
@@ -48,11 +52,15 @@ def flag_implications(
     ]
     misfit = None
     if len(set(examples.groups[examples.fitted])) >= MIN_POSTS:
-        misfit = Misfit(examples, post_vectors[rows], pairs.text.tolist(), vectors, seed)
-        scores, reasons = misfit.scores(), misfit.reasons()
+        odds = []
+        for post_vectors, vectors in (np.split(both, 2) for both in embeddings):
+            misfit = Misfit(examples, post_vectors, pairs.text.tolist(), vectors, seed)
+            odds.append(logit(misfit.scores().clip(1e-9, 1 - 1e-9)))
+        assert misfit
+        scores, reasons = expit(np.mean(odds, axis=0)), misfit.reasons()
         found.append((0.5, faults.names_the_wrong_group(pairs, examples, misfit.posts)))
     else:
-        scores, reasons = _by_similarity((post_vectors[rows] * vectors).sum(axis=1))
+        scores, reasons = _by_similarity(np.multiply(*np.split(embeddings[-1], 2)).sum(axis=1))
 
     named = [
         " ".join(filter(None, own)) for own in zip(*(words for _, words in found), strict=True)

@@ -18,12 +18,12 @@ def owed_to_leanings(standing: Standing, examples: Examples, priors: np.ndarray)
     """
     votes, owed = standing.votes[standing.votes.annotator != ""], np.zeros(priors.shape)
     rows = standing.posts.index.get_indexer(votes.post_id)
-    usable = np.isfinite(priors).all(axis=1)[rows] & ~standing.posts.decided.to_numpy()[rows]
+    usable = np.isfinite(priors).all(axis=1)[rows]
     votes, rows = votes[usable], rows[usable]
     if not len(rows):
         return owed
     chosen = np.eye(priors.shape[1])[pd.Index(standing.labels).get_indexer(votes.label)]
-    expected = priors[rows] + examples.counts[rows] - chosen
+    expected = priors[rows] + standing.counts.to_numpy()[rows] - chosen
     expected /= expected.sum(axis=1, keepdims=True)
 
     def of_other_votes(values: np.ndarray) -> np.ndarray:

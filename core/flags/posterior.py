@@ -1,7 +1,9 @@
 """Two questions about a Dirichlet distribution over how annotators would vote."""
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, ndtr
+
+EXACT_UP_TO = 12  # more votes
 
 
 def chance_outvoted(
@@ -11,8 +13,22 @@ def chance_outvoted(
     chances = np.empty(len(alpha))
     for size in np.unique(more):
         rows = more == size
-        chances[rows] = 1 - _chance_standing(alpha[rows], counts[rows], labels[rows], int(size))
+        standing = _chance_standing if size <= EXACT_UP_TO else _roughly_standing
+        chances[rows] = 1 - standing(alpha[rows], counts[rows], labels[rows], int(size))
     return np.clip(chances, 0, 1)
+
+
+def _roughly_standing(
+    alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, more: int
+) -> np.ndarray:
+    """The lead over each rival is about normal, and the closest rival decides."""
+    own, total = (np.arange(len(alpha)), labels), alpha.sum(axis=1, keepdims=True)
+    means = alpha / total
+    gaps, sums = means[own][:, None] - means, means[own][:, None] + means
+    spread = np.sqrt(more * (sums - gaps**2) * (total + more) / (total + 1))
+    leads = counts[own][:, None] - counts + more * gaps + 0.5
+    leads[own] = np.inf
+    return ndtr(leads / spread).min(axis=1)
 
 
 def _chance_standing(

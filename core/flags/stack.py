@@ -50,7 +50,7 @@ def _cross_fit(examples: Examples, signals: list[Signal], covered: np.ndarray) -
     def score(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
         fitted = fitted[covered[fitted]]
         fitted = fitted[:: len(fitted) // MOST_FITTED + 1]
-        parameters = _fit(opinions[fitted], doubts[fitted], examples.counts[fitted])
+        parameters = _fit(opinions[fitted], doubts[fitted], examples.votes[fitted])
         mean, concentration = _prior(parameters, opinions[held], doubts[held])
         return mean * concentration[:, None]
 

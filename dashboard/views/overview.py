@@ -112,7 +112,7 @@ def _forecast(dataset: Dataset, run: Run) -> None:
 def _job_buttons(dataset: Dataset, scanned: bool) -> None:
     busy = jobs.is_busy(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        depth = st.selectbox("Depth", Depth, width=100, help="*full* adds a toxicity model.")
+        depth = st.selectbox("Depth", Depth, width=100, help="*full* adds larger frozen models.")
         st.button(
             "Scan again" if scanned else "Scan",
             type="secondary" if scanned else "primary",

@@ -20,7 +20,7 @@ Encoder = Annotated[
 @app.command()
 def scan(
     name: Name,
-    depth: Annotated[Depth, typer.Option(help="full adds a toxicity model.")] = Depth.QUICK,
+    depth: Annotated[Depth, typer.Option(help="full adds larger frozen models.")] = Depth.QUICK,
     encoder: Encoder = None,
     seed: int = 0,
     background: Background = False,
