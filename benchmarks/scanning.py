@@ -66,7 +66,7 @@ def peer(chosen: Namespace, folder: str) -> None:
     timed([*script, Path(folder, "few.csv")])
     scan_twice(votes.iloc[:1000], folder)
     figures = {"peer": timed([*script, file])} | scan_twice(votes, folder)
-    show("MD-Agreement", pd.DataFrame(figures).T.round(1))
+    show("MD-Agreement", pd.DataFrame(figures).T.round(1).rename_axis("step"))
 
 
 def large(chosen: Namespace, folder: str) -> None:
@@ -83,7 +83,7 @@ def large(chosen: Namespace, folder: str) -> None:
     )
     rows = spliced.merge(votes.drop(columns="text").rename(columns={"id": "source"}))
     figures = scan_twice(rows.drop(columns="source"), folder)
-    show(f"{LARGE:,} posts", pd.DataFrame(figures).T.round(1))
+    show(f"{LARGE:,} posts", pd.DataFrame(figures).T.round(1).rename_axis("step"))
 
 
 if __name__ == "__main__":

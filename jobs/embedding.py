@@ -10,6 +10,8 @@ from relook.core.standing import Standing
 from relook.core.store import embeddings, results, runs
 from relook.jobs.context import RunContext
 
+REGROWN = 1.05
+
 
 def pinned(context: RunContext, name: str) -> Pretrained:
     model = find_model(name)
@@ -18,9 +20,13 @@ def pinned(context: RunContext, name: str) -> Pretrained:
 
 
 def in_english(context: RunContext, texts: list[str]) -> bool:
-    if "english" not in context.provenance:
-        context.provenance["english"] = is_english(texts)
-    return context.provenance["english"]
+    """Judged anew only once the dataset has grown, since loading the detector takes a while."""
+    known = [run.provenance or {} for run in runs.of_dataset(context.dataset)]
+    verdict = next((one["language"] for one in reversed(known) if "language" in one), None)
+    if not verdict or len(texts) > REGROWN * verdict["posts"]:
+        verdict = {"english": is_english(texts), "posts": len(texts)}
+        context.record(language=verdict)
+    return verdict["english"]
 
 
 def sentence_encoder(context: RunContext, chosen: str | None, texts: list[str]) -> str:

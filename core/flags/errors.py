@@ -42,10 +42,7 @@ def flag_errors(
     followers = np.zeros(len(posts), dtype=int)
     followers[clusters.anchors] = np.bincount(clusters.membership) - 1
     twins = duplicates.twins.twin[duplicates.twins.conflict]
-    # As many flags as there are expected to be wrong labels, and no long shots.
-    undecided = scores[~posts.decided.to_numpy()[rows]]
-    expected_wrong = np.sort(undecided)[::-1][: round(undecided.sum())]
-    flagged = scores >= min(expected_wrong, default=1)
+    flagged = scores >= min(_cut(scores), _cut(scores[~posts.decided.to_numpy()[rows]]))
     flagged |= (followers[rows] > 0) | np.isin(rows, twins.index)
     # A model with no skill would only flag the rarer labels.
     flagged &= (scores >= FLAG_FROM) & (skilled | ((counts[rows] > 0).sum(axis=1) > 1))
@@ -85,6 +82,11 @@ def flag_errors(
         {"score": scores, "flagged": flagged, "reason": reasons}, posts.index[rows]
     )
     return items.join(pd.Series(posts.index[twins], posts.index[twins.index], name="twin_id"))
+
+
+def _cut(scores: np.ndarray) -> float:
+    """The score that as many labels reach as are expected to be wrong."""
+    return min(np.sort(scores)[::-1][: round(scores.sum())], default=1)
 
 
 def _support(votes: int, total: int) -> str:

@@ -219,6 +219,11 @@ def queue(dataset: str, name: str, top: int | None = None) -> pd.DataFrame:
     return table.astype({"flagged": int}).reset_index(drop=True)
 
 
+def open_flags(dataset: str) -> dict[str, int]:
+    """How many flags of each queue nobody has settled."""
+    return {str(name): left for name, (left, _) in review.queue_progress(_find(dataset)).items()}
+
+
 def forecast(dataset: str, reviews: int = 100) -> Forecast:
     """About how many labels are wrong, and how many of them the next `reviews` will find."""
     return forecasts.forecast(_find(dataset), reviews)

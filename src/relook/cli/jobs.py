@@ -8,7 +8,7 @@ import typer
 
 import relook
 from relook.cli.terminal import Background, Name, emit, progress_bars, say
-from relook.core.choices import Anchor, Depth, Method, Queue, RecipeName
+from relook.core.choices import Anchor, Depth, Method, RecipeName
 from relook.core.errors import counted
 
 app = typer.Typer()
@@ -100,7 +100,7 @@ def _start(name: str, start: Callable[..., int], background: bool) -> None:
         return say(f"Job {job_id} is queued. `relook serve` or `relook worker` will run it.")
     with progress_bars() as watch:
         start(watch=watch)
-    for queue in Queue:
-        say(f"{queue}: {counted(len(relook.queue(name, queue)), 'open flag')}")
+    for queue, count in relook.open_flags(name).items():
+        say(f"{queue}: {counted(count, 'open flag')}")
     say(str(relook.forecast(name)))
     say("Review them with `relook serve`, or list them with `relook queue`.")
