@@ -1,4 +1,8 @@
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -148,3 +152,14 @@ def test_pickled_weights_are_refused(tiny_model, tmp_path):
     (folder / "model.safetensors").unlink()
     with pytest.raises(RelookError, match="needs safetensors weights"):
         embed(find_model(str(folder)), ["a post"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there do both want libgomp.so.1")
+def test_a_map_leaves_torch_its_own_thread_library():
+    program = (
+        "import relook.core.semantics, numba; numba.get_num_threads(); import torch;"
+        "print(*{line.split()[-1] for line in open('/proc/self/maps') if 'libgomp.so' in line})"
+    )
+    environment = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
+    loaded = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert {Path(path).parent for path in loaded.split()} == {Path(torch.__file__).parent / "lib"}
