@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from relook.core import review
+from relook.core.catalogue import catalogue
 from relook.core.choices import Queue
 from relook.core.errors import RelookError, counted
+from relook.core.review import queues
 from relook.core.store import results
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -36,15 +37,15 @@ class Forecast:
 def forecast(dataset: Dataset, reviews: int) -> Forecast:
     if reviews < 1:
         raise RelookError("A forecast is for at least one review.")
-    run = review.current_run(dataset)
-    checks, labels = (run.metrics or {})["calibration"], review.scored_counts(run)[Queue.ERRORS]
+    run = queues.current_run(dataset)
+    checks, labels = (run.metrics or {})["calibration"], queues.scored_counts(run)[Queue.ERRORS]
     bins = [{"queue": queue} | one for queue in checks for one in checks[queue]["reliability"]]
     reliability = pd.DataFrame(bins, columns=["queue", "predicted", "observed", "posts"])
     if lacking := why_only_a_ranking(run, Queue.ERRORS):
         return Forecast(labels, None, reviews, None, lacking, reliability)
-    scores = review.open_flags(dataset, Queue.ERRORS, reviews).score
-    decided = review.decided_posts(dataset)
-    mended = results.predictions(dataset.workspace, run, decided).error_score.sum()
+    scores = queues.open_items(dataset, run, Queue.ERRORS, past_flags=True).score.head(reviews)
+    posts, scored = catalogue(dataset).posts, results.predictions(dataset.workspace, run)
+    mended = scored.error_score[scored.index.isin(posts.index[posts.decided])].sum()
     wrong = max(checks[Queue.ERRORS]["wrong"] - mended, 0)
     return Forecast(labels, wrong, len(scores), float(scores.sum()), "", reliability)
 

@@ -26,10 +26,11 @@ class Standing:
     """An empty string means none: no majority, no label, no decision.
 
     posts, by post_id: key, text, context, split, metadata, majority, label, decided (whether a
-        decision gave the label), tied, status, reviewer, note
+        decision gave the label), tied, status, reviewer, note, conflict
     counts, by post_id: one column of vote counts per label
     votes: id, post_id, annotator, label, metadata; only each voter's latest
-    implications, by implication_id: post_id, text, target, author, status, reviewer, note
+    implications, by implication_id: post_id, text, target, author, status, reviewer, note,
+        conflict
     """
 
     posts: pd.DataFrame
@@ -49,6 +50,9 @@ class Standing:
         """Each post's label, or the reason why it has none."""
         posts = self.posts
         return posts.label.mask(posts.label == "", UNLABELLED).mask(posts.tied, TIE)
+
+    def readable_posts(self) -> pd.DataFrame:
+        return self.posts.assign(shown_label=self.shown_labels(), votes=self.tallies())
 
     def metadata_column(self, name: str) -> list[str]:
         records = [json.loads(cell or "{}") for cell in self.posts.metadata]
@@ -93,10 +97,10 @@ def derive(
         text=rewrites.reindex(implications.index).fillna(implications.text).astype("str"),
     )
     return Standing(
-        _with_status(posts, _latest(on_posts, "post_id")),
+        _with_status(posts, on_posts, "post_id"),
         counts,
         votes.drop(columns="seat"),
-        _with_status(implications, _latest(on_implications, "implication_id")),
+        _with_status(implications, on_implications, "implication_id"),
     )
 
 
@@ -125,6 +129,8 @@ def _still_standing(
     decisions: pd.DataFrame, votes: pd.DataFrame, posts: pd.DataFrame, labels: list[str]
 ) -> pd.DataFrame:
     """Leave out decisions that later votes have outvoted, and requests that they have answered."""
+    if decisions.empty or not (votes.id > decisions.last_vote_id.min()).any():
+        return decisions
     pairs = decisions[["id", "post_id", "last_vote_id"]].merge(
         votes[["id", "post_id", "label"]], on="post_id", suffixes=("", "_of_vote")
     )
@@ -146,6 +152,20 @@ def _latest(decisions: pd.DataFrame, subject: str) -> pd.DataFrame:
     return decisions.drop_duplicates(subject, keep="last").set_index(subject)
 
 
-def _with_status(subjects: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
+def _with_status(subjects: pd.DataFrame, decisions: pd.DataFrame, subject: str) -> pd.DataFrame:
+    latest = _latest(decisions, subject)
     columns = latest.assign(status=latest.action.map(STATUS))[["status", "reviewer", "note"]]
-    return subjects.join(columns.astype("str").reindex(subjects.index, fill_value=""))
+    subjects = subjects.join(columns.astype("str").reindex(subjects.index, fill_value=""))
+    return subjects.assign(conflict=subjects.index.isin(_conflicts(decisions, subject)))
+
+
+def _conflicts(decisions: pd.DataFrame, subject: str) -> Iterable[int]:
+    """Where reviewers' last words differ, and nobody has decided since with them in view."""
+    if decisions.reviewer.nunique() < 2:
+        return []
+    unseen = decisions[decisions.id > decisions.groupby(subject).seen.transform("max")]
+    last = unseen.drop_duplicates([subject, "reviewer"], keep="last")
+    # Keeping a label agrees with changing to it.
+    last = last.assign(action=last.action.mask(last.label != "", ""))
+    outcomes = last.drop_duplicates([subject, "action", "label", "text"])[subject]
+    return outcomes[outcomes.duplicated()]

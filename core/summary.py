@@ -1,24 +1,26 @@
 """What a dataset holds."""
 
+from collections import Counter
 from typing import Any
 
-import pandas as pd
+from relook.core.catalogue import Catalogue
+from relook.core.standing import TIE, UNLABELLED
+from relook.core.store import datasets
 
-from relook.core.standing import Standing
 
-
-def summarise(standing: Standing) -> dict[str, Any]:
-    posts, annotators = standing.posts, standing.votes.annotator
-    labels = posts.label.value_counts()
-    statuses = pd.concat([posts.status, standing.implications.status])
+def summarise(catalogue: Catalogue) -> dict[str, Any]:
+    posts = catalogue.posts
+    labels = posts.shown_label.value_counts().to_dict()
+    decided = Counter(posts.status.value_counts().drop("").to_dict())
+    decided += Counter(catalogue.implications.status)
     return {
         "posts": len(posts),
-        "votes": len(annotators),
+        "votes": int(posts.voters.sum()),
         # Unnamed voters count as one annotator.
-        "annotators": annotators.nunique(),
-        "implications": len(standing.live_implications),
-        "labels": {label: int(labels.get(label, 0)) for label in standing.labels},
-        "tied": int(posts.tied.sum()),
-        "unlabelled": int(((posts.label == "") & ~posts.tied).sum()),
-        "decided": statuses[statuses != ""].value_counts().to_dict(),
+        "annotators": len(catalogue.index("voters").annotator.cat.categories),
+        "implications": datasets.implication_count(catalogue.dataset) - decided["dropped"],
+        "labels": {label: labels[label] for label in catalogue.labels},
+        "tied": labels[TIE],
+        "unlabelled": labels[UNLABELLED],
+        "decided": dict(decided.most_common()),
     }

@@ -4,24 +4,38 @@ from pathlib import Path
 
 import streamlit as st
 
-from relook.core.errors import RelookError
-from relook.dashboard import navigation, session
-from relook.dashboard.components.text import plain
-from relook.dashboard.views import datasets, experiments, export, importing, map, overview, review
+from relook.dashboard import navigation
+from relook.dashboard.components import sidebar
+from relook.dashboard.components.text import errors_on_the_page
+from relook.dashboard.views import (
+    clusters,
+    datasets,
+    experiments,
+    export,
+    importing,
+    map,
+    overview,
+    post,
+    posts,
+    review,
+    welcome,
+)
 
 VIEWS = {
     "overview": overview.show,
-    "map": map.show,
     "review": review.show,
+    "posts": posts.show,
+    "map": map.show,
+    "clusters": clusters.show,
     "export": export.show,
     "experiments": experiments.show,
     "import": importing.show,
     "datasets": datasets.show,
+    "post": post.show,
 }
 
-st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=230)
+st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=210)
 st.html(Path(__file__).with_name("style.css"))
-try:
-    navigation.run(VIEWS, session.sidebar)
-except RelookError as error:
-    st.error(plain(str(error)))
+st.html(Path(__file__).with_name("deck.css"))
+with errors_on_the_page():
+    navigation.run(VIEWS, sidebar.show, welcome.show)

@@ -1,33 +1,48 @@
 """The pages, and links between them that need no view to import another."""
 
 from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
+from relook.dashboard import session
+
 ICONS = {
     "overview": "dashboard",
-    "map": "scatter_plot",
     "review": "rule",
+    "posts": "table_rows",
+    "map": "scatter_plot",
+    "clusters": "workspaces",
     "export": "download",
     "experiments": "science",
     "import": "upload",
     "datasets": "database",
 }
+View = Callable[[], None]
 
 
-def run(views: dict[str, Callable[[], None]], sidebar: Callable[[], bool]) -> None:
-    """Show the chosen page, or Import while `sidebar` finds no dataset."""
+def run(views: dict[str, View], sidebar: Callable[[str], bool], welcome: View) -> None:
+    """Show the chosen page: Import while `sidebar` finds no dataset, and first `welcome`."""
     pages = {
         name: st.Page(view, title=name.title(), icon=f":material/{ICONS[name]}:", url_path=name)
+        if name in ICONS
+        else st.Page(view, title=name.title(), url_path=name, visibility="hidden")
         for name, view in views.items()
     }
-    page = st.navigation(list(pages.values()))
-    wanted = st.session_state.pop("go_to", None) if sidebar() else "import"
+    page = st.navigation(list(pages.values()), expanded=True)
+    has_data = sidebar(page.title.lower())
+    wanted = st.session_state.pop("go_to", None) if has_data else "import"
     if wanted and pages[wanted].title != page.title:
         st.switch_page(pages[wanted])
-    page.run()
+    page.run() if session.reviewer() or page.title == "Import" else welcome()
 
 
-def go(name: str, choices: dict[str, str]) -> None:
+def go(name: str, choices: dict[str, Any]) -> None:
     """A button's callback: open a page, with these values in the widgets of these keys."""
     st.session_state.update(choices, go_to=name)
+
+
+def link(name: str, **query: str) -> str:
+    """An address within the open dataset, which anyone can follow."""
+    return f"{name}?{urlencode({'dataset': st.session_state.dataset} | query)}"

@@ -1,34 +1,23 @@
 """Which dataset is open, who is reviewing, and data kept between reruns."""
 
-import getpass
+from dataclasses import replace
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 import streamlit as st
 
-from relook.core import browsing
+from relook.core.browsing import clusters
+from relook.core.catalogue import Catalogue, catalogue
 from relook.core.experiments.results import Experiment
-from relook.core.store import datasets, runs
+from relook.core.store import cluster_names, datasets, reviewers
 from relook.core.store.datasets import Dataset
+from relook.core.store.reviewers import Preferences
 from relook.core.store.runs import Run
 from relook.core.store.workspace import open_workspace
 from relook.core.summary import summarise
 
-
-def sidebar() -> bool:
-    """Draw the choices that every page shares. Returns whether there is a dataset to show."""
-    names = [dataset.name for dataset in datasets.all_datasets(open_workspace())]
-    if names:
-        # Kept in the address, so that a reload comes back to the same place.
-        st.sidebar.selectbox("Dataset", names, key="dataset", bind="query-params")
-        st.sidebar.text_input(
-            "Reviewer",
-            placeholder=getpass.getuser(),
-            help="This name goes on your decisions.",
-            key="reviewer",
-            bind="query-params",
-        )
-    return bool(names)
+COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
 
 
 def dataset() -> Dataset:
@@ -36,17 +25,40 @@ def dataset() -> Dataset:
 
 
 def reviewer() -> str:
-    return st.session_state.reviewer.strip() or getpass.getuser()
+    """Empty until the visitor has read the content notice."""
+    if "reviewer" not in st.session_state:
+        name = unquote(st.context.cookies.get(COOKIE, ""))
+        known = reviewers.preferences(open_workspace(), name)
+        st.session_state.update(reviewer=name if known else "", preferences=known or Preferences())
+    return st.session_state.reviewer
+
+
+def become(name: str, **changes: Any) -> None:
+    """Review under this name, with its preferences and these changes to them."""
+    workspace, name = open_workspace(), datasets.checked_name(name.strip(), "A reviewer's")
+    chosen = replace(reviewers.preferences(workspace, name) or Preferences(), **changes)
+    reviewers.save_preferences(workspace, name, chosen)
+    st.session_state.update(reviewer=name, preferences=chosen)
+
+
+def preferences() -> Preferences:
+    reviewer()
+    return st.session_state.preferences
+
+
+def standing(dataset: Dataset) -> Catalogue:
+    with st.spinner("Reading the dataset"):
+        return catalogue(dataset)
 
 
 def summary(dataset: Dataset) -> dict[str, Any]:
-    return _summary(dataset, dataset.id, datasets.revision(dataset))
+    found = standing(dataset)
+    return _summary(found, dataset.token, found.revision)
 
 
-def scored_posts(dataset: Dataset, map_run: Run) -> pd.DataFrame:
-    scoring = runs.latest(dataset, *runs.SCORING)
-    state = map_run.id, scoring and scoring.id, datasets.revision(dataset)
-    return _scored_posts(dataset, map_run, state)
+def measured_clusters(found: Catalogue, run: Run) -> pd.DataFrame:
+    names = cluster_names.read(found.dataset).to_dict()
+    return _measured(found, run, found.dataset.token, run.id, found.revision, names)
 
 
 def experiment(name: str) -> Experiment:
@@ -58,15 +70,15 @@ def experiment(name: str) -> Experiment:
 
 # Streamlit keys these on the arguments that have no underscore.
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _summary(_dataset: Dataset, *state: object) -> dict[str, Any]:
-    return summarise(datasets.load(_dataset))
+def _summary(_found: Catalogue, *state: object) -> dict[str, Any]:
+    return summarise(_found)
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _measured(_found: Catalogue, _run: Run, *state: object) -> pd.DataFrame:
+    return clusters.measured(_found, _run)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _experiment(_found: Experiment, *state: object) -> Experiment:
     return _found
-
-
-@st.cache_resource(max_entries=3, show_spinner="Loading the map")
-def _scored_posts(_dataset: Dataset, _map_run: Run, state: object) -> pd.DataFrame:
-    return browsing.scored_posts(_dataset, _map_run).dropna(subset=["x", "cluster"])

@@ -60,5 +60,6 @@ def neighbour_graph(
     context.record(space=str(pinned(context, encoder)))
     last, known = runs.latest(context.dataset, *runs.SCORING), None
     if last and context.has_space_of(last):
-        known = np.searchsorted(standing.posts.index, results.nearest_ids(context.workspace, last))
+        nearest_ids = results.nearest(context.workspace, last).to_numpy(np.int64)
+        known = np.searchsorted(standing.posts.index, nearest_ids)
     return Graph.of(vectors, examples.copies, known)

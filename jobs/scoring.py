@@ -14,9 +14,10 @@ from relook.core.flags.implications import flag_implications, texts_to_embed
 from relook.core.flags.ngrams import Ngrams
 from relook.core.flags.signal import About, Signal
 from relook.core.models import LARGE_ENCODER
-from relook.core.review import NEAREST_POSTS
+from relook.core.review.evidence import NEAREST_POSTS
 from relook.core.semantics.clusters import cluster_within_labels
-from relook.core.store import datasets, results, runs
+from relook.core.semantics.portraits import distances_from_anchors, portraits
+from relook.core.store import datasets, indexes, results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
 
@@ -26,7 +27,10 @@ CLUSTERS_PER_LABEL = 25
 class Scoring:
     def __init__(self, context: RunContext, chosen_encoder: str) -> None:
         self.context, self.seed = context, context.settings["seed"]
-        self.standing = standing = datasets.load(context.dataset)
+        dataset = context.dataset
+        import_id, _ = datasets.revision(dataset)
+        self.standing = standing = datasets.load(dataset, import_id=import_id)
+        indexes.refresh(dataset, import_id, standing)
         examples = Examples.of(standing)
         self.earlier = results.earlier_signals(
             context.dataset, standing.posts.index, standing.labels
@@ -67,21 +71,17 @@ class Scoring:
             *(clusters, nearest[:, :NEAREST_POSTS], implications),
         )
         predictions = found.predictions().assign(
-            cluster=clusters.membership + 1, nearest_ids=post_ids.to_numpy()[nearest].tolist()
+            cluster=(clusters.membership + 1).astype("int32"),
+            distance=distances_from_anchors(clusters, self.vectors),
         )
+        described = portraits(clusters, shown, self.vectors, examples.texts)
         self.context.publish(
             found.metrics(),
             signals=results.signal_rows(fresh, post_ids, standing.labels),
-            clusters=pd.DataFrame(
-                {
-                    "cluster": np.arange(len(clusters.anchors)) + 1,
-                    "label": shown[clusters.anchors],
-                    "anchor_id": post_ids[clusters.anchors],
-                    "size": np.bincount(clusters.membership),
-                }
-            ),
+            clusters=described.assign(anchor_id=post_ids[clusters.anchors]).reset_index(),
             predictions=predictions.reset_index(),
-            flags=results.flag_rows(found.queues.values()),
+            nearest=results.nearest_frame(post_ids.to_numpy()[nearest], post_ids),
+            **results.queue_frames(found.queues),
             highlights=self._highlights(found, [*explainers, trained] if trained else explainers),
         )
 

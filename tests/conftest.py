@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from browser import chromium, new_page
 from hypothesis import HealthCheck, settings
 
 import relook
@@ -171,3 +172,28 @@ def free_port():
 def answers(port, host="127.0.0.1"):
     with socket.socket() as probe:
         return probe.connect_ex((host, port)) == 0
+
+
+@pytest.fixture
+def page():
+    with chromium() as browser:
+        yield new_page(browser)
+
+
+@pytest.fixture
+def serve(spawn):
+    def start(port=None):
+        port = port or free_port()
+        server = spawn("serve", "--port", port, "--no-browser")
+        wait_until(lambda: answers(port))
+        return server, port
+
+    return start
+
+
+@pytest.fixture
+def scanned(workspace, sample, tiny_model, run_here):
+    """The dataset "s": 300 of the sample's posts."""
+    relook.import_data(first_posts(sample, 300), "s")
+    run_here("s", encoder=tiny_model)
+    return datasets.find(workspace, "s")

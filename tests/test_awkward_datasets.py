@@ -37,18 +37,29 @@ def page(view):
     from importlib import import_module
 
     from relook.dashboard import session
+    from relook.dashboard.components import sidebar
 
-    session.sidebar()
+    session.become("lead")
+    sidebar.show(view)
     import_module(f"relook.dashboard.views.{view}").show()
 
 
 def every_page_runs():
-    for view in ("overview", "map", "export", "datasets", "importing", "review"):
+    for view in (
+        "overview",
+        "posts",
+        "clusters",
+        "map",
+        "export",
+        "datasets",
+        "importing",
+        "review",
+    ):
         app = AppTest.from_function(page, args=[view], default_timeout=60).run()
-        assert not app.exception, view
+        assert not app.exception and not app.error, view
     for title in app.segmented_control[0].options if app.segmented_control else ():
-        assert not app.segmented_control[0].set_value(title).run().exception
-        assert app.info or app.success or app.caption
+        app.segmented_control[0].set_value(title).run()
+        assert not app.exception and not app.error, title
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -2,71 +2,15 @@
 
 import http.client
 import json
-import os
 import re
-import shutil
 import signal
 
 import pandas as pd
-import pytest
+from browser import choose, decide, enter, on_show, press, saved, settle, visit
 from conftest import answers, first_posts, free_port, wait_until
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import relook
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def page():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    chromium = os.environ.get("RELOOK_TEST_BROWSER") or next(
-        filter(None, map(shutil.which, names)), None
-    )
-    if not chromium:
-        pytest.skip("needs Chromium on PATH or in RELOOK_TEST_BROWSER")
-    with sync_playwright() as playwright:
-        # The map needs WebGL, which a machine with no GPU has only in software.
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--enable-unsafe-swiftshader"]
-        )
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(30_000)
-        yield page
-        browser.close()
-
-
-@pytest.fixture
-def serve(spawn):
-    def start():
-        port = free_port()
-        server = spawn("serve", "--port", port, "--no-browser")
-        wait_until(lambda: answers(port))
-        return server, port
-
-    return start
-
-
-def press(page, name):
-    page.get_by_role("button", name=re.compile(rf"^(\w+ icon )?{name}\b")).first.click()
-
-
-def visit(page, name):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
-
-
-def decide(page, button):
-    """Press a button for the item on show, wait for the next item, and return the first's post."""
-    place, post = (
-        page.get_by_text(re.compile(r"^(Flag|Rank) \d")),
-        page.locator(".card.main .text").first,
-    )
-    wait_until(lambda: page.locator('[data-stale="true"]').count() == 0)
-    before, text = place.inner_text(), post.inner_text()
-    press(page, button)
-    expect(place).not_to_have_text(before)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    return text
 
 
 def download(page, key):
@@ -78,7 +22,7 @@ def download(page, key):
 def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     relook.import_data(first_posts(sample, 400), "s")
     server, port = serve()
-    page.goto(f"http://127.0.0.1:{port}")
+    enter(page, port)
     press(page, "Scan")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.goto("about:blank")
@@ -88,21 +32,24 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     press(page, "Review")
     expect(page.locator(".reason")).to_contain_text("the model expects")
     expect(page.locator(".card:not(.main)")).to_have_count(6)
-    page.get_by_placeholder("Note (optional)").fill("checked twice")
-    relabelled = decide(page, "Relabel as")
-    sent, kept, skipped = (decide(page, name) for name in ("Send for", "Keep", "Skip"))
-    undone = decide(page, "Mark as contested")
-    press(page, "Undo")
-    expect(page.locator(".card.main .text")).to_have_text(undone)
+    page.keyboard.press("n")
+    expect(page.get_by_placeholder("Note")).to_be_focused()
+    page.keyboard.type("checked twice\n")
+    other = page.locator("button[data-action=relabel]").get_attribute("data-key")
+    relabelled, sent, kept, skipped, undone = (decide(page, key) for key in [other, *"sk x"])
+    page.keyboard.press("u")
+    expect(on_show(page)).to_have_text(undone)
+    expect(page.get_by_text(re.compile(r"^3 of \d+ flags settled · 67% of them"))).to_be_visible()
 
     page.get_by_text("Likely disagreement").click()
     expect(page.get_by_text("Would a panel of annotators split?")).to_be_visible()
-    contested = decide(page, "Mark as contested")
+    contested = decide(page, "x")
     visit(page, "Overview")
     expect(page.get_by_text(re.compile(r"\d+ of \d+ flags settled")).first).to_be_visible()
     page.locator(".st-key-review-implications button").click()
     page.get_by_placeholder("A better implication").fill("They are unwelcome")
-    rewritten, dropped = decide(page, "Rewrite"), decide(page, "Drop")
+    rewritten, dropped = decide(page, "Enter"), decide(page, "d")
+    saved(page)
 
     server.send_signal(signal.SIGINT)
     assert server.wait(30) == 0 and not answers(port)
@@ -111,22 +58,16 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     _, port = serve()
 
     page.goto(f"http://127.0.0.1:{port}/map")
-    expect(page.get_by_text("◆ anchor of cluster").first).to_be_visible()
-    page.get_by_role("combobox", name="Space").click()
-    page.get_by_role("option", name="Trained with SharedCon").click()
-    page.get_by_text("Lasso", exact=True).click()
-    page.wait_for_function("document.querySelector('.js-plotly-plot')?.layout?.dragmode == 'lasso'")
-    box = page.locator(".nsewdrag").first.bounding_box()
-    for step, (x, y) in enumerate([(0.02, 0.1), (0.6, 0.1), (0.6, 0.98), (0.02, 0.98)]):
-        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=5)
-        if step == 0:
-            page.mouse.down()
-    page.mouse.up()
-    expect(page.get_by_text(re.compile(r"\d+ posts selected"))).to_be_visible()
+    expect(page.get_by_text("◆ the anchor").first).to_be_visible()
+    where = "document.querySelector('.js-plotly-plot')?.layout?.uirevision"
+    before = page.wait_for_function(where).json_value()
+    choose(page, "Space", "Trained with SharedCon")
+    page.wait_for_function(f"before => ({where} ?? before) != before", arg=before)
 
     visit(page, "Export")
-    assert pd.read_csv(download(page, "relabel-csv")).text.str.lstrip("'").tolist() == [sent]
     lines = download(page, "dataset-jsonl").read_text().splitlines()
+    page.get_by_text("Relabel queue").click()
+    assert pd.read_csv(download(page, "relabel-csv")).text.str.lstrip("'").tolist() == [sent]
     posts = {post["text"]: post for post in map(json.loads, lines)}
     assert posts[relabelled]["label"] != posts[relabelled]["original_label"]
     assert posts[relabelled]["note"] == "checked twice"
@@ -143,31 +84,36 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
 def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_model, run_here):
     _, port = serve()
     trap = f"![x](/trap) <img src=/trap> [y](/trap) http://127.0.0.1:{port}/trap :smile:"
-    rows = [(f"{trap} {i}", f"{trap} {i % 2}", trap, trap, trap) for i in range(20)]
-    columns = ["text", "label", "annotator", "implication", "context"]
+    rows = [(f"{trap} {i}", f"{trap} {i % 2}", *[trap] * 4) for i in range(20)]
+    columns = ["text", "label", "annotator", "implication", "context", trap]
     relook.import_data(pd.DataFrame(rows, columns=columns), trap)
     run_here(trap, encoder=tiny_model)
-    relook.decide(trap, relook.scores(trap).id[0], "keep")
+    key = relook.scores(trap).id[0]
+    relook.decide(trap, key, "keep", note=trap, reviewer=trap)
+    for cluster in relook.clusters(trap).cluster:
+        relook.name_cluster(trap, cluster, "<a href=/trap>x</a> ![x](/trap) <img src=/trap>")
+
+    def check(sign):
+        expect(page.get_by_text(sign).first).to_be_visible()
+        settle(page)
+        assert page.locator('img[src*="/trap"], a[*|href$="/trap"]').count() == 0
 
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.goto(f"http://127.0.0.1:{port}")
-    for name, sign in [
-        ("Overview", "Signals"),
-        ("Map", "largest cluster"),
-        ("Export", "So far"),
-        ("Review", "Undo"),
-    ]:
+    enter(page, port, name=trap)
+    signs = {"Overview": "Signals", "Export": "So far", "Clusters": "Nearest of another label"}
+    for name, sign in (signs | {"Posts": "20 posts in all", "Map": "◆ the anchor"}).items():
         visit(page, name)
-        expect(page.get_by_text(sign).first).to_be_visible()
-        expect(page.get_by_test_id("stApp")).to_have_attribute(
-            "data-test-script-state", "notRunning"
-        )
-        assert page.locator('img[src*="/trap"], a[href$="/trap"]').count() == 0
-    page.get_by_role("button", name=re.compile("Go on|Keep")).first.click()
-    expect(page.locator(".card.main .text")).to_contain_text(trap)
+        check(sign)
+    choose(page, "Colour by", f"Colour: Your column: {trap}")
+    page.locator(".st-key-map .annotation .cursor-pointer").last.click()
+    check("Nearest of another label")
+    press(page, "Decide all")
+    check("Label as")
+    page.goto(f"http://127.0.0.1:{port}/post?id={key}")
+    check("History")
+    expect(on_show(page)).to_contain_text(trap)
     expect(page.get_by_role("button", name="Keep ![x](/trap) <img src=/trap>")).to_be_visible()
-    assert page.locator('img[src*="/trap"], a[href$="/trap"]').count() == 0
     ours = (f"http://127.0.0.1:{port}/", "blob:", "data:")
     assert [url for url in requests if url.endswith("/trap") or not url.startswith(ours)] == []
 
@@ -183,16 +129,11 @@ def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):
     port = free_port()
     spawn("demo", "--port", port, "--no-browser")
     wait_until(lambda: answers(port))
-    page.goto(f"http://127.0.0.1:{port}")
+    enter(page, port)
     expect(page.get_by_text("Then: Map, SharedCon training, SharedCon map")).to_be_visible()
     assert relook.info("sample")["posts"] >= 1000
     press(page, "Cancel")
     expect(page.get_by_text("cancelled")).to_be_visible()
-
-
-def choose(page, field, option):
-    page.get_by_role("combobox", name=field, exact=True).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_uploading_correcting_importing_renaming_and_deleting(
@@ -223,6 +164,7 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     assert set(relook.info("batch")["labels"]) == {"harmless", "hateful"}
     wait_until(lambda: not list((workspace.home / "uploads").iterdir()))
     press(page, "Open batch")
+    press(page, "Continue")
     expect(page.get_by_text("Likely disagreement").first).to_be_visible()
 
     visit(page, "Datasets")
@@ -243,7 +185,7 @@ def test_starting_an_experiment_and_reading_its_results(page, serve, sample, tin
     _, port = serve()
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.goto(f"http://127.0.0.1:{port}/experiments")
+    enter(page, port, "experiments")
 
     page.get_by_text("New trials").click()
     for field, value in {"Name": "x", "Encoder": tiny_model, "Epochs": "none"}.items():

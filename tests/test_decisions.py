@@ -3,9 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 import sqlalchemy as sa
+from hypothesis import given
+from hypothesis import strategies as st
 
 import relook
-from relook.core.store import results, runs, tables
+from relook.core.review import dealing
+from relook.core.review.queues import as_items
+from relook.core.store import decisions, results, reviewers, runs, tables
 from relook.core.store.datasets import find
 
 
@@ -85,6 +89,71 @@ def test_a_bad_decision_is_refused_and_not_logged(arguments, message):
     with pytest.raises(relook.RelookError, match=message):
         relook.decide("d", **arguments)
     assert not relook.undo("d")
+
+
+def conflict():
+    return bool(relook.history("d").conflict.any())
+
+
+def test_a_conflict_needs_two_reviewers_who_differ_and_ends_when_overruled():
+    relook.decide("d", "p", "keep", reviewer="ann")
+    relook.decide("d", "p", "relabel", label="ok", reviewer="ann")
+    relook.decide("d", "p", "keep", reviewer="bo")
+    relook.decide("d", "p", "skip", reviewer="cy")
+    assert not conflict() and "cy" not in set(relook.history("d").reviewer)
+    relook.decide("d", "p", "relabel", label="hate", reviewer="cy")
+    assert conflict() and post().label == "hate"
+    relook.decide("d", "p", "relabel", label="ok", reviewer="lead", overrule=True)
+    assert not conflict() and post().label == "ok"
+    assert relook.undo("d", "lead") and conflict()
+    assert relook.undo("d", "cy") and not conflict()
+
+
+def test_a_bulk_decision_undoes_as_one_and_is_all_or_nothing():
+    relook.decide("d", "q", "contest")
+    relook.decide("d", ["p", "q"], "relabel", label="ok")
+    assert relook.export("d").status.tolist() == ["relabelled", "kept"]
+    assert relook.undo("d") and relook.export("d").status.tolist() == ["", "contested"]
+    vote(d="ok")
+    with pytest.raises(relook.RelookError, match="tied or unlabelled"):
+        relook.decide("d", ["p", "q"], "keep")
+    assert len(relook.history("d")) == 3
+
+
+def test_a_decision_that_arrives_twice_counts_once_even_after_its_undo(dataset):
+    for _ in range(2):
+        decisions.record(dataset, [1], "send", "ann", batch="once")
+        decisions.undo(dataset, "ann", "once")
+    assert len(relook.history("d")) == 1 and post().status == ""
+
+
+@given(st.integers(1, 120), st.lists(st.integers(0, 3), min_size=4, max_size=10))
+def test_hands_never_overlap_and_nobody_goes_without_while_posts_are_spare(count, turns):
+    hands = {}
+    for reviewer in turns:
+        others = [(p, r, n) for r, own in hands.items() if r != reviewer for n, p in enumerate(own)]
+        others = pd.DataFrame(others, columns=["post_id", "reviewer", "place"]).astype(
+            {"place": int}
+        )
+        showing = next(iter(hands.get(reviewer, [])), None)
+        mine = dealing.share(list(range(count)), others.set_index("post_id"), showing)
+        assert not set(mine) & set(others.post_id[others.place == 0])
+        assert mine or count <= others.reviewer.nunique()
+        assert showing is None or mine[0] == showing
+        hands = {r: [p for p in own if p not in mine] for r, own in hands.items()} | {
+            reviewer: mine
+        }
+
+
+def test_posts_come_back_from_a_reviewer_who_left(dataset, monkeypatch):
+    def dealt(reviewer):
+        return dealing.deal(dataset, reviewer, "errors", as_items([1, 2])).post_id.tolist()
+
+    assert (dealt("ann"), dealt("bo"), dealt("ann")) == ([1, 2], [2], [1])
+    monkeypatch.setattr(reviewers, "LEASE_SECONDS", -1)
+    assert (dealt("bo"), dealt("ann")) == ([2], [1, 2])
+    decisions.record(dataset, [1], "skip", "ann", queue="errors")
+    assert (dealt("ann"), dealt("bo")) == ([2, 1], [1, 2])
 
 
 def test_two_reviewers_save_while_a_job_publishes(workspace, dataset):

@@ -6,10 +6,10 @@ import pytest
 from conftest import cli, first_posts, stored
 
 import relook
-from relook.core import review
 from relook.core.flags.folds import words_of
 from relook.core.language import is_english
 from relook.core.models import SMALL_MULTILINGUAL
+from relook.core.review import queues as review
 from relook.core.store import datasets
 from relook.jobs import embedding
 

@@ -62,16 +62,18 @@ class Assessment:
         choice = np.pad(np.nan_to_num(self.tilted, nan=-1), ((0, 0), (0, 1))).argmax(axis=1)
         chances = np.pad(self.shares, ((0, 0), (0, 1)), constant_values=np.nan)
         columns = {
-            "predicted": np.array([*self.standing.labels, ""], dtype=object)[choice],
+            "predicted": pd.Categorical.from_codes(choice, [*self.standing.labels, ""]),
             "confidence": chances[np.arange(len(choice)), choice],
             "error_score": self.items[Queue.ERRORS].score,
             "disagreement_score": disagreement.score,
             "likely_disagreement": disagreement.flagged.reindex(post_ids, fill_value=False),
+            "flagged": self.items[Queue.ERRORS].flagged.reindex(post_ids, fill_value=False),
         }
-        return pd.DataFrame(columns, post_ids)
+        types: dict[str, type] = {"error_score": float, "disagreement_score": float}
+        types |= {"likely_disagreement": bool, "flagged": bool}
+        return pd.DataFrame(columns, post_ids).astype(types)
 
     def metrics(self) -> dict[str, Any]:
-        flagged = {queue: items["rank"][items.flagged] for queue, items in self.queues.items()}
         shown = [s for s in self.signals if s.about == About.LABEL or s.name == NEIGHBOURHOOD]
         if shown:
             shown.append(Signal("all signals", About.LABEL, self.tilted))
@@ -79,8 +81,7 @@ class Assessment:
             likely = np.where(np.isnan(self.splits.chances), np.nan, self.splits.likely)
             shown.append(Signal("split votes", About.DISAGREEMENT, likely[:, None]))
         return {
-            "flagged": {queue: len(ranks) for queue, ranks in flagged.items()},
-            "last_flag": {queue: int(max(ranks, default=0)) for queue, ranks in flagged.items()},
+            "flagged": {queue: int(items.flagged.sum()) for queue, items in self.queues.items()},
             "scored": {queue: len(items) for queue, items in self.queues.items()},
             "macro_f1": quality(self.examples, shown),
             "calibration": {Queue.ERRORS: self._on_errors(), Queue.DISAGREEMENT: self._on_splits()},

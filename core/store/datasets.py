@@ -1,12 +1,13 @@
 """Finding datasets and reading them as they stand."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 import sqlalchemy as sa
 
 from relook.core import standing
+from relook.core.choices import Action
 from relook.core.errors import RelookError, listed
 from relook.core.store import tables as t
 from relook.core.store.frames import among, fetch
@@ -18,12 +19,13 @@ class Dataset:
     workspace: Workspace
     id: int
     name: str
+    token: str
 
 
 def all_datasets(workspace: Workspace) -> list[Dataset]:
     with workspace.reading() as connection:
         rows = connection.execute(sa.select(t.datasets).order_by(t.datasets.c.name))
-        return [Dataset(workspace, row.id, row.name) for row in rows]
+        return [Dataset(workspace, row.id, row.name, row.token) for row in rows]
 
 
 def find(workspace: Workspace, name: str) -> Dataset:
@@ -40,9 +42,13 @@ def with_id(workspace: Workspace, dataset_id: int | None) -> Dataset:
     raise RelookError("A dataset that this run needs has been deleted. Start it again without it.")
 
 
-def load(dataset: Dataset, post_ids: Collection[int] | None = None) -> standing.Standing:
-    """The whole dataset, or only the given posts."""
+def load(
+    dataset: Dataset, post_ids: Collection[int] | None = None, import_id: int | None = None
+) -> standing.Standing:
+    """The whole dataset, or only the given posts. Given `import_id`, that must be the latest."""
     with dataset.workspace.reading() as connection:
+        if import_id and import_id != _latest(connection, t.imports, dataset.id):
+            raise RelookError("An import changed the dataset meanwhile. Try again.")
         return read(connection, dataset.id, post_ids)
 
 
@@ -50,10 +56,9 @@ def read(
     connection: sa.Connection, dataset_id: int, post_ids: Collection[int] | None = None
 ) -> standing.Standing:
     def rows(table: sa.Table) -> pd.DataFrame:
-        query = posts_rows(table, dataset_id).where(among(t.posts.c.id, post_ids))
-        return fetch(connection, query).sort_values("id")
+        return fetch(connection, posts_rows(table, dataset_id, post_ids)).sort_values("id")
 
-    decisions = standing_decisions(dataset_id).where(among(t.decisions.c.post_id, post_ids))
+    decisions = standing_decisions(dataset_id, post_ids)
     return standing.derive(
         labels(connection, dataset_id),
         rows(t.posts).drop(columns="dataset_id").set_index("id").rename_axis("post_id"),
@@ -63,38 +68,60 @@ def read(
     )
 
 
+def texts(dataset: Dataset, post_ids: Collection[int]) -> pd.Series:
+    query = sa.select(t.posts.c.id, t.posts.c.text).where(among(t.posts.c.id, post_ids))
+    with dataset.workspace.reading() as connection:
+        return fetch(connection, query).set_index("id").text.rename_axis("post_id")
+
+
 def labels(connection: sa.Connection, dataset_id: int) -> list[str]:
     query = sa.select(t.datasets.c.labels).where(t.datasets.c.id == dataset_id)
     return list(connection.execute(query).scalar_one())
 
 
-def posts_rows(table: sa.Table, dataset_id: int) -> sa.Select:
+def posts_rows(
+    table: sa.Table, dataset_id: int, post_ids: Collection[int] | None = None
+) -> sa.Select:
     """Select a dataset's posts, or the rows of a table that hangs on them."""
-    query = sa.select(table).where(t.posts.c.dataset_id == dataset_id)
+    query = sa.select(table).where(_of(t.posts.c.dataset_id, dataset_id, t.posts.c.id, post_ids))
     return query if table is t.posts else query.join(t.posts)
 
 
-def standing_decisions(dataset_id: int) -> sa.Select:
+def standing_decisions(dataset_id: int, post_ids: Collection[int] | None = None) -> sa.Select:
     """Select the decisions that nobody has undone, oldest first."""
-    d = t.decisions.c
-    undone = sa.select(d.undoes).where(d.dataset_id == dataset_id, d.undoes.is_not(None))
+    d, undoing = t.decisions.c, t.decisions.alias()
     return (
         sa.select(t.decisions)
-        .where(d.dataset_id == dataset_id, d.undoes.is_(None), d.id.not_in(undone))
+        .where(_of(d.dataset_id, dataset_id, d.post_id, post_ids))
+        .where(d.action != Action.UNDO, ~sa.exists().where(undoing.c.undoes == d.id))
         .order_by(d.id)
     )
 
 
+def _of(
+    dataset: sa.Column, dataset_id: int, post: sa.Column, post_ids: Collection[int] | None
+) -> sa.ColumnElement[bool]:
+    # The sum hides the dataset's index, which SQLite would otherwise walk from end to end.
+    return ((dataset if post_ids is None else dataset + 0) == dataset_id) & among(post, post_ids)
+
+
 def revision(dataset: Dataset) -> tuple[int, int]:
     """The latest import and the latest decision. While they stay the same, so does the dataset."""
+    with dataset.workspace.reading() as c:
+        return _latest(c, t.imports, dataset.id), _latest(c, t.decisions, dataset.id)
+
+
+def _latest(connection: sa.Connection, table: sa.Table, dataset_id: int) -> int:
+    query = sa.select(sa.func.max(table.c.id)).where(table.c.dataset_id == dataset_id)
+    return connection.scalar(query) or 0
+
+
+def implication_count(dataset: Dataset) -> int:
+    """Dropped ones too."""
+    owner = sa.select(t.posts.c.dataset_id).where(t.posts.c.id == t.implications.c.post_id)
+    query = sa.select(sa.func.count()).select_from(t.implications)
     with dataset.workspace.reading() as connection:
-        last_import, last_decision = (
-            connection.scalar(
-                sa.select(sa.func.max(table.c.id)).where(table.c.dataset_id == dataset.id)
-            )
-            for table in (t.imports, t.decisions)
-        )
-    return last_import or 0, last_decision or 0
+        return connection.scalar(query.where(owner.scalar_subquery() == dataset.id)) or 0
 
 
 def checked_name(name: str, whose: str = "A dataset's") -> str:
@@ -105,13 +132,14 @@ def checked_name(name: str, whose: str = "A dataset's") -> str:
     return name
 
 
-def post_id(dataset: Dataset, key: str) -> int:
-    """The row of the post that the user knows by this id."""
-    query = sa.select(t.posts.c.id).filter_by(dataset_id=dataset.id, key=key)
+def post_ids(dataset: Dataset, keys: Sequence[str]) -> list[int]:
+    """The rows of the posts that the user knows by these ids."""
+    query = sa.select(t.posts.c.key, t.posts.c.id).filter_by(dataset_id=dataset.id)
     with dataset.workspace.reading() as connection:
-        if found := connection.scalar(query):
-            return found
-    raise RelookError(f"{dataset.name!r} has no post with the id {key!r}.")
+        found = dict(connection.execute(query.where(t.posts.c.key.in_(keys))).tuples().all())
+    if missing := [key for key in keys if key not in found]:
+        raise RelookError(f"{dataset.name!r} has no post with the id {listed(missing)}.")
+    return [found[key] for key in keys]
 
 
 def overview(workspace: Workspace) -> pd.DataFrame:

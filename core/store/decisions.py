@@ -1,6 +1,8 @@
 """The append-only log of what reviewers decided."""
 
 import time
+import uuid
+from collections.abc import Collection
 
 import pandas as pd
 import sqlalchemy as sa
@@ -12,15 +14,17 @@ from relook.core.standing import Standing
 from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
-from relook.core.store.frames import fetch
+from relook.core.store.frames import among, fetch, insert
 
 POST_ACTIONS = (Action.KEEP, Action.RELABEL, Action.CONTEST, Action.SEND, Action.SKIP)
 IMPLICATION_ACTIONS = (Action.KEEP, Action.REWRITE, Action.DROP, Action.SEND, Action.SKIP)
+MOST_AT_ONCE = 20_000
+d = t.decisions.c
 
 
 def record(
     dataset: Dataset,
-    post_id: int,
+    post_ids: Collection[int],
     action: str,
     reviewer: str,
     *,
@@ -29,69 +33,112 @@ def record(
     text: str = "",
     note: str = "",
     queue: str = "",
+    batch: str = "",
+    seen: int = 0,
 ) -> None:
-    """Log a decision on a post or, given `implication_id`, on one of its implications."""
+    """Log one decision on some posts or, given `implication_id`, on one post's implication.
+
+    A `batch` that is in the log already is not logged again.
+    """
+    _check(post_ids, action, implication_id, text)
+    standing = datasets.load(dataset, post_ids)
+    known = implication_id is None or implication_id in standing.implications.index
+    if len(standing.posts) < len(set(post_ids)) or not known:
+        raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
+    last_votes = standing.votes.groupby("post_id").id.max()
+    entries = last_votes.reindex(standing.posts.index, fill_value=0).to_frame("last_vote_id")
+    entries = entries.assign(action=str(action), label="")
+    if implication_id is None and action in (Action.KEEP, Action.RELABEL):
+        entries = entries.assign(**_labelling(standing, action, label))
+    entries = entries.reset_index().assign(
+        dataset_id=dataset.id,
+        implication_id=implication_id,
+        text=text.strip() if action == Action.REWRITE else "",
+        note=note.strip(),
+        reviewer=reviewer,
+        queue=str(queue),
+        batch=batch or uuid.uuid4().hex,
+        seen=seen,
+        created_at=time.time(),
+    )
+    with dataset.workspace.writing() as connection:
+        if not (batch and connection.scalar(sa.select(sa.exists().where(d.batch == batch)))):
+            insert(connection, t.decisions.insert(), entries)
+
+
+def undo(dataset: Dataset, reviewer: str, batch: str = "") -> bool:
+    """Take back this batch of the reviewer's, or else their latest. Returns whether it stood."""
+    with dataset.workspace.writing() as connection:
+        entries = fetch(connection, _batch(dataset, reviewer, batch))
+        undoing = {"action": str(Action.UNDO), "batch": uuid.uuid4().hex, "created_at": time.time()}
+        entries = entries.assign(undoes=entries.id, **undoing).drop(columns="id")
+        return insert(connection, t.decisions.insert(), entries) > 0
+
+
+def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:
+    """What `undo` would take back: its batch, action, label and number of posts."""
+    entries = _batch(dataset, reviewer).subquery().c
+    query = sa.select(
+        entries.batch,
+        sa.func.max(entries.action).label("action"),
+        sa.case((sa.func.count(entries.label.distinct()) == 1, sa.func.max(entries.label))).label(
+            "label"
+        ),
+        sa.func.count().label("posts"),
+    )
+    with dataset.workspace.reading() as connection:
+        return connection.execute(query.group_by(entries.batch)).first()
+
+
+def skips(dataset: Dataset, reviewer: str, queue: str) -> pd.DataFrame:
+    query = datasets.standing_decisions(dataset.id)
+    query = query.where(d.action == Action.SKIP, d.reviewer == reviewer, d.queue == queue)
+    with dataset.workspace.reading() as connection:
+        return fetch(connection, query.with_only_columns(d.id, d.post_id, d.implication_id))
+
+
+def history(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.DataFrame:
+    """Decisions, oldest first, with `undone_at`. Skips are their reviewer's own business."""
+    undoing = t.decisions.alias()
+    query = sa.select(t.decisions, undoing.c.created_at.label("undone_at"))
+    query = query.outerjoin(undoing, undoing.c.undoes == d.id).order_by(d.id)
+    which = d.dataset_id == dataset.id if post_ids is None else among(d.post_id, post_ids)
+    with dataset.workspace.reading() as connection:
+        return fetch(connection, query.where(which, d.action.not_in([Action.SKIP, Action.UNDO])))
+
+
+def posts_touched(dataset: Dataset, after: int, up_to: int) -> list[int]:
+    """By the entries of the log between these two."""
+    query = sa.select(d.post_id).where(d.dataset_id == dataset.id, d.id.between(after + 1, up_to))
+    with dataset.workspace.reading() as connection:
+        return list(connection.scalars(query.distinct()))
+
+
+def _batch(dataset: Dataset, reviewer: str, batch: str = "") -> sa.Select:
+    theirs = datasets.standing_decisions(dataset.id).where(d.reviewer == reviewer)
+    last = theirs.with_only_columns(d.batch).order_by(None).order_by(d.id.desc()).limit(1)
+    return theirs.where(d.batch == (batch or last.correlate(None).scalar_subquery()))
+
+
+def _check(post_ids: Collection[int], action: str, implication_id: int | None, text: str) -> None:
     subject = "a post" if implication_id is None else "an implication"
     allowed = POST_ACTIONS if implication_id is None else IMPLICATION_ACTIONS
     if action not in allowed:
         raise RelookError(f"{str(action)!r} is no action on {subject}. Use {listed(allowed)}.")
     if action == Action.REWRITE and not text.strip():
         raise RelookError("A rewritten implication needs some text. To remove it, drop it.")
-    with dataset.workspace.writing() as connection:
-        post = datasets.read(connection, dataset.id, [post_id])
-        sets_label = implication_id is None and action in (Action.KEEP, Action.RELABEL)
-        label = _chosen_label(post, action, label) if sets_label else ""
-        if sets_label:
-            action = Action.KEEP if label == post.posts.label.iloc[0] else Action.RELABEL
-        entry = sa.insert(t.decisions).values(
-            dataset_id=dataset.id,
-            post_id=int(post_id),
-            implication_id=None if implication_id is None else int(implication_id),
-            action=str(action),
-            label=label,
-            text=text.strip() if action == Action.REWRITE else "",
-            note=note.strip(),
-            reviewer=reviewer,
-            queue=str(queue),
-            last_vote_id=int(max(post.votes.id, default=0)),
-            created_at=time.time(),
-        )
-        connection.execute(entry)
+    if len(post_ids) > MOST_AT_ONCE:
+        raise RelookError(f"One decision covers at most {MOST_AT_ONCE:,} posts. Choose fewer.")
 
 
-def undo(dataset: Dataset, reviewer: str) -> bool:
-    """Take back the reviewer's latest decision that still stands, if there is one."""
-    with dataset.workspace.writing() as connection:
-        last = connection.execute(_latest_by(dataset, reviewer)).first()
-        if last:
-            kept = ("dataset_id", "post_id", "implication_id", "reviewer", "queue", "last_vote_id")
-            entry = {name: getattr(last, name) for name in kept}
-            entry |= {"action": str(Action.UNDO), "undoes": last.id, "created_at": time.time()}
-            connection.execute(sa.insert(t.decisions), entry)
-        return last is not None
-
-
-def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:
-    with dataset.workspace.reading() as connection:
-        return connection.execute(_latest_by(dataset, reviewer)).first()
-
-
-def not_undone(dataset: Dataset) -> pd.DataFrame:
-    with dataset.workspace.reading() as connection:
-        return fetch(connection, datasets.standing_decisions(dataset.id))
-
-
-def _latest_by(dataset: Dataset, reviewer: str) -> sa.Select:
-    theirs = datasets.standing_decisions(dataset.id).where(t.decisions.c.reviewer == reviewer)
-    return theirs.order_by(None).order_by(t.decisions.c.id.desc()).limit(1)
-
-
-def _chosen_label(post: Standing, action: str, label: str) -> str:
+def _labelling(standing: Standing, action: str, label: str) -> dict[str, pd.Series]:
     # A keep records the label that the reviewer saw, which later votes may move away from.
-    if action == Action.KEEP and not label:
-        label = post.posts.label.iloc[0]
-    label = {label_key(name): name for name in post.labels}.get(label_key(label), label)
-    if label not in post.labels:
+    current, labels = standing.posts.label, standing.labels
+    label = {label_key(name): name for name in labels}.get(label_key(label), label)
+    chosen = current if action == Action.KEEP and not label else pd.Series(label, current.index)
+    if not chosen.isin(labels).all():
         problem = f"{label!r} is not a label here" if label else "There is no label to record"
-        raise RelookError(f"{problem}. Relabel the post as one of {listed(post.labels)}.")
-    return label
+        whom = "the post" if len(chosen) == 1 else "any tied or unlabelled posts"
+        raise RelookError(f"{problem}. Relabel {whom} as one of {listed(labels)}.")
+    actions = (chosen == current).map({True: str(Action.KEEP), False: str(Action.RELABEL)})
+    return {"label": chosen, "action": actions}

@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from relook.core.errors import RelookError
 from relook.core.store import tables as t
 from relook.core.store.workspace import CHUNK_ROWS, Workspace
 
 
 def cached(
-    workspace: Workspace, model: str, texts: Sequence[str], embed: Callable[[list[str]], np.ndarray]
+    workspace: Workspace,
+    model: str,
+    texts: Sequence[str],
+    embed: Callable[[list[str]], np.ndarray] | None = None,
 ) -> np.ndarray:
     """One vector per text, calling `embed` on those that have none yet."""
     hashes = [_hash(text) for text in texts]
@@ -26,6 +30,8 @@ def cached(
             vectors.update((row.text_hash, row.vector) for row in connection.execute(query))
 
     if missing := [key for key in distinct if key not in vectors]:
+        if not embed:
+            raise RelookError("Some of these posts have no embedding. Scan the dataset again.")
         # Half precision halves the database, and moves a cosine by less than 0.001.
         fresh = [row.tobytes() for row in embed([distinct[key] for key in missing]).astype("<f2")]
         vectors.update(zip(missing, fresh, strict=True))

@@ -1,6 +1,7 @@
 """Adding a corpus to a dataset, in one transaction. Stored rows are never overwritten."""
 
 import time
+import uuid
 from dataclasses import asdict
 
 import pandas as pd
@@ -85,7 +86,8 @@ def existing(workspace: Workspace, name: str) -> Existing:
 def _find_or_create(connection: sa.Connection, name: str) -> int:
     if found := connection.scalar(sa.select(t.datasets.c.id).filter_by(name=name)):
         return found
-    created = t.datasets.insert().values(name=datasets.checked_name(name), labels=[])
+    row = {"name": datasets.checked_name(name), "labels": [], "token": uuid.uuid4().hex}
+    created = t.datasets.insert().values(row)
     return connection.execute(created.returning(t.datasets.c.id)).scalar_one()
 
 

@@ -2,30 +2,38 @@
 
 import shutil
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from relook.core.choices import Queue
 from relook.core.flags.signal import Signal
 from relook.core.store import runs
 from relook.core.store import tables as t
+from relook.core.store.columnar import Shelf
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import among, fetch
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 
 RESULT_TABLES = [table for table in t.schema.sorted_tables if "run_id" in table.c]
+QUEUE_TYPES = {"rank": "int32", "post_id": "int32", "score": "float64", "flagged": "bool"}
+QUEUE_TYPES |= {"implication_id": "Int32", "twin_id": "Int32"}
 
 
 def publish(
     workspace: Workspace, run_id: int, metrics: dict[str, Any], **frames: pd.DataFrame
 ) -> None:
-    """Write each frame to the table of its name, then mark the run as done."""
+    """Write each frame, as rows if a table has its name, then mark the run as done."""
     for name, frame in frames.items():
-        workspace.insert_gently(t.schema.tables[name].insert(), frame.assign(run_id=run_id))
+        if name in t.schema.tables:
+            workspace.insert_gently(t.schema.tables[name].insert(), frame.assign(run_id=run_id))
+        else:
+            _shelf(workspace, run_id).write(name, frame)
     runs.update(workspace, run_id, status=Status.DONE, metrics=metrics, finished_at=time.time())
 
 
@@ -43,10 +51,18 @@ def signal_rows(signals: list[Signal], post_ids: pd.Index, labels: list[str]) ->
     return pd.DataFrame(rows, columns=["name", "about", "labels", "post_ids", "outputs"])
 
 
-def flag_rows(queues: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    columns = [column.name for column in t.flags.c if column.name != "run_id"]
-    rows = pd.concat([items.reindex(columns=columns).astype(object) for items in queues])
-    return rows.fillna({"suggestion": ""}).astype({"implication_id": "Int64", "twin_id": "Int64"})
+def queue_frames(queues: Mapping[Queue, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Each queue in order of rank, apart from its words, which are read a few at a time."""
+    frames = {}
+    for queue, items in queues.items():
+        frames[f"queue_{queue}"] = items.reindex(columns=list(QUEUE_TYPES)).astype(QUEUE_TYPES)
+        words = items.reindex(columns=["reason", "suggestion"])
+        frames[f"reasons_{queue}"] = words.astype("str").fillna("")
+    return frames
+
+
+def nearest_frame(nearest_ids: np.ndarray, post_ids: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(nearest_ids, post_ids).rename(columns=str).reset_index().astype("int32")
 
 
 def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> dict[str, Signal]:
@@ -66,24 +82,29 @@ def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> 
     return found
 
 
-def predictions(
-    workspace: Workspace, run: Run, post_ids: Collection[int] | None = None
-) -> pd.DataFrame:
-    """By post_id, each with its cluster's anchor."""
-    p, c = t.predictions.c, t.clusters.c
-    query = (
-        sa.select(t.predictions, c.anchor_id)
-        .join(t.clusters, (c.run_id == p.run_id) & (c.cluster == p.cluster))
-        .where(p.run_id == run.id, among(p.post_id, post_ids))
-    )
-    return _indexed(workspace, query, "post_id")
+def predictions(workspace: Workspace, run: Run) -> pd.DataFrame:
+    return _frame(workspace, run.id, "predictions", "post_id")
 
 
-def nearest_ids(workspace: Workspace, run: Run) -> np.ndarray:
-    p = t.predictions.c
-    query = sa.select(p.nearest_ids).where(p.run_id == run.id).order_by(p.post_id)
-    with workspace.reading() as connection:
-        return np.array(connection.scalars(query).all(), dtype=np.int64)
+def clusters(workspace: Workspace, run: Run) -> pd.DataFrame:
+    return _frame(workspace, run.id, "clusters", "cluster")
+
+
+def nearest(workspace: Workspace, run: Run) -> pd.DataFrame:
+    """By post_id, the ids of its nearest posts, nearest first."""
+    return _frame(workspace, run.id, "nearest", "post_id")
+
+
+def coordinates(workspace: Workspace, run: Run) -> pd.DataFrame:
+    return _frame(workspace, run.id, "coordinates", "post_id")
+
+
+def queue(workspace: Workspace, run: Run, name: str) -> pd.DataFrame:
+    return _frame(workspace, run.id, f"queue_{name}", "rank")
+
+
+def reasons(workspace: Workspace, run: Run, name: str, ranks: pd.Index) -> pd.DataFrame:
+    return _shelf(workspace, run.id).read_rows(f"reasons_{name}", ranks - 1).set_axis(ranks)
 
 
 def highlights(workspace: Workspace, sources: list[Run], post_ids: Collection[int]) -> pd.DataFrame:
@@ -93,18 +114,11 @@ def highlights(workspace: Workspace, sources: list[Run], post_ids: Collection[in
         return fetch(connection, query.where(among(h.post_id, post_ids)).order_by(h.run_id))
 
 
-def coordinates(workspace: Workspace, run: Run | None) -> pd.DataFrame:
-    query = sa.select(t.coordinates).where(t.coordinates.c.run_id == (run.id if run else None))
-    return _indexed(workspace, query, "post_id")
+def _shelf(workspace: Workspace, run_id: int) -> Shelf:
+    return Shelf(workspace, t.run_frames.c.run_id, run_id)
 
 
-def flags(workspace: Workspace, run: Run, queue: str, last_rank: int) -> pd.DataFrame:
-    f = t.flags.c
-    query = sa.select(t.flags).where(f.run_id == run.id, f.queue == queue, f.rank <= last_rank)
-    with workspace.reading() as connection:
-        return fetch(connection, query.order_by(f.rank))
-
-
-def _indexed(workspace: Workspace, query: sa.Select, key: str) -> pd.DataFrame:
-    with workspace.reading() as connection:
-        return fetch(connection, query).drop(columns="run_id").set_index(key)
+# A published run never changes.
+@lru_cache(maxsize=12)
+def _frame(workspace: Workspace, run_id: int, name: str, key: str) -> pd.DataFrame:
+    return _shelf(workspace, run_id).read(name).set_index(key)

@@ -37,11 +37,17 @@ def _owner(name: str, table: str, *, key: bool = False, index: bool = False) -> 
     return Column(name, Integer, owner, nullable=False, primary_key=key, index=index)
 
 
-def _per_post(name: str, *columns: Column) -> Table:
-    # No foreign key on post_id: it would need a second index, which slows publishing.
-    post = Column("post_id", Integer, primary_key=True)
-    run = _owner("run_id", "runs", key=True)
-    return Table(name, schema, run, post, *columns, sqlite_with_rowid=False)
+def _frames(name: str, owner: Column) -> Table:
+    """Data frames as Parquet in parts, which load far quicker than a row for each post."""
+    return Table(
+        name,
+        schema,
+        owner,
+        Column("name", Text, primary_key=True),
+        Column("part", Integer, primary_key=True),
+        Column("parts", Integer, nullable=False),
+        Column("content", LargeBinary, nullable=False),
+    )
 
 
 # Times are seconds since 1970, UTC. AUTOINCREMENT keeps a deleted row's id from being reused
@@ -52,6 +58,8 @@ datasets = Table(
     _id(),
     Column("name", Text, nullable=False, unique=True),
     Column("labels", JSON, nullable=False),
+    # Unlike the id, it differs between workspaces that a browser has met at one address.
+    *_texts("token"),
     sqlite_autoincrement=True,
 )
 
@@ -64,6 +72,9 @@ imports = Table(
     Column("report", JSON, nullable=False),
     Column("created_at", Float, nullable=False),
 )
+
+# What the dataset held after an import, in the shapes that browsing needs. It can be made again.
+import_frames = _frames("import_frames", _owner("import_id", "imports", key=True))
 
 posts = Table(
     "posts",
@@ -103,10 +114,41 @@ decisions = Table(
     _owner("post_id", "posts", index=True),
     Column("implication_id", ForeignKey("implications.id", ondelete="CASCADE"), index=True),
     *_texts("action", "label", "text", "note", "reviewer", "queue"),
-    Column("undoes", Integer),
+    # Shared by the entries of one bulk decision. A browser that sends it twice decides once.
+    Column("batch", Text, nullable=False, index=True),
+    Column("undoes", Integer, index=True),
+    # The latest entry on the post that the reviewer was shown, and so overrules.
+    Column("seen", Integer, nullable=False),
     # Votes with a higher id came after the decision.
     Column("last_vote_id", Integer, nullable=False),
     Column("created_at", Float, nullable=False),
+)
+
+# The posts that are dealt to a reviewer, and so to nobody else.
+leases = Table(
+    "leases",
+    schema,
+    _owner("post_id", "posts", key=True),
+    _owner("dataset_id", "datasets"),
+    *_texts("reviewer"),
+    Column("place", Integer, nullable=False),
+    Column("expires_at", Float, nullable=False),
+)
+
+reviewers = Table(
+    "reviewers",
+    schema,
+    Column("name", Text, primary_key=True),
+    Column("preferences", JSON, nullable=False),
+)
+
+# Each run clusters anew, so a name hangs on the post that was the anchor.
+cluster_names = Table(
+    "cluster_names",
+    schema,
+    _owner("post_id", "posts", key=True),
+    _owner("dataset_id", "datasets"),
+    *_texts("name"),
 )
 
 embeddings = Table(
@@ -163,50 +205,17 @@ evaluations = Table(
     *(Column(name, LargeBinary, nullable=False) for name in ("post_ids", "truth", "guess")),
 )
 
-clusters = Table(
-    "clusters",
-    schema,
-    _owner("run_id", "runs", key=True),
-    Column("cluster", Integer, primary_key=True),
-    *_texts("label"),
-    Column("anchor_id", Integer, nullable=False),
-    Column("size", Integer, nullable=False),
-)
-
-predictions = _per_post(
-    "predictions",
-    *_texts("predicted"),
-    Column("confidence", Float),
-    Column("error_score", Float),
-    Column("disagreement_score", Float),
-    Column("likely_disagreement", Boolean, nullable=False),
-    Column("cluster", Integer, nullable=False),
-    Column("nearest_ids", JSON, nullable=False),
-)
-
-coordinates = _per_post(
-    "coordinates", Column("x", Float, nullable=False), Column("y", Float, nullable=False)
-)
-
-flags = Table(
-    "flags",
-    schema,
-    _owner("run_id", "runs", key=True),
-    Column("queue", Text, primary_key=True),
-    Column("rank", Integer, primary_key=True),
-    Column("post_id", Integer, nullable=False),
-    Column("implication_id", Integer),
-    Column("score", Float, nullable=False),
-    Column("flagged", Boolean, nullable=False),
-    *_texts("reason", "suggestion"),
-    Column("twin_id", Integer),
-    sqlite_with_rowid=False,
-)
+# Predictions, clusters, neighbours, queues and coordinates.
+run_frames = _frames("run_frames", _owner("run_id", "runs", key=True))
 
 # The words of a post that pull a model towards `label`, or towards a split vote.
-highlights = _per_post(
+highlights = Table(
     "highlights",
+    schema,
+    _owner("run_id", "runs", key=True),
+    Column("post_id", Integer, primary_key=True),
     Column("about", Text, primary_key=True),
     *_texts("label", "source"),
     Column("spans", JSON, nullable=False),
+    sqlite_with_rowid=False,
 )

@@ -12,7 +12,8 @@ from relook.core.experiments.outcomes import SCORES
 from relook.core.experiments.results import KEY, Experiment, by_setting
 from relook.core.exporting import as_file
 from relook.dashboard.components import experiment_charts as charts
-from relook.dashboard.components.text import card, plain
+from relook.dashboard.components.cards import card, facts, veiled
+from relook.dashboard.components.text import plain
 
 STILL = {"displayModeBar": False}
 SHOWN_POSTS = 100
@@ -118,7 +119,10 @@ def compare(experiment: Experiment) -> None:
     for column, side in zip(st.columns(2), ("first", "second"), strict=True):
         won = posts[posts.right == side]
         column.markdown(f"**Only the {side} is right** on {counted(len(won), 'post')}")
-        cards = [card(post.text, _facts(post)) for post in won.head(SHOWN_POSTS).itertuples()]
+        cards = [
+            card(veiled(post.text), facts(_facts(post)))
+            for post in won.head(SHOWN_POSTS).itertuples()
+        ]
         if cards:
             column.container(height=330, border=False).html("".join(cards))
 

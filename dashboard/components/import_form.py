@@ -20,7 +20,7 @@ from relook.core.importing.proposing import propose
 from relook.core.importing.report import Report
 from relook.core.store import datasets, importing
 from relook.core.store.workspace import Workspace
-from relook.dashboard.components import reports
+from relook.dashboard.components import reports, veil
 from relook.dashboard.components.text import plain
 
 ROLES = {
@@ -58,7 +58,8 @@ def options_for(workspace: Workspace, files: list[File], key: str, name: str) ->
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
         proposal = propose(main.table, main.layout, Options())
         order = dict.fromkeys(chain(*proposal.roles.values(), proposal.free))
-        st.dataframe(main.table.cells.head(20)[list(order)], hide_index=True, height=143)
+        rows = veil.table(main.table.cells.head(20)[list(order)], list(order), "upload")
+        st.dataframe(rows, hide_index=True, height=143)
         options = _ask_columns(proposal, key)
         options = replace(options, mapping=_ask_rules(key), sheets=sheets)
         existing = importing.existing(workspace, datasets.checked_name(name))

@@ -8,11 +8,19 @@ TITLES = {
     Queue.IMPLICATIONS: "Suspicious implications",
     Queue.DUPLICATES: "Clashing duplicates",
 }
-QUESTIONS = {
+CONFLICTS, SELECTION = "conflicts", "selection"
+QUESTIONS: dict[str, str] = {
     Queue.ERRORS: "Would a larger panel choose another label?",
     Queue.DISAGREEMENT: "Would a panel of annotators split?",
     Queue.IMPLICATIONS: "Does the written implication fit the post?",
     Queue.DUPLICATES: "Should these two posts have one label and one split?",
+    CONFLICTS: "Reviewers decided this differently. Your decision settles it.",
+    SELECTION: "Is its label right?",
+}
+BRIEF = {Queue.ERRORS: "Wrong label", Queue.DISAGREEMENT: "Disagreement"}
+HELP = {
+    Queue.ERRORS: "The chance that a panel over twice as large would choose another label.",
+    Queue.DISAGREEMENT: "The chance that a new panel of annotators would not all agree.",
 }
 SCORES = {
     Queue.ERRORS: "chance that the label is wrong",

@@ -6,52 +6,72 @@ from functools import partial
 import streamlit as st
 
 from relook.core import exporting
+from relook.core.catalogue import catalogue
 from relook.core.choices import Export, Format
 from relook.core.errors import counted
 from relook.core.store import datasets
+from relook.core.store.datasets import Dataset
 from relook.dashboard import session
+from relook.dashboard.components import veil
 
 SECTIONS = {
+    Export.DATASET: (
+        "Corrected dataset",
+        "Every post with its current label, its votes, its implications and your own columns.",
+    ),
     Export.RELABEL: (
         "Relabel queue",
         "The posts that reviewers sent back. Add `annotator` and `label` columns to the file, and "
         "import it into this dataset to add the new votes.",
-    ),
-    Export.DATASET: (
-        "Corrected dataset",
-        "Every post with its current label, its votes, its implications and your own columns.",
     ),
     Export.VOTES: (
         "All votes",
         "A row for each vote and each implication, in a form that imports again.",
     ),
 }
-PREVIEW_ROWS = 50
+PREVIEW_POSTS = 50
+TEXTS = [
+    "text",
+    "context",
+    "implication",
+    "implications",
+    "implications_to_check",
+    "note",
+    "target",
+]
 
 
 def show() -> None:
     dataset = session.dataset()
-    standing = datasets.load(dataset)
+    found = session.standing(dataset)
     st.header("Export", anchor=False)
     if decided := session.summary(dataset)["decided"]:
         st.write("So far: " + ", ".join(f"{n:,} {status}" for status, n in decided.items()) + ".")
-    for what, (title, explanation) in SECTIONS.items():
-        table = exporting.EXPORTS[what](standing)
-        st.subheader(f"{title}: {counted(table.id.nunique(), 'post')}", anchor=False)
-        if table.empty:
-            st.caption("Choose *Send for relabelling* on the Review page to add posts here.")
-            continue
-        st.caption(explanation)
-        with st.container(horizontal=True):
-            for format in Format:
-                st.download_button(
-                    format.upper(),
-                    partial(exporting.as_file, table, format),
-                    re.sub(r"[^\w.-]+", "_", f"{dataset.name}-{what}.{format}"),
-                    key=f"{what}-{format}",
-                    icon=":material/download:",
-                    on_click="ignore",
-                )
-        st.dataframe(
-            table.head(PREVIEW_ROWS), hide_index=True, height=min(180, 38 + 35 * len(table))
-        )
+    by_title = {title: what for what, (title, _) in SECTIONS.items()}
+    title = st.segmented_control(
+        "What", by_title, default=next(iter(by_title)), required=True, label_visibility="collapsed"
+    )
+    what = by_title[title]
+    post_ids = found.sent if what == Export.RELABEL else found.posts.index
+    if not len(post_ids):
+        st.info("Choose *Send for relabelling* in Review, Posts or Map to add posts here.")
+        return
+    st.write(f"**{counted(len(post_ids), 'post')}.** {SECTIONS[what][1]}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for format in Format:
+            st.download_button(
+                format.upper(),
+                partial(_file, dataset, what, format),
+                re.sub(r"[^\w.-]+", "_", f"{dataset.name}-{what}.{format}"),
+                key=f"{what}-{format}",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+        preview = exporting.EXPORTS[what](datasets.load(dataset, post_ids[:PREVIEW_POSTS]))
+        preview = veil.table(preview, TEXTS, "export")
+    st.dataframe(preview, hide_index=True)
+
+
+def _file(dataset: Dataset, what: Export, format: Format) -> bytes:
+    sent = catalogue(dataset).sent if what == Export.RELABEL else None
+    return exporting.as_file(exporting.EXPORTS[what](datasets.load(dataset, sent)), format)

@@ -1,17 +1,37 @@
-"""The cluster map, and the posts selected on it."""
+"""The cluster map, beside whatever is found or chosen on it."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
-from relook.core import browsing
-from relook.core.errors import counted
+from relook.core.browsing import posts as browsing
+from relook.core.browsing.plane import Region
+from relook.core.catalogue import Catalogue
+from relook.core.review.queues import current_run
 from relook.dashboard import session
-from relook.dashboard.components import charts, jobs, text
+from relook.dashboard.components import (
+    cards,
+    cluster,
+    filters,
+    jobs,
+    map_colours,
+    map_panel,
+    scripts,
+)
+from relook.dashboard.components.map_colours import Shading
+from relook.dashboard.components.map_figure import CONFIG, DRAWN, Scene, figure
+from relook.dashboard.components.map_panel import Choice
 from relook.jobs import wording
 
-TOOLS = {"Click": "pan", "Lasso": "lasso"}
-SHOWN_POSTS = 100
+TOOLS = {"Lasso": "lasso", "Pan": "pan"}
+SCORES = {
+    "Wrong-label score": "error_score",
+    "Disagreement score": "disagreement_score",
+    "Model's confidence": "confidence",
+}
+OWN = "Your column: "
 
 
 def show() -> None:
@@ -19,49 +39,99 @@ def show() -> None:
     maps = {wording.space(run): run for run in browsing.maps(dataset)}
     if not maps:
         return jobs.wait_for(dataset, "The map")
-    with st.container(horizontal=True, gap="medium"):
-        space = st.selectbox("Space", maps, width=210)
-        colouring = st.segmented_control(
-            "Colour by", charts.COLOURINGS, default="Cluster", required=True
+    found, run = session.standing(dataset), current_run(dataset)
+    titles = cluster.titles(dataset, run)
+    colourings = [
+        "Cluster",
+        "Label",
+        "Prediction",
+        *SCORES,
+        *(OWN + c for c in found.index("metadata")),
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        wanted = filters.ask(found, run, titles)
+        hidden: dict[str, Any] = {"label_visibility": "collapsed", "width": 210}
+        colouring = st.selectbox("Colour by", colourings, format_func="Colour: {}".format, **hidden)
+        map_run = maps[st.selectbox("Space", maps, **hidden)]
+        tool = st.segmented_control(
+            "Drag to", TOOLS, default="Lasso", required=True, label_visibility="collapsed"
         )
-        tool = st.segmented_control("Select by", TOOLS, default="Click", required=True)
-    posts = session.scored_posts(dataset, maps[space])
-    labels = list(session.summary(dataset)["labels"])
-    _map_and_selection(charts.cluster_map(posts, colouring, labels, TOOLS[tool]), posts)
+
+    choice = st.session_state.setdefault(f"choice-{map_run.id}", Choice())
+    choice.follow(wanted, run)
+    scripts.mount(
+        "map_gestures",
+        "gestures",
+        on_gesture_change=lambda: choice.take(st.session_state.gestures.gesture, run),
+    )
+    everything = browsing.scored(found, run, map_run)
+    passing = wanted.apply(found, run, everything)
+    left, right = st.columns([5, 3])
+    with right.container(key="panel", gap="xsmall"):
+        map_panel.show(found, run, passing, choice, bool(wanted))
+
+    opened = cluster.opened(run)
+    state = (
+        dataset.token,
+        found.revision,
+        run.id,
+        map_run.id,
+        colouring,
+        repr(wanted),
+        opened,
+        choice.zoom,
+        titles,
+    )
+    lit = passing[passing.cluster == opened] if opened else passing if wanted else None
+    drawing, legend = _drawing(
+        found, everything, lit, colouring, choice.zoom, titles, state, session.preferences()
+    )
+    with left:
+        layout = drawing["layout"] | {"dragmode": TOOLS[tool]}
+        st.container(key="map").plotly_chart(
+            drawing | {"layout": layout}, config=CONFIG, key="map-chart"
+        )
+        st.html(f'<div class="legend" style="margin-top:-0.8rem">{legend}</div>')
+    # So that the first search need not wait for it.
+    found.index("texts")
 
 
-@st.fragment
-def _map_and_selection(figure: go.Figure, posts: pd.DataFrame) -> None:
-    # A fragment, so that a selection does not rebuild the figure.
-    left, right = st.columns([2, 1])
-    event = left.plotly_chart(figure, on_select="rerun", config=charts.CONFIG)
-    chosen = posts[posts.index.isin([point["customdata"] for point in event.selection.points])]
-    with right:
-        if chosen.empty:
-            st.markdown("**Anchors**, largest cluster first")
-            st.caption(
-                "An anchor ◆ is the post nearest its cluster's centre. Select posts to read them."
-            )
-            _cards(browsing.anchors(posts))
-        elif len(chosen) == 1:
-            post = chosen.iloc[0]
-            members = browsing.cluster_members(posts, post)
-            st.html(text.card(post.text, _facts(post), main=True))
-            st.markdown(f"**Its cluster** has {counted(len(members), 'other post')}")
-            _cards(members, height=400)
-        else:
-            st.markdown(f"**{counted(len(chosen), 'post')} selected**, most doubtful label first")
-            _cards(chosen.sort_values("error_score", ascending=False))
+# Streamlit keys this on the arguments that have no underscore.
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _drawing(
+    _found: Catalogue,
+    _posts: pd.DataFrame,
+    _lit: pd.DataFrame | None,
+    colouring: str,
+    zoom: Region | None,
+    titles: dict[int, str],
+    *state: object,
+) -> tuple[dict[str, Any], str]:
+    shading = _shading(_found, _posts, colouring)
+    spots = _posts[["x", "y", "cluster", "distance"]].assign(shade=shading.shades)
+    region = zoom or Region.around(spots.x.to_numpy(), spots.y.to_numpy(), 0.03)
+    within = region.holds(spots)
+    lit = None
+    if _lit is not None:
+        rows = _found.rows(_lit.index)
+        lit = spots.iloc[rows[within[rows]]]
+    spots = spots if within.all() else spots.iloc[np.flatnonzero(within)]
+    keys = [
+        f'<span style="color:{colour}">●</span> {cards.facts(words)}'
+        for words, colour in shading.legend.items()
+    ]
+    if (count := len(spots if lit is None else lit)) > DRAWN:
+        keys.append(f"{DRAWN:,} of {count:,} posts are dots; the shading is all of them.")
+    return figure(Scene(_found.dataset, spots, lit, region, shading, titles)), " &ensp;".join(keys)
 
 
-def _cards(posts: pd.DataFrame, height: int = 480) -> None:
-    with st.container(height=height, border=False):
-        shown = posts.head(SHOWN_POSTS)
-        st.html("".join(text.card(post.text, _facts(post)) for _, post in shown.iterrows()))
-        if len(posts) > SHOWN_POSTS:
-            st.caption(f"These are the first {SHOWN_POSTS} of {len(posts):,}.")
-
-
-def _facts(post: pd.Series) -> str:
-    place = f"◆ anchor of cluster {post.cluster}" if post.is_anchor else f"cluster {post.cluster}"
-    return f"{text.post_facts(post)} · {place}"
+def _shading(found: Catalogue, posts: pd.DataFrame, colouring: str) -> Shading:
+    if colouring == "Cluster":
+        return map_colours.by_cluster(posts.cluster)
+    if colouring in SCORES:
+        return map_colours.by_number(posts[SCORES[colouring]])
+    if colouring.startswith(OWN):
+        return map_colours.by_column(found.index("metadata")[colouring.removeprefix(OWN)])
+    return map_colours.by_label(
+        posts.shown_label if colouring == "Label" else posts.predicted, found.labels
+    )

@@ -3,9 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from relook.core import forecasts, review
+from relook.core import forecasts
 from relook.core.choices import Depth, Method, Queue
 from relook.core.errors import counted
+from relook.core.review import queues as review
+from relook.core.review.queues import Progress
 from relook.core.store import runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind, Run
@@ -24,12 +26,12 @@ def show() -> None:
         column.metric(name.title(), f"{summary[name]:,}")
     labels.plotly_chart(charts.label_bars(summary), config={"staticPlot": True})
 
-    progress = review.queue_progress(dataset) if run else {}
+    progress = {queue: review.progress(dataset, run, queue) for queue in Queue} if run else {}
     st.info(f"**Next:** {_next_step(dataset, progress, summary['decided'].get('sent', 0))}")
     if run:
         for column, queue in zip(st.columns(len(Queue), border=True), Queue, strict=True):
             with column:
-                _queue_card(run, queue, *progress[queue])
+                _queue_card(run, queue, progress[queue])
         if review.scored_counts(run)[Queue.ERRORS]:
             _forecast(dataset, run)
 
@@ -56,15 +58,17 @@ SIGNALS_HELP = (
 )
 
 
-def _next_step(dataset: Dataset, progress: dict[Queue, tuple[int, int]], sent: int) -> str:
+def _next_step(dataset: Dataset, progress: dict[Queue, Progress], sent: int) -> str:
     if not progress:
         if jobs.is_busy(dataset):
             return "the scan is under way, and the queues will appear here."
         return "scan the dataset to find the posts that deserve another look."
     if review.is_outdated(dataset) and not jobs.is_busy(dataset):
         return "scan again, because posts or votes were imported after the last scan."
+    if conflicts := len(review.conflicts(dataset)):
+        return f"settle {counted(conflicts, 'conflict')} between reviewers, under *Review*."
     for queue in (Queue.ERRORS, Queue.IMPLICATIONS, Queue.DUPLICATES, Queue.DISAGREEMENT):
-        if waiting := progress[queue][0]:
+        if waiting := progress[queue].waiting:
             return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*, worst first."
     if sent:
         return "export the relabel queue for your annotators."
@@ -73,15 +77,15 @@ def _next_step(dataset: Dataset, progress: dict[Queue, tuple[int, int]], sent: i
     return "no flags are open. Export the corrected dataset."
 
 
-def _queue_card(run: Run, queue: Queue, waiting: int, raised: int) -> None:
-    st.metric(queues.TITLES[queue], f"{waiting:,}", help=queues.QUESTIONS[queue])
+def _queue_card(run: Run, queue: Queue, done: Progress) -> None:
+    st.metric(queues.TITLES[queue], f"{done.waiting:,}", help=queues.QUESTIONS[queue])
     if not review.scored_counts(run)[queue]:
         st.caption(queues.NOTHING_SCORED[queue])
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         destination = "review", {"open_queue": queue}
         st.button("Review", f"review-{queue}", on_click=navigation.go, args=destination)
-        st.caption(f"{raised - waiting:,} of {counted(raised, 'flag')} settled")
+        st.caption(f"{done.settled:,} of {counted(done.raised, 'flag')} settled")
 
 
 def _forecast(dataset: Dataset, run: Run) -> None:

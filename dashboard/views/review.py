@@ -1,100 +1,89 @@
 """The queues, one item at a time."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
-from relook.core import forecasts, review
 from relook.core.choices import Queue
+from relook.core.errors import counted
+from relook.core.review import dealing
+from relook.core.review import queues as review
 from relook.core.store import runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 from relook.dashboard import session
-from relook.dashboard.components import actions, jobs, queues, text
+from relook.dashboard.components import deck, jobs, queues
+from relook.dashboard.components.deck import Hand
+
+TAKEN = "Other reviewers hold what is left here."
+LOWER = "No flags are open in this queue. Turn on “Past the flags” to go on to lower scores."
 
 
 def show() -> None:
     dataset = session.dataset()
     run = runs.latest(dataset, *runs.SCORING)
-    if not run:
+    selection = st.session_state.get(f"selection-{dataset.id}")
+    titles: dict[str, str] = {queue: queues.TITLES[queue] for queue in Queue if run}
+    if len(review.conflicts(dataset)):
+        titles[queues.CONFLICTS] = "Conflicts"
+    if selection is not None:
+        titles[queues.SELECTION] = "Selection"
+    if not titles:
+        deck.outbox()
         return jobs.wait_for(dataset, "The first queue")
-    by_title = {title: queue for queue, title in queues.TITLES.items()}
-    if asked := st.session_state.pop("open_queue", None):
-        st.session_state.queue = queues.TITLES[asked]
+
+    by_title = {title: queue for queue, title in titles.items()}
+    if (asked := st.session_state.pop("open_queue", None)) in titles:
+        st.session_state.queue = titles[asked]
     with st.container(horizontal=True, vertical_alignment="center"):
         title = st.segmented_control(
             "Queue",
             by_title,
-            default=queues.TITLES[Queue.ERRORS],
+            default=next(iter(by_title)),
             required=True,
             key="queue",
             bind="query-params",
             label_visibility="collapsed",
         )
         queue = by_title[title]
-        actions.undo_button(dataset)
-
-    past_flags = f"past-flags-{dataset.id}-{queue}"
-    item = review.next_item(dataset, queue, session.reviewer(), past_flags in st.session_state)
-    if not review.scored_counts(run)[queue]:
-        st.info(queues.NOTHING_SCORED[queue])
-    elif item is not None:
-        _item(dataset, run, queue, item)
-    elif past_flags in st.session_state:
-        st.success("Everything in this queue is settled.")
-    else:
-        st.success("No flags are open in this queue.")
-        st.button(
-            "Go on to lower scores", on_click=st.session_state.update, args=({past_flags: True},)
-        )
-
-
-def _score(run: Run, queue: Queue, item: pd.Series) -> str:
-    if queue != Queue.DUPLICATES and forecasts.why_only_a_ranking(run, queue):
-        return f"score {item.score:.2f}, good only for ranking"
-    return f"{queues.SCORES[queue]}: {item.score:.0%}"
-
-
-def _item(dataset: Dataset, run: Run, queue: Queue, item: pd.Series) -> None:
-    evidence = review.evidence(
-        dataset, item.post_id, item.twin_id if pd.notna(item.twin_id) else None
-    )
-    highlights = review.highlights(dataset, queue, [item.post_id])
-    post, implications = evidence.post, evidence.implications
-    place = (
-        f"Flag {item.place:,} of {item.raised:,}"
-        if item.flagged
-        else f"Rank {item['rank']:,}, not flagged"
-    )
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        st.markdown(f"**{queues.QUESTIONS[queue]}**")
-        skipped = " · you skipped this earlier" if item.skipped else ""
-        st.caption(f"{place} · {_score(run, queue, item)}{skipped}")
-        spans = highlights.spans.get(item.post_id, ())
-        facts = f"Label: {post.shown_label}"
-        st.html(text.card(post.text, facts, context=post.context, main=True, spans=spans))
-        if spans:
-            text.legend(highlights.iloc[0])
-        text.vote_chips(evidence.votes, evidence.labels)
-        if queue == Queue.IMPLICATIONS:
-            implication = implications.loc[item.implication_id]
-            implications = implications.drop(item.implication_id)
-            st.html(text.card(implication.text, "The implication", main=True))
-            text.reason(item.reason)
-            actions.on_implication(dataset, implication, item.suggestion)
+        if run and isinstance(queue, Queue):
+            past = st.toggle("Past the flags", help="Also deal the items with lower scores.")
+            deal = partial(_from_queue, dataset, run, queue, past)
+        elif queue == queues.CONFLICTS:
+            deal = partial(_from_conflicts, dataset)
         else:
-            text.reason(item.reason)
-            actions.on_post(dataset, queue, post, evidence.labels)
-        if len(implications):
-            st.caption(
-                "Its other implications" if queue == Queue.IMPLICATIONS else "Its implications"
-            )
-            st.text("\n".join(implications.text))
-    with right:
-        if evidence.twin is not None:
-            st.markdown("**Its duplicate**")
-            st.html(text.card(evidence.twin.text, text.post_facts(evidence.twin)))
-        st.markdown("**Its cluster's anchor**", help="The most typical post of its cluster.")
-        st.html(text.card(evidence.anchor.text, text.post_facts(evidence.anchor)))
-        st.markdown("**Nearest posts**")
-        text.post_cards(evidence.nearest)
+            deal = partial(_from_selection, dataset, selection)
+    deck.show(dataset, run, queue, deal)
+
+
+def _from_queue(dataset: Dataset, run: Run, queue: Queue, past: bool, showing: int | None) -> Hand:
+    waiting, done = (
+        review.open_items(dataset, run, queue, past),
+        review.progress(dataset, run, queue),
+    )
+    words = f"{done.settled:,} of {counted(done.raised, 'flag')} settled"
+    if done.settled:
+        words += f" · {done.confirmed / done.settled:.0%} of them confirmed"
+    if not review.scored_counts(run)[queue]:
+        when_empty = queues.NOTHING_SCORED[queue]
+    else:
+        when_empty = TAKEN if len(waiting) else "Everything here is settled." if past else LOWER
+    items = dealing.deal(dataset, session.reviewer(), queue, waiting, showing)
+    return Hand(items, words, done.settled / max(done.raised, 1), when_empty)
+
+
+def _from_conflicts(dataset: Dataset, showing: int | None) -> Hand:
+    waiting = review.conflicts(dataset)
+    items = dealing.deal(dataset, session.reviewer(), queues.CONFLICTS, waiting, showing)
+    when_empty = TAKEN if len(waiting) else "No conflicts are left."
+    return Hand(items, f"{counted(len(waiting), 'conflict')} left", None, when_empty)
+
+
+def _from_selection(dataset: Dataset, post_ids: pd.Index, showing: int | None) -> Hand:
+    waiting = review.undecided(dataset, post_ids)
+    items = dealing.deal(dataset, session.reviewer(), queues.SELECTION, waiting, showing)
+    settled, total = len(post_ids) - len(waiting), len(post_ids)
+    words = f"{settled:,} of {counted(total, 'selected post')} settled"
+    when_empty = TAKEN if len(waiting) else "Every selected post has a decision."
+    return Hand(items, words, settled / total, when_empty)

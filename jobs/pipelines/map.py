@@ -24,8 +24,8 @@ def run(context: RunContext) -> None:
     last = runs.latest(context.dataset, runs.Kind.MAP)
     same = last and last.settings == context.settings and context.has_space_of(last)
     laid_out = (last.metrics or {})["laid_out"] if last and same else 0
-    if laid_out >= (1 - REDRAW_FROM) * len(post_ids):
-        known = results.coordinates(context.workspace, last).sort_index().to_numpy()
+    if last and laid_out >= (1 - REDRAW_FROM) * len(post_ids):
+        known = results.coordinates(context.workspace, last).to_numpy()
         spots = layout.extend(known, vectors, graph)
     else:
         spots, laid_out = laid_out_anew(context, vectors, graph), len(post_ids)
@@ -38,4 +38,4 @@ def laid_out_anew(context: RunContext, vectors: np.ndarray, graph: Graph) -> np.
 
 
 def coordinates(post_ids: pd.Index, spots: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(spots, post_ids, ["x", "y"]).reset_index()
+    return pd.DataFrame(spots, post_ids, ["x", "y"], dtype="float32").reset_index()

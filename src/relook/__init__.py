@@ -6,44 +6,38 @@ from typing import TYPE_CHECKING, Any
 from relook.core.errors import RelookError
 
 if TYPE_CHECKING:
-    from relook.api import (
+    from relook.api.browsing import clusters, name_cluster, scores, search
+    from relook.api.data import delete, export, import_data, info, list_datasets, rename
+    from relook.api.models import (
         cancel,
-        decide,
-        delete,
         delete_experiment,
         experiment,
-        export,
-        forecast,
-        import_data,
-        info,
-        list_datasets,
         list_experiments,
-        open_flags,
         predict,
-        queue,
-        rename,
         run_experiment,
         runs,
         save_model,
         scan,
-        scores,
         train,
-        undo,
     )
+    from relook.api.reviewing import decide, forecast, history, open_flags, queue, undo
 
 __all__ = [
     "RelookError",
     "cancel",
+    "clusters",
     "decide",
     "delete",
     "delete_experiment",
     "experiment",
     "export",
     "forecast",
+    "history",
     "import_data",
     "info",
     "list_datasets",
     "list_experiments",
+    "name_cluster",
     "open_flags",
     "predict",
     "queue",
@@ -53,6 +47,7 @@ __all__ = [
     "save_model",
     "scan",
     "scores",
+    "search",
     "train",
     "undo",
 ]
@@ -60,6 +55,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    if name in __all__:
-        return getattr(import_module("relook.api"), name)
+    for part in ("data", "browsing", "reviewing", "models") if name in __all__ else ():
+        module = import_module(f"relook.api.{part}")
+        if getattr(found := getattr(module, name, None), "__module__", "") == module.__name__:
+            return found
     raise AttributeError(f"module 'relook' has no attribute {name!r}")

@@ -36,6 +36,35 @@ def queue(
 
 
 @app.command()
+def search(
+    name: Name,
+    words: Annotated[str, typer.Argument(help='Words that must all be there, or "a phrase".')] = "",
+    like: Annotated[str | None, typer.Option(metavar="ID", help="Posts like this one.")] = None,
+    out: Out = None,
+    format: As = None,
+) -> None:
+    """Write the posts that have some words, or that are most like one post."""
+    write(relook.search(name, words, like=like), out, format)
+
+
+@app.command()
+def clusters(name: Name, out: Out = None, format: As = None) -> None:
+    """Write one row a cluster, with its anchor, its terms and how contested it is."""
+    write(relook.clusters(name), out, format)
+
+
+@app.command()
+def history(
+    name: Name,
+    id: Annotated[str | None, typer.Argument(help="A post. Default: all.")] = None,
+    out: Out = None,
+    format: As = None,
+) -> None:
+    """Write who decided what and when."""
+    write(relook.history(name, id), out, format)
+
+
+@app.command()
 def forecast(name: Name, reviews: Annotated[int, typer.Option(min=1, metavar="N")] = 100) -> None:
     """Say about how many labels are wrong, and how many the next N reviews will find."""
     emit(f"{relook.forecast(name, reviews)}\n")

@@ -13,6 +13,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("token", sa.Text(), server_default="", nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_datasets")),
         sa.UniqueConstraint("name", name=op.f("uq_datasets_name")),
         sqlite_autoincrement=True,
@@ -23,6 +24,12 @@ def upgrade() -> None:
         sa.Column("text_hash", sa.Text(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("model", "text_hash", name=op.f("pk_embeddings")),
+    )
+    op.create_table(
+        "reviewers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("preferences", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_reviewers")),
     )
     op.create_table(
         "imports",
@@ -80,46 +87,42 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_runs_dataset_id"), "runs", ["dataset_id"], unique=False)
     op.create_table(
-        "clusters",
-        sa.Column("run_id", sa.Integer(), nullable=False),
-        sa.Column("cluster", sa.Integer(), nullable=False),
-        sa.Column("label", sa.Text(), server_default="", nullable=False),
-        sa.Column("anchor_id", sa.Integer(), nullable=False),
-        sa.Column("size", sa.Integer(), nullable=False),
+        "cluster_names",
+        sa.Column("post_id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), server_default="", nullable=False),
         sa.ForeignKeyConstraint(
-            ["run_id"], ["runs.id"], name=op.f("fk_clusters_run_id"), ondelete="CASCADE"
+            ["dataset_id"],
+            ["datasets.id"],
+            name=op.f("fk_cluster_names_dataset_id"),
+            ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("run_id", "cluster", name=op.f("pk_clusters")),
+        sa.ForeignKeyConstraint(
+            ["post_id"], ["posts.id"], name=op.f("fk_cluster_names_post_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("post_id", name=op.f("pk_cluster_names")),
     )
     op.create_table(
-        "coordinates",
+        "evaluations",
         sa.Column("run_id", sa.Integer(), nullable=False),
-        sa.Column("post_id", sa.Integer(), nullable=False),
-        sa.Column("x", sa.Float(), nullable=False),
-        sa.Column("y", sa.Float(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("task", sa.Text(), nullable=False),
+        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("dev_macro_f1", sa.Float(), nullable=False),
+        sa.Column("details", sa.Text(), server_default="", nullable=False),
+        sa.Column("post_ids", sa.LargeBinary(), nullable=False),
+        sa.Column("truth", sa.LargeBinary(), nullable=False),
+        sa.Column("guess", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["run_id"], ["runs.id"], name=op.f("fk_coordinates_run_id"), ondelete="CASCADE"
+            ["dataset_id"],
+            ["datasets.id"],
+            name=op.f("fk_evaluations_dataset_id"),
+            ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("run_id", "post_id", name=op.f("pk_coordinates")),
-        sqlite_with_rowid=False,
-    )
-    op.create_table(
-        "flags",
-        sa.Column("run_id", sa.Integer(), nullable=False),
-        sa.Column("queue", sa.Text(), nullable=False),
-        sa.Column("rank", sa.Integer(), nullable=False),
-        sa.Column("post_id", sa.Integer(), nullable=False),
-        sa.Column("implication_id", sa.Integer(), nullable=True),
-        sa.Column("score", sa.Float(), nullable=False),
-        sa.Column("flagged", sa.Boolean(), nullable=False),
-        sa.Column("reason", sa.Text(), server_default="", nullable=False),
-        sa.Column("suggestion", sa.Text(), server_default="", nullable=False),
-        sa.Column("twin_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
-            ["run_id"], ["runs.id"], name=op.f("fk_flags_run_id"), ondelete="CASCADE"
+            ["run_id"], ["runs.id"], name=op.f("fk_evaluations_run_id"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("run_id", "queue", "rank", name=op.f("pk_flags")),
-        sqlite_with_rowid=False,
+        sa.PrimaryKeyConstraint("run_id", "dataset_id", "task", name=op.f("pk_evaluations")),
     )
     op.create_table(
         "highlights",
@@ -150,21 +153,46 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_implications_post_id"), "implications", ["post_id"], unique=False)
     op.create_table(
-        "predictions",
-        sa.Column("run_id", sa.Integer(), nullable=False),
-        sa.Column("post_id", sa.Integer(), nullable=False),
-        sa.Column("predicted", sa.Text(), server_default="", nullable=False),
-        sa.Column("confidence", sa.Float(), nullable=True),
-        sa.Column("error_score", sa.Float(), nullable=True),
-        sa.Column("disagreement_score", sa.Float(), nullable=True),
-        sa.Column("likely_disagreement", sa.Boolean(), nullable=False),
-        sa.Column("cluster", sa.Integer(), nullable=False),
-        sa.Column("nearest_ids", sa.JSON(), nullable=False),
+        "import_frames",
+        sa.Column("import_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("parts", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["run_id"], ["runs.id"], name=op.f("fk_predictions_run_id"), ondelete="CASCADE"
+            ["import_id"],
+            ["imports.id"],
+            name=op.f("fk_import_frames_import_id"),
+            ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("run_id", "post_id", name=op.f("pk_predictions")),
-        sqlite_with_rowid=False,
+        sa.PrimaryKeyConstraint("import_id", "name", "part", name=op.f("pk_import_frames")),
+    )
+    op.create_table(
+        "leases",
+        sa.Column("post_id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.Text(), server_default="", nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["datasets.id"], name=op.f("fk_leases_dataset_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["post_id"], ["posts.id"], name=op.f("fk_leases_post_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("post_id", name=op.f("pk_leases")),
+    )
+    op.create_table(
+        "run_frames",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("parts", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_run_frames_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "name", "part", name=op.f("pk_run_frames")),
     )
     op.create_table(
         "signals",
@@ -178,28 +206,6 @@ def upgrade() -> None:
             ["run_id"], ["runs.id"], name=op.f("fk_signals_run_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("run_id", "name", name=op.f("pk_signals")),
-    )
-    op.create_table(
-        "evaluations",
-        sa.Column("run_id", sa.Integer(), nullable=False),
-        sa.Column("dataset_id", sa.Integer(), nullable=False),
-        sa.Column("task", sa.Text(), nullable=False),
-        sa.Column("labels", sa.JSON(), nullable=False),
-        sa.Column("dev_macro_f1", sa.Float(), nullable=False),
-        sa.Column("details", sa.Text(), server_default="", nullable=False),
-        sa.Column("post_ids", sa.LargeBinary(), nullable=False),
-        sa.Column("truth", sa.LargeBinary(), nullable=False),
-        sa.Column("guess", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["dataset_id"],
-            ["datasets.id"],
-            name=op.f("fk_evaluations_dataset_id"),
-            ondelete="CASCADE",
-        ),
-        sa.ForeignKeyConstraint(
-            ["run_id"], ["runs.id"], name=op.f("fk_evaluations_run_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("run_id", "dataset_id", "task", name=op.f("pk_evaluations")),
     )
     op.create_table(
         "votes",
@@ -228,7 +234,9 @@ def upgrade() -> None:
         sa.Column("note", sa.Text(), server_default="", nullable=False),
         sa.Column("reviewer", sa.Text(), server_default="", nullable=False),
         sa.Column("queue", sa.Text(), server_default="", nullable=False),
+        sa.Column("batch", sa.Text(), nullable=False),
         sa.Column("undoes", sa.Integer(), nullable=True),
+        sa.Column("seen", sa.Integer(), nullable=False),
         sa.Column("last_vote_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -248,8 +256,10 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
     )
+    op.create_index(op.f("ix_decisions_batch"), "decisions", ["batch"], unique=False)
     op.create_index(op.f("ix_decisions_dataset_id"), "decisions", ["dataset_id"], unique=False)
     op.create_index(
         op.f("ix_decisions_implication_id"), "decisions", ["implication_id"], unique=False
     )
     op.create_index(op.f("ix_decisions_post_id"), "decisions", ["post_id"], unique=False)
+    op.create_index(op.f("ix_decisions_undoes"), "decisions", ["undoes"], unique=False)

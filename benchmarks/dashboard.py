@@ -1,0 +1,158 @@
+"""The dashboard's waits in Chromium, on synthetic posts: dashboard.py WORKSPACE [--posts N...]
+
+Each wait runs from the key press or mouse release until its result is painted.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import synthetic
+from playwright.sync_api import Page, sync_playwright
+from tables import show
+
+import relook
+from relook.core.store import reviewers
+from relook.core.store.workspace import open_workspace
+from relook.dashboard.launcher import dashboard
+
+PORT, REVIEWER, REPEATS = 8599, "benchmark", 7
+WATCH = """(selector) => {
+  const read = () => document.querySelector(selector)?.textContent;
+  const before = read();
+  let start;
+  const begin = (event) => (start = event.timeStamp);
+  for (const name of ["keydown", "pointerup"]) addEventListener(name, begin, true);
+  window.waited = new Promise((done) => {
+    const observer = new MutationObserver(() => {
+      if (!read() || read() === before) return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+    });
+    observer.observe(document.body, { childList: true, subtree: true, characterData: true });
+  });
+}"""
+DRAWN = "document.querySelector('.st-key-map:has(.gl-canvas-context) .annotation')"
+FIGURE_BYTES = "(plot) => new Blob([JSON.stringify([plot.data, plot.layout])]).size"
+PANEL = ".st-key-panel .scroll"
+
+
+@contextmanager
+def browser(address: str) -> Iterator[Page]:
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
+        )
+        page = chromium.new_page(viewport={"width": 1366, "height": 768})
+        page.context.add_cookies([{"name": "relook_reviewer", "value": REVIEWER, "url": address}])
+        yield page
+
+
+def wait(page: Page, selector: str, act: Callable[[], object], rest: float = 1.5) -> float:
+    page.evaluate(WATCH, selector)
+    act()
+    milliseconds = page.evaluate("waited")
+    time.sleep(rest)
+    return milliseconds
+
+
+def load(page: Page, address: str, shown: str) -> float:
+    start = time.perf_counter()
+    page.goto(address)
+    page.wait_for_function(shown)
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    return 1000 * (time.perf_counter() - start)
+
+
+def on_the_map(page: Page) -> dict[str, list[float]]:
+    box, search = page.locator(".nsewdrag").bounding_box(), page.get_by_placeholder("Search")
+
+    def lasso(size: float) -> None:
+        for step, angle in enumerate(np.linspace(0, 6.2, 12)):
+            x, y = 0.5 + size * np.cos(angle), 0.5 + size * np.sin(angle)
+            page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+            if not step:
+                page.mouse.down()
+        page.mouse.up()
+
+    def searching(words: str) -> float:
+        search.fill(words)
+        return wait(page, PANEL, lambda: search.press("Enter"))
+
+    def filtering() -> float:
+        field = page.get_by_role("combobox", name="Cluster")
+        field.fill("")
+        field.click()
+        return wait(page, ".st-key-panel", page.get_by_role("option").nth(2).click)
+
+    anchors, turns = page.locator(".st-key-map .annotation .cursor-pointer"), range(REPEATS)
+    words = [synthetic.word(n) for n in (1, 40, 900, 7, 20_000, 3, 150)]
+    waits = {
+        "Lasso": [wait(page, ".st-key-panel", lambda n=n: lasso(0.49 - 0.01 * n)) for n in turns],
+        "Click on an anchor": [],
+        "Search": [searching(one) for one in words],
+    }
+    page.get_by_role("button", name="Clear").last.click()
+    time.sleep(2)
+    for n in turns:
+        waits["Click on an anchor"].append(wait(page, PANEL, anchors.nth(-1 - n).click))
+        page.get_by_role("button", name="Back").click()
+        time.sleep(1.5)
+    page.get_by_role("button", name="Filter").click()
+    return waits | {"Filter": [filtering() for _ in turns]}
+
+
+def measure(name: str) -> dict[str, str]:
+    figures = {}
+    with dashboard(open_workspace(), PORT) as address:
+        server = max(psutil.Process().children(), key=lambda child: child.create_time())
+        for state in ("new", "running"):
+            with browser(address) as page:
+                taken = load(page, f"{address}/map?dataset={name}", DRAWN)
+                figures[f"Map in a new browser, server {state}"] = f"{taken / 1000:.1f} s"
+        with browser(address) as page:
+            load(page, f"{address}/map?dataset={name}", DRAWN)
+            size = page.locator(".js-plotly-plot").evaluate(FIGURE_BYTES)
+            figures["The figure"] = f"{size / 1e6:.2f} MB"
+            time.sleep(2)
+            for action, waits in on_the_map(page).items():
+                figures[action] = f"{statistics.median(waits):.0f} ms (worst {max(waits):.0f})"
+            for view in ("", "posts", "clusters", "export"):
+                shown = "[data-testid=stDataFrame] canvas" if view else "[data-testid=stMetric]"
+                taken = load(
+                    page, f"{address}/{view}?dataset={name}", f"document.querySelector('{shown}')"
+                )
+                figures[f"Loading {view.title() or 'Overview'}"] = f"{taken / 1000:.1f} s"
+            load(page, f"{address}/review?dataset={name}", "document.querySelector('.deck .item')")
+            keys = np.random.default_rng(0).choice(list("12xs"), 200)
+            waits = [
+                wait(page, ".card.main", lambda k=k: page.keyboard.press(k), 0.2) for k in keys
+            ]
+            figures["Key press to next post, p95"] = f"{np.percentile(waits, 95):.0f} ms"
+        status = Path(f"/proc/{server.pid}/status").read_text()
+        peak = int(status.split("VmHWM:")[1].split()[0])
+        figures["The server's peak memory"] = f"{peak / 1e6:.2f} GB"
+    return figures
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("home", type=Path, help="a workspace; its datasets are made once")
+    parser.add_argument("--posts", type=int, nargs="+", default=[20_000, 1_000_000])
+    chosen = parser.parse_args()
+    os.environ.update(RELOOK_HOME=str(chosen.home), RELOOK_DATABASE_URL="")
+    reviewers.save_preferences(open_workspace(), REVIEWER, reviewers.Preferences())
+    table = {}
+    for count in chosen.posts:
+        if (name := f"synthetic-{count}") not in set(relook.list_datasets().name):
+            synthetic.scanned(name, count)
+        table[f"{count:,} posts"] = measure(name)
+    show("The dashboard", pd.DataFrame(table).rename_axis("step"))

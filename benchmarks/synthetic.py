@@ -1,0 +1,76 @@
+"""A scanned dataset of any size, with made-up words, vectors and scores."""
+
+import numpy as np
+import pandas as pd
+
+import relook
+from relook.core.choices import Queue
+from relook.core.store import datasets, embeddings, indexes, results, runs
+from relook.core.store.workspace import open_workspace
+
+CLUSTERS, VOTES, VOCABULARY = 50, 3, 30_000
+LABELS = np.array(["harmless", "hostile"])
+
+
+def word(number: int) -> str:
+    syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
+    return "".join(syllables[number // 70**place % 70] for place in range(2 + (number >= 4900)))
+
+
+def scanned(name: str, count: int) -> None:
+    rng, words = np.random.default_rng(0), np.array([*map(word, range(VOCABULARY))], dtype=object)
+    clusters = np.arange(count) % CLUSTERS
+    lengths = rng.integers(8, 40, count)
+    stream = words[rng.zipf(1.15, lengths.sum()) % VOCABULARY].tolist()
+    ends = zip(lengths.cumsum().tolist(), lengths.tolist(), strict=True)
+    texts = [" ".join(stream[end - length : end]) for end, length in ends]
+    posts = pd.DataFrame({"id": range(count), "text": texts, "source": words[clusters % 7]})
+    for seat in range(VOTES):
+        label = LABELS[(clusters % 2) ^ (rng.random(count) < 0.1)]
+        annotator = words[seat + VOTES * rng.integers(100, size=count)]
+        relook.import_data(posts.assign(annotator=annotator, label=label), name)
+
+    workspace = open_workspace()
+    dataset = datasets.find(workspace, name)
+    revision = datasets.revision(dataset)
+    ids = indexes.read(dataset, revision[0], "posts").post_id.to_numpy()
+    spots = rng.uniform(0, 20, (CLUSTERS, 2))[clusters] + rng.normal(0, 0.6, (count, 2))
+    spots = spots.astype("float32")
+    embeddings.cached(workspace, name, texts, lambda new: rng.normal(0, 0.25, (len(new), 16)))
+    scores = rng.beta(0.4, 3, count)
+    predictions = pd.DataFrame({"post_id": ids, "cluster": clusters + 1}).assign(
+        predicted=pd.Categorical(LABELS[clusters % 2]),
+        confidence=1 - scores,
+        error_score=scores,
+        disagreement_score=scores**0.5,
+        likely_disagreement=scores > 0.3,
+        flagged=scores > 0.35,
+        distance=np.where(np.arange(count) < CLUSTERS, 0, 1 - rng.random(count)),
+    )
+    order = np.argsort(-scores)
+    items = pd.DataFrame({"rank": range(1, count + 1), "post_id": ids[order]})
+    items = items.assign(
+        score=scores[order], flagged=scores[order] > 0.35, reason="A reason. " * 15
+    )
+    queues = {queue: items if queue in list(Queue)[:2] else items[:0] for queue in Queue}
+    described = pd.DataFrame({"cluster": range(1, CLUSTERS + 1), "anchor_id": ids[:CLUSTERS]})
+    described = described.assign(
+        label=LABELS[clusters[:CLUSTERS] % 2],
+        size=np.bincount(clusters),
+        terms=[", ".join(rng.choice(words, 8)) for _ in range(CLUSTERS)],
+        rival=np.arange(1, CLUSTERS + 1) % CLUSTERS + 1,
+    )
+    nearest = ids[rng.integers(count // CLUSTERS, size=(count, 14)) * CLUSTERS + clusters[:, None]]
+    checks = {"lacking": "", "reliability": [], "wrong": float(scores.sum())}
+    metrics = {
+        "scored": {queue: len(own) for queue, own in queues.items()},
+        "macro_f1": {},
+        "calibration": dict.fromkeys(list(Queue)[:2], checks),
+    }
+    scan = runs.create_job(workspace, dataset.id, [(runs.Kind.SCAN, {}), (runs.Kind.MAP, {})])
+    runs.update(workspace, scan, provenance={"space": name, "revision": revision})
+    frames = {"predictions": predictions, "clusters": described, **results.queue_frames(queues)}
+    frames["nearest"] = results.nearest_frame(nearest, pd.Index(ids, name="post_id"))
+    results.publish(workspace, scan, metrics, **frames)
+    coordinates = pd.DataFrame({"post_id": ids, "x": spots[:, 0], "y": spots[:, 1]})
+    results.publish(workspace, scan + 1, {}, coordinates=coordinates)

@@ -1,0 +1,1 @@
+"""Posts and clusters as researchers look through them."""

@@ -1,0 +1,65 @@
+"""Narrowing the posts down."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from relook.core.browsing import search
+from relook.core.catalogue import Catalogue
+from relook.core.standing import STATUS
+from relook.core.store.runs import Run
+
+UNDECIDED, FLAGGED, IN_CONFLICT = "undecided", "flagged as wrong", "in conflict"
+STATUSES = [UNDECIDED, FLAGGED, *list(STATUS.values())[:4], IN_CONFLICT]
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A post passes if it meets every filter, by having any of that filter's values."""
+
+    words: str = ""
+    like: int | None = None
+    labels: Sequence[str] = ()
+    clusters: Sequence[int] = ()
+    splits: Sequence[str] = ()
+    annotators: Sequence[str] = ()
+    statuses: Sequence[str] = ()
+    metadata: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # numbers: low and high
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def apply(self, found: Catalogue, run: Run | None, posts: pd.DataFrame) -> pd.DataFrame:
+        """Those of all the `scored` posts that pass, with their `likeness` if that was asked."""
+        passes = np.ones(len(posts), dtype=bool)
+        chosen = {"shown_label": self.labels, "cluster": self.clusters, "split": self.splits}
+        for name, values in chosen.items():
+            if values:
+                passes &= posts[name].isin(values).to_numpy()
+        for name, values in self.metadata.items():
+            column = found.index("metadata")[name]
+            within = column.between(*values) if column.dtype == float else column.isin(values)
+            passes &= within.to_numpy()
+        if self.annotators:
+            voters = found.index("voters")
+            passes &= posts.index.isin(voters.post_id[voters.annotator.isin(self.annotators)])
+        if self.statuses:
+            passes &= self._has_status(posts).to_numpy()
+        if self.words.strip():
+            passes &= search.with_words(found, self.words)
+        if self.like and run:
+            likeness = search.similar(found, run, self.like)
+            rows = found.rows(likeness.index)
+            return posts.iloc[rows].assign(likeness=likeness)[passes[rows]]
+        return posts if passes.all() else posts.iloc[np.flatnonzero(passes)]
+
+    def _has_status(self, posts: pd.DataFrame) -> pd.Series:
+        wanted = ["" if status == UNDECIDED else status for status in self.statuses]
+        return (
+            posts.status.isin(wanted)
+            | (posts.flagged & (FLAGGED in wanted))
+            | (posts.conflict & (IN_CONFLICT in wanted))
+        )

@@ -1,0 +1,67 @@
+"""Many points on a map: which lie in a lasso, which are drawn, and the density of them all."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from PIL import Image, ImageDraw
+
+LASSO_CELLS = 2048  # a side; finer than any screen that the lasso was drawn on
+DENSITY_CELLS = 320
+
+
+class Region(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @classmethod
+    def around(cls, x: np.ndarray, y: np.ndarray, margin: float = 0) -> "Region":
+        ends = np.array([[np.nanmin(x), np.nanmin(y)], [np.nanmax(x), np.nanmax(y)]], dtype=float)
+        room = np.maximum(margin * (ends[1] - ends[0]), 1e-4)
+        return cls(*(ends + np.array([-room, room])).ravel().tolist())
+
+    def holds(self, posts: pd.DataFrame) -> np.ndarray:
+        x, y = posts.x.to_numpy(), posts.y.to_numpy()
+        return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+
+    def shares(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From 0 to 1, rightwards and downwards."""
+        width, height = self.right - self.left, self.top - self.bottom
+        return (x - self.left) / width, (self.top - y) / height
+
+    def cells(self, x: np.ndarray, y: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+        across, down = ((s * side).astype(np.int32).clip(0, side - 1) for s in self.shares(x, y))
+        return across, down
+
+
+def inside(posts: pd.DataFrame, outline: np.ndarray) -> pd.DataFrame:
+    """The posts within a polygon of (x, y) rows, drawn or not."""
+    region, stencil = Region.around(*outline.T), Image.new("1", (LASSO_CELLS, LASSO_CELLS))
+    corners = np.column_stack(region.cells(outline[:, 0], outline[:, 1], LASSO_CELLS))
+    ImageDraw.Draw(stencil).polygon(corners.ravel().tolist(), fill=1)
+    near = np.flatnonzero(region.holds(posts))
+    across, down = region.cells(posts.x.to_numpy()[near], posts.y.to_numpy()[near], LASSO_CELLS)
+    return posts.iloc[near[np.asarray(stencil)[down, across]]]
+
+
+def sample(posts: pd.DataFrame, most: int) -> pd.DataFrame:
+    """By a hash of the id, so that a drawn post stays drawn when the view narrows."""
+    if len(posts) <= most:
+        return posts
+    lots = posts.index.to_numpy().astype(np.uint32) * np.uint32(2_654_435_761)
+    return posts.iloc[np.sort(np.argpartition(lots, most)[:most])]
+
+
+def density(
+    posts: pd.DataFrame, shades: np.ndarray, rgb: np.ndarray, region: Region
+) -> Image.Image:
+    """Each cell has its posts' mean colour, and is the more opaque the more of them it holds."""
+    across, down = region.cells(posts.x.to_numpy(), posts.y.to_numpy(), DENSITY_CELLS)
+    cells, size = down.astype(np.intp) * DENSITY_CELLS + across, DENSITY_CELLS**2
+    counts = np.bincount(cells, minlength=size)
+    colours = [np.bincount(cells, part[shades], size) / np.maximum(counts, 1) for part in rgb.T]
+    opacity = 190 * np.log1p(counts) / np.log1p(max(counts.max(), 1))
+    pixels = np.column_stack([*colours, opacity]).astype(np.uint8)
+    return Image.fromarray(pixels.reshape(DENSITY_CELLS, DENSITY_CELLS, 4))

@@ -1,0 +1,71 @@
+"""Every post with its scores and its place on a map."""
+
+import pandas as pd
+
+from relook.core.catalogue import Catalogue, catalogue
+from relook.core.review.queues import current_run
+from relook.core.standing import Standing
+from relook.core.store import datasets, results, runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Kind, Run
+
+UNSCORED = {
+    "predicted": "",
+    "confidence": float("nan"),
+    "error_score": float("nan"),
+    "disagreement_score": float("nan"),
+    "likely_disagreement": False,
+    "flagged": False,
+    "cluster": 0,
+    "distance": float("nan"),
+}
+
+
+def maps(dataset: Dataset) -> list[Run]:
+    """The published maps, oldest first."""
+    return runs.finished(dataset, Kind.MAP, Kind.MODEL)
+
+
+def scored(found: Catalogue, run: Run | None, map_run: Run | None = None) -> pd.DataFrame:
+    """The catalogue's posts with the columns of UNSCORED, and x and y."""
+    workspace, posts = found.dataset.workspace, found.posts
+    scores = results.predictions(workspace, run) if run else pd.DataFrame()
+    spots = results.coordinates(workspace, map_run) if map_run else pd.DataFrame()
+    missing = UNSCORED | dict.fromkeys("xy", float("nan"))
+    # A run covers the posts up to some id, so those that it lacks come last.
+    columns = dict(scores.items()) | dict(spots.items())
+    for name, blank in missing.items():
+        known = columns.get(name, pd.Series([blank]).iloc[:0]).iloc[: len(posts)]
+        if lacking := len(posts) - len(known):
+            known = pd.concat([known, pd.Series([blank], dtype=known.dtype).repeat(lacking)])
+        columns[name] = known.set_axis(posts.index)
+    columns["error_score"] = columns["error_score"].mask(posts.decided, 0)
+    return posts.assign(**columns)
+
+
+def worst(posts: pd.DataFrame, score: str | None, count: int) -> pd.DataFrame:
+    """The first posts by a score, highest first, or else as they come."""
+    if not score:
+        return posts.head(count)
+    return posts.iloc[posts[score].fillna(-1).reset_index(drop=True).nlargest(count).index]
+
+
+def with_text(
+    dataset: Dataset, posts: pd.DataFrame, everything: bool = False
+) -> tuple[pd.DataFrame, Standing]:
+    """Some of `scored`, in the same order, with their stored columns and their votes in words."""
+    standing = datasets.load(dataset, None if everything else posts.index)
+    stored = standing.readable_posts()
+    return posts.drop(columns=stored.columns, errors="ignore").join(stored), standing
+
+
+def score_table(dataset: Dataset, post_ids: pd.Index | None = None) -> pd.DataFrame:
+    """For use outside Relook, where a post that no scan has met has empty cells."""
+    run = current_run(dataset)
+    posts = scored(catalogue(dataset), run, runs.latest(dataset, Kind.MAP))
+    everything = post_ids is None
+    posts, _ = with_text(dataset, posts if everything else posts.loc[post_ids], everything)
+    posts["is_anchor"] = posts.index.isin(results.clusters(dataset.workspace, run).anchor_id)
+    whole = posts[["cluster", "is_anchor", "likely_disagreement"]].astype("Int64")
+    posts = posts.assign(**whole.mask(posts.cluster == 0, axis=0))
+    return posts.astype({"predicted": "str", "tied": int, "x": float, "y": float})

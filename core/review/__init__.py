@@ -1,0 +1,1 @@
+"""Queues as reviewers work through them."""

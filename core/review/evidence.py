@@ -1,0 +1,93 @@
+"""Everything that a reviewer needs in order to judge an item."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from relook.core.choices import Queue
+from relook.core.review.queues import highlights
+from relook.core.store import datasets, decisions, results
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run
+
+NEAREST_POSTS = 5
+Row = Any  # a row of a frame, as a named tuple
+
+
+@dataclass(frozen=True)
+class Evidence:
+    item: Row
+    post: Row
+    votes: list[Row]
+    implication: Row | None  # the one that the item is about
+    implications: list[Row]  # the others
+    history: list[Row]
+    twin: Row | None
+    # A post that no scan has met has none of these.
+    prediction: Row | None
+    highlight: Row | None
+    anchor: Row | None
+    nearest: list[Row]
+
+
+def gather(dataset: Dataset, run: Run | None, queue: str, items: pd.DataFrame) -> list[Evidence]:
+    """`items` have a post_id and an implication_id. Those of a Queue are indexed by rank."""
+    workspace, post_ids = dataset.workspace, items.post_id.unique()
+    predictions: dict[int, Row] = {}
+    nearest: dict[int, list[int]] = {}
+    if run:
+        scored = results.predictions(workspace, run)
+        rows = scored.index.searchsorted(post_ids[post_ids <= scored.index[-1]])
+        anchors = results.clusters(workspace, run).anchor_id
+        predictions = _by_index(scored.iloc[rows].join(anchors, on="cluster"))
+        around = results.nearest(workspace, run).iloc[rows, :NEAREST_POSTS]
+        nearest = dict(zip(predictions, around.to_numpy().tolist(), strict=True))
+    if run and queue in list(Queue):
+        items = items.join(results.reasons(workspace, run, queue, items.index))
+    else:
+        items = items.assign(twin_id=None, reason="", suggestion="")
+
+    related = {*items.twin_id.dropna(), *(own.anchor_id for own in predictions.values())}
+    standing = datasets.load(dataset, related.union(post_ids, *nearest.values()))
+    posts, written = _by_index(standing.readable_posts()), _by_index(standing.implications)
+    votes, implications, history = (
+        _by_post(rows[rows.post_id.isin(post_ids)])
+        for rows in (
+            standing.votes,
+            standing.live_implications,
+            decisions.history(dataset, post_ids),
+        )
+    )
+    words = _by_index(highlights(dataset, queue, post_ids))
+
+    def evidence(item: Row) -> Evidence:
+        post_id, implication = item.post_id, written.get(item.implication_id)
+        prediction = predictions.get(post_id)
+        return Evidence(
+            item,
+            posts[post_id],
+            votes[post_id],
+            implication,
+            [one for one in implications[post_id] if not implication or one[0] != implication[0]],
+            history[post_id],
+            posts.get(item.twin_id),
+            prediction,
+            words.get(post_id),
+            prediction and posts[prediction.anchor_id],
+            [posts[other] for other in nearest.get(post_id, [])],
+        )
+
+    return [evidence(item) for item in items.itertuples()]
+
+
+def _by_index(frame: pd.DataFrame) -> dict[int, Row]:
+    return {row.Index: row for row in frame.itertuples()}
+
+
+def _by_post(frame: pd.DataFrame) -> dict[int, list[Row]]:
+    rows = defaultdict(list)
+    for row in frame.itertuples():
+        rows[row.post_id].append(row)
+    return rows

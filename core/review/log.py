@@ -1,0 +1,30 @@
+"""The decision log as a table for use outside Relook."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from relook.core.store import datasets, decisions
+from relook.core.store.datasets import Dataset
+
+
+def log_table(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.DataFrame:
+    log = decisions.history(dataset, post_ids)
+    standing = datasets.load(dataset, log.post_id.unique())
+    posts, implications = standing.posts, standing.implications
+    conflict = log.implication_id.isin(implications.index[implications.conflict])
+    conflict |= log.implication_id.isna() & log.post_id.isin(posts.index[posts.conflict])
+    columns = {
+        "id": log.post_id.map(posts.key).astype("str"),
+        "time": _times(log.created_at),
+        **log[["reviewer", "action", "label"]],
+        "implication": log.implication_id.map(implications.text).astype("str").fillna(""),
+        **log[["text", "note", "queue"]],
+        "undone": _times(log.undone_at),
+        "conflict": (conflict & log.undone_at.isna()).astype(int),
+    }
+    return pd.DataFrame(columns)
+
+
+def _times(seconds: pd.Series) -> pd.Series:
+    return pd.to_datetime(seconds, unit="s").dt.strftime("%Y-%m-%dT%H:%M:%SZ").fillna("")

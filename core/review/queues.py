@@ -1,0 +1,132 @@
+"""A run's queues, with the decisions made since laid over them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pandas as pd
+
+from relook.core.catalogue import Catalogue, catalogue
+from relook.core.choices import Queue
+from relook.core.errors import RelookError
+from relook.core.flags.signal import GRADIENTS, About
+from relook.core.store import datasets, results, runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run
+
+
+@dataclass(frozen=True)
+class Progress:
+    raised: int
+    settled: int
+    confirmed: int  # settled by anything but keeping what was there
+
+    @property
+    def waiting(self) -> int:
+        return self.raised - self.settled
+
+
+def current_run(dataset: Dataset) -> Run:
+    if run := runs.latest(dataset, *runs.SCORING):
+        return run
+    raise RelookError(f"{dataset.name!r} has no finished scan yet. Run `relook scan` on it first.")
+
+
+def open_items(dataset: Dataset, run: Run, queue: Queue, past_flags: bool = False) -> pd.DataFrame:
+    """By rank, what nobody has settled: the flags, or else everything that was scored."""
+    items = results.queue(dataset.workspace, run, queue)
+    items = items.assign(place=items.flagged.cumsum()) if past_flags else _flags(items)
+    settled, _ = _outcomes(catalogue(dataset), queue, items)
+    return items[~settled]
+
+
+def progress(dataset: Dataset, run: Run, queue: Queue) -> Progress:
+    flags = _flags(results.queue(dataset.workspace, run, queue))
+    settled, confirmed = _outcomes(catalogue(dataset), queue, flags)
+    return Progress(len(flags), int(settled.sum()), int(confirmed.sum()))
+
+
+def conflicts(dataset: Dataset) -> pd.DataFrame:
+    """The post_id, and the implication_id if any, of all that reviewers decided differently."""
+    found = catalogue(dataset)
+    posts = as_items(found.posts.index[found.posts.conflict])
+    implications = found.implications[found.implications.conflict].post_id
+    implications = implications.rename_axis("implication_id").reset_index()
+    return pd.concat([posts, implications], ignore_index=True)
+
+
+def undecided(dataset: Dataset, post_ids: pd.Index) -> pd.DataFrame:
+    posts = catalogue(dataset).posts
+    return as_items(post_ids[~post_ids.isin(posts.index[posts.status != ""])])
+
+
+def as_items(post_ids: Collection[int]) -> pd.DataFrame:
+    items = pd.DataFrame({"post_id": post_ids}, dtype="int64")
+    return items.assign(implication_id=pd.Series(dtype="Int64"))
+
+
+def queue_table(dataset: Dataset, queue: Queue, top: int | None) -> pd.DataFrame:
+    """The `top` open items or else the flagged ones, with post, reason, duplicate and words."""
+    run = current_run(dataset)
+    items = open_items(dataset, run, queue, top is not None).iloc[:top]
+    items = items.join(results.reasons(dataset.workspace, run, queue, items.index))
+    standing = datasets.load(dataset, {*items.post_id, *items.twin_id.dropna()})
+    implication = items.implication_id.map(standing.implications.text).astype("str")
+    table = items.join(standing.readable_posts(), on="post_id")
+    spans = highlights(dataset, queue, set(items.post_id)).spans.to_dict()
+    words = [
+        " ".join({text[start:end]: 0 for start, end, pull in spans.get(post_id, ()) if pull > 0})
+        for post_id, text in zip(table.post_id, table.text, strict=True)
+    ]
+    twins = items.twin_id.map(standing.posts.key).astype("str")
+    return table.assign(implication=implication, duplicate_id=twins, words=words).reset_index()
+
+
+def highlights(dataset: Dataset, queue: str, post_ids: Collection[int]) -> pd.DataFrame:
+    """label, source and spans, by post_id. A trained model's outlast a rescan."""
+    sources = runs.finished(dataset, *runs.SCORING)
+    sources = sources[-1:] + [run for run in sources if run.kind == runs.Kind.TRAIN][-1:]
+    found = results.highlights(dataset.workspace, sources, post_ids)
+    found = found[found.spans.map(len) > 0]
+    on_splits = found.about == About.DISAGREEMENT
+    order = {"trained": found.source == GRADIENTS, "on_splits": on_splits}
+    found = found.assign(**order)[~on_splits | (queue == Queue.DISAGREEMENT)]
+    found = found.sort_values(["on_splits", "trained"], kind="stable")
+    return found.drop_duplicates("post_id", keep="last").set_index("post_id")
+
+
+def scored_counts(run: Run) -> dict[str, int]:
+    return (run.metrics or {})["scored"]
+
+
+def is_outdated(dataset: Dataset) -> bool:
+    """Whether anything was imported after the current queues were made."""
+    last_import, _ = datasets.revision(dataset)
+    return last_import != (current_run(dataset).provenance or {})["revision"][0]
+
+
+def _flags(items: pd.DataFrame) -> pd.DataFrame:
+    flags = items[items.flagged]
+    return flags.assign(place=range(1, len(flags) + 1))
+
+
+def _outcomes(found: Catalogue, queue: Queue, items: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Which items are settled, and which of those are confirmed."""
+    if queue == Queue.IMPLICATIONS:
+        status, subjects = found.implications.status, items.implication_id
+        return subjects.isin(status.index), subjects.isin(status.index[status != "kept"])
+    posts = found.posts[found.posts.status != ""]
+    acted_on = (posts.status != "kept") | (posts.shown_label != posts.majority)
+    # A clash ends when a reviewer gives the duplicate this post's label. A leak does not.
+    pairs = items[items.twin_id.notna()].loc[
+        lambda own: own.twin_id.isin(posts.index[posts.decided])
+    ]
+    own, twins = (
+        found.posts.iloc[found.rows(pairs[end])].set_axis(pairs.index)
+        for end in ("post_id", "twin_id")
+    )
+    leaks = (
+        (queue == Queue.DUPLICATES) & own.split.isin(["dev", "test"]) & (own.split != twins.split)
+    )
+    agreed = items.index.isin(pairs.index[(own.shown_label == twins.shown_label) & ~leaks])
+    settled = items.post_id.isin(posts.index) | agreed
+    return settled, items.post_id.isin(posts.index[acted_on]) | agreed

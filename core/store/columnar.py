@@ -1,0 +1,60 @@
+"""Whole data frames in the database, as Parquet in parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import sqlalchemy as sa
+
+from relook.core.store.workspace import Workspace
+
+PART_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The frames of one run or one import. They are stored without their index."""
+
+    workspace: Workspace
+    owner: sa.Column
+    owner_id: int
+
+    def write(self, name: str, frame: pd.DataFrame) -> None:
+        """A transaction for each part, so that reviewers' decisions get in between."""
+        whole = pa.Table.from_pandas(frame, preserve_index=False)
+        starts = range(0, max(len(frame), 1), PART_ROWS)
+        shared = {self.owner.name: self.owner_id, "name": name, "parts": len(starts)}
+        for part, start in enumerate(starts):
+            sink = pa.BufferOutputStream()
+            pq.write_table(whole.slice(start, PART_ROWS), sink, compression="zstd")
+            row = shared | {"part": part, "content": sink.getvalue().to_pybytes()}
+            with self.workspace.writing() as connection:
+                connection.execute(self.owner.table.insert().prefix_with("OR IGNORE"), row)
+
+    def holds(self, name: str) -> bool:
+        stored = sa.select(self.owner.table.c.parts).where(self._named(name))
+        with self.workspace.reading() as connection:
+            parts = connection.scalars(stored).all()
+        return bool(parts) and len(parts) == parts[0]
+
+    def read(self, name: str) -> pd.DataFrame:
+        return self._parts(self._named(name)).to_pandas()
+
+    def read_rows(self, name: str, rows: Sequence[int]) -> pd.DataFrame:
+        """Only the parts that hold these rows are opened."""
+        parts, within = np.divmod(np.asarray(rows, dtype=np.int64), PART_ROWS)
+        opened = np.union1d(parts, [0])
+        table = self._parts(self._named(name) & self.owner.table.c.part.in_(opened.tolist()))
+        return table.take(np.searchsorted(opened, parts) * PART_ROWS + within).to_pandas()
+
+    def _named(self, name: str) -> sa.ColumnElement[bool]:
+        return (self.owner == self.owner_id) & (self.owner.table.c.name == name)
+
+    def _parts(self, which: sa.ColumnElement[bool]) -> pa.Table:
+        c = self.owner.table.c
+        with self.workspace.reading() as connection:
+            contents = connection.scalars(sa.select(c.content).where(which).order_by(c.part))
+            return pa.concat_tables(pq.ParquetFile(pa.BufferReader(c)).read() for c in contents)

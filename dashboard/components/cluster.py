@@ -1,0 +1,97 @@
+"""A cluster: what it is called, what it holds and how far annotators agree on it."""
+
+import pandas as pd
+import streamlit as st
+
+from relook.core.browsing import clusters
+from relook.core.catalogue import Catalogue
+from relook.core.errors import counted
+from relook.core.standing import tally
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run
+from relook.dashboard import session
+from relook.dashboard.components import bulk, cards
+from relook.dashboard.components.colours import label_colour
+from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.dashboard.components.veil import masked
+
+CONTESTED_HELP = (
+    "The share of its posts whose votes split, or that a reviewer marked as contested. A post with "
+    "one vote counts by its forecast."
+)
+FLAGGED_HELP = "The share of its posts that are flagged as likely wrong labels."
+
+
+def titles(dataset: Dataset, run: Run | None) -> dict[int, str]:
+    """Its name, else its first terms, which blurring hides."""
+    if not run:
+        return {}
+    blur = session.preferences().blur
+    return {
+        one.Index: masked(one.name or (not blur and ", ".join(one.terms.split(", ")[:2])) or "")
+        or f"Cluster {one.Index}"
+        for one in clusters.named(dataset, run).itertuples()
+    }
+
+
+def opened(run: Run) -> int | None:
+    return st.session_state.get(f"cluster-{run.id}")
+
+
+def open_cluster(run: Run, number: int | None) -> None:
+    st.session_state[f"cluster-{run.id}"] = number
+
+
+def show(found: Catalogue, run: Run, posts: pd.DataFrame, number: int, height: int) -> None:
+    """`posts` are the `scored` ones that pass the filters."""
+    dataset, table = found.dataset, session.measured_clusters(found, run)
+    one, named = table.loc[number], titles(dataset, run)
+    members = posts[posts.cluster == number]
+    heading = f"<b>{cards.facts(named[number])}</b> {cards.chip(one.label, found.labels)}"
+    st.html(
+        cards.card(heading + cards.veiled(one.terms, "implication"), _figures(one, found.labels))
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        if len(members):
+            bulk.buttons(found, members)
+        with st.popover("Name"), st.form(f"name-{number}", border=False, width=300):
+            key = f"name-{run.id}-{number}"
+            st.text_input("The cluster's name", one["name"], 100, key)
+            st.form_submit_button(
+                "Save the name", on_click=_rename, args=(dataset, run, number, key)
+            )
+    if one.rival:
+        words = f"Nearest of another label: {named[one.rival]} ({table.label[one.rival]})"
+        st.button(
+            plain(words),
+            type="tertiary",
+            icon=":material/arrow_forward:",
+            on_click=open_cluster,
+            args=(run, one.rival),
+        )
+    nearest = members.nsmallest(cards.LISTED, "distance")
+    cards.post_list(dataset, nearest, len(members), height, "distance")
+
+
+def _figures(one: pd.Series, labels: list[str]) -> str:
+    votes = {label: one[f"votes_{label}"] for label in labels}
+    bar = "".join(
+        f'<span style="flex:{count};background:{label_colour(label, labels)}"></span>'
+        for label, count in votes.items()
+    )
+    rates = [("contested", one.contested, CONTESTED_HELP), ("flagged", one.flag_rate, FLAGGED_HELP)]
+    said = [
+        f'<abbr title="{help}">{rate:.0%} {name}</abbr>'
+        for name, rate, help in rates
+        if pd.notna(rate)
+    ]
+    return (
+        " · ".join([counted(one["size"], "post"), *said])
+        + f'<div class="spread">{bar}</div>'
+        + cards.facts(f"Votes: {tally(votes.values(), labels) or 'none'}")
+    )
+
+
+def _rename(dataset: Dataset, run: Run, number: int, key: str) -> None:
+    with errors_as_toasts():
+        clusters.rename(dataset, run, number, st.session_state[key])

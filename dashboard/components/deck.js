@@ -1,0 +1,212 @@
+// The browser's half of deck.py. Items arrive as escaped HTML; every other string is set as text.
+
+const STORED = "relook.decision.";
+const RETRY_MS = 3000;
+const RENEW_MS = 60_000;
+const BREAK_MS = 5 * 60_000; // a pause this long counts as a break
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+// Entries stay in localStorage until the server has them, so that they outlive the tab.
+class Outbox {
+  constructor(datasets) {
+    this.entries = Object.keys(localStorage)
+      .filter((key) => key.startsWith(STORED))
+      .map((key) => JSON.parse(localStorage[key]))
+      .filter((entry) => datasets.includes(entry.dataset))
+      .sort((a, b) => a.order - b.order);
+    this.sentAt = this.order = 0;
+  }
+
+  add(fields) {
+    this.order = Math.max(Date.now(), this.order + 1);
+    const entry = { ...fields, batch: newId(), order: this.order };
+    this.entries.push(entry);
+    localStorage[STORED + entry.batch] = JSON.stringify(entry);
+    return entry;
+  }
+
+  acknowledge({ answers, saved }) {
+    saved.forEach((batch) => localStorage.removeItem(STORED + batch));
+    this.entries = this.entries.filter((entry) => !saved.includes(entry.batch));
+    // After a failure to store, the next try waits its turn.
+    if (answers === this.awaited && (saved.length || !this.entries.length)) this.awaited = null;
+  }
+
+  // One message is under way at a time, and holds everything that is still unsaved.
+  flush(send, showing, renew) {
+    const waited = Date.now() - this.sentAt;
+    const due = this.entries.length || (renew && waited > RENEW_MS);
+    if (!due || (this.awaited && waited < RETRY_MS)) return;
+    [this.awaited, this.sentAt] = [newId(), Date.now()];
+    send("message", { id: this.awaited, entries: this.entries, showing });
+  }
+}
+
+class Deck {
+  constructor(root, outbox, flush) {
+    Object.assign(this, { root, outbox, flush, hand: [], past: [], turn: Promise.resolve() });
+    root.innerHTML = `<div class="bar"><progress></progress><span class="progress"></span>
+      <span class="unsaved" role="status"></span><button class="undo" data-key="u">
+      <span></span><kbd>U</kbd></button></div><div class="stage"></div>`;
+    root.onclick = (event) => this.click(event);
+  }
+
+  receive(view, reviewer) {
+    if (view.context !== this.view?.context) [this.current, this.past] = [null, []];
+    Object.assign(this, { view, reviewer });
+    const unsaved = new Set(this.outbox.entries.map((entry) => entry.key));
+    this.hand = view.items.filter((item) => !unsaved.has(item.key));
+    // The item on screen is never swapped, except for its own update after an undo.
+    const update = this.current?.undone && this.hand.find((item) => item.key === this.current.key);
+    if (update) this.current = { ...update, note: this.current.note };
+    this.draw();
+  }
+
+  draw() {
+    const { view, root, outbox } = this;
+    const part = (selector) => root.querySelector(selector);
+    const undoing = outbox.entries.some((entry) => entry.action === "undo" && !entry.key);
+    if (!undoing) this.current ??= this.hand[0];
+    this.hand = this.hand.filter((item) => item.key !== this.current?.key);
+    const html = this.resting ? REST : this.current?.html;
+    if (html !== this.drawn || !html) {
+      const stage = part(".stage");
+      if (html) stage.innerHTML = html;
+      else stage.replaceChildren(notice(outbox.entries.length ? "Saving…" : view.whenEmpty));
+      if (this.current?.note && !this.resting) part("[name=note]").value = this.current.note;
+      stage.classList.toggle("revealed", !view.blur);
+      this.drawn = html;
+    }
+    const last = this.undoable();
+    part(".undo").disabled = !last;
+    part(".undo span").textContent = last ? `Undo: ${last.done}` : "Undo";
+    part(".progress").textContent = view.progress + (view.blur ? " · V shows the text" : "");
+    Object.assign(part("progress"), { value: view.shareDone ?? 0, hidden: view.shareDone === null });
+    const late = outbox.entries.length && Date.now() - outbox.entries[0].order > RETRY_MS;
+    part(".unsaved").textContent = late ? `${outbox.entries.length} waiting in this browser` : "";
+    root.dataset.unsaved = outbox.entries.length;
+  }
+
+  undoable() {
+    return this.past.at(-1) ?? (this.outbox.entries.length ? null : this.view.last);
+  }
+
+  click(event) {
+    const button = event.target.closest("button");
+    // The second click of a double click would fall on the next post.
+    if (!button || event.detail > 1) return;
+    if (button.matches(".undo")) this.undo();
+    else if (button.matches(".rested")) this.rested();
+    else this.decide({ ...button.dataset });
+    this.draw();
+    this.flush();
+  }
+
+  press(event) {
+    const field = event.target.closest?.("input, textarea, select, [role=dialog], [contenteditable]");
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (field) return this.root.contains(field) && this.typed(event, field);
+    const onOtherControl = event.key === " " && event.target.matches?.(":is(button, a):focus-visible");
+    if (onOtherControl || document.querySelector("[role=dialog]")) return;
+    const key = keyName(event);
+    const control = () => this.root.querySelector(`[data-key~="${CSS.escape(key)}"]`);
+    if (key === "v") return this.root.querySelector(".stage").classList.toggle("revealed");
+    if (!control() && !/^\d$|^k$/.test(key)) return;
+    event.preventDefault();
+    if (event.repeat) return;
+    // Each press waits until the post that it is about has been painted.
+    this.turn = this.turn.then(() => {
+      control()?.matches("input") ? control().focus() : control()?.click();
+      return new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+    });
+  }
+
+  typed(event, field) {
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    field.blur();
+    if (event.key === "Enter" && field.name === "text" && field.value.trim()) {
+      this.decide({ action: "rewrite", label: "", text: field.value, done: "rewritten" });
+      this.draw();
+      this.flush();
+    }
+  }
+
+  decide({ action, label, text, done }) {
+    const stage = this.root.querySelector(".stage");
+    // A blurred post has not been seen, so the first press shows it.
+    if (action !== "skip" && !stage.classList.contains("revealed")) return stage.classList.add("revealed");
+    const { key, post_id, implication_id, seen } = this.current;
+    const note = stage.querySelector("[name=note]").value;
+    const { batch } = this.add({ key, post_id, implication_id, seen, action, label, text, note });
+    this.past.push({ batch, done, item: { ...this.current, note, undone: true } });
+    this.current = this.drawn = null;
+    this.resting = this.needsRest();
+  }
+
+  undo() {
+    const { batch, item } = this.undoable();
+    this.past.pop();
+    this.add({ action: "undo", undoes: batch, key: item?.key });
+    this.hand = item && this.current ? [this.current, ...this.hand] : [];
+    [this.current, this.drawn, this.resting] = [item, null, false];
+  }
+
+  add(fields) {
+    const { dataset, queue } = this.view;
+    return this.outbox.add({ ...fields, dataset, queue, reviewer: this.reviewer });
+  }
+
+  needsRest() {
+    const now = Date.now();
+    if (!(now - sessionStorage.lastDecision < BREAK_MS)) sessionStorage.reviewingSince = now;
+    sessionStorage.lastDecision = now;
+    const minutes = this.view.breakMinutes;
+    return minutes > 0 && now - sessionStorage.reviewingSince >= minutes * 60_000;
+  }
+
+  rested() {
+    [this.resting, sessionStorage.reviewingSince] = [false, Date.now()];
+  }
+}
+
+const REST = `<div class="notice"><h4>Time for a break?</h4><p>You have been reviewing for a while.
+  Your place is kept.</p><button class="rested" data-key="enter"><span>Go on</span><kbd>Enter</kbd>
+  </button></div>`;
+
+function notice(words) {
+  return Object.assign(document.createElement("div"), { className: "notice", textContent: words });
+}
+
+// By position where the layout is not Latin, so that the keys work on an Arabic keyboard too.
+function keyName({ key, code }) {
+  const position = /^(?:Key|Digit)(.)$/.exec(code)?.[1];
+  return (key === " " ? "space" : /^[a-z0-9]+$/i.test(key) ? key : (position ?? key)).toLowerCase();
+}
+
+function start(parentElement, data) {
+  const root = parentElement.appendChild(document.createElement("div"));
+  const outbox = new Outbox(data.datasets);
+  const flush = () => outbox.flush(live.send, deck?.current?.post_id, deck && !document.hidden);
+  const deck = data.view && new Deck(Object.assign(root, { className: "deck" }), outbox, flush);
+  const press = (event) => deck?.press(event);
+  const timer = setInterval(() => (deck?.draw(), flush()), 1000);
+  const stop = () => (clearInterval(timer), removeEventListener("keydown", press), root.remove());
+  const live = { root, outbox, deck, flush, stop };
+  outbox.sentAt = Date.now();
+  addEventListener("keydown", press);
+  return live;
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  if (!parentElement.live?.root.isConnected) {
+    parentElement.live?.stop();
+    parentElement.live = start(parentElement, data);
+  }
+  const { live } = parentElement;
+  live.send = setStateValue;
+  live.outbox.acknowledge(data);
+  live.deck?.receive(data.view, data.reviewer);
+  live.flush();
+  document.cookie = `${data.cookie}=${encodeURIComponent(data.reviewer)}; max-age=31536000; path=/; samesite=lax`;
+  return live.stop;
+}

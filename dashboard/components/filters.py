@@ -1,0 +1,94 @@
+"""The search box and filters, which the table and the map share."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from relook.core.browsing.filters import STATUSES, Filters
+from relook.core.catalogue import Catalogue
+from relook.core.store import datasets
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run
+from relook.dashboard.components.text import plain
+
+SEARCH_HELP = 'Search: words, or "a phrase"'
+
+
+def ask(found: Catalogue, run: Run | None, cluster_titles: dict[int, str]) -> Filters:
+    dataset = found.dataset
+    prefix, state = _prefix(dataset), st.session_state
+
+    def several(
+        title: str, options: Iterable[Any], name: str, words: Callable[[Any], str] = str
+    ) -> list[Any]:
+        choices = [option for option in options if option != ""]
+        if not choices:
+            return []
+        return st.multiselect(
+            title, choices, format_func=words, key=prefix + name, persist_state="session"
+        )
+
+    if key := st.query_params.pop("like", None):
+        find_like(dataset, *datasets.post_ids(dataset, [key]))
+    words = st.text_input(
+        "Search",
+        type="search",
+        placeholder=SEARCH_HELP,
+        label_visibility="collapsed",
+        key=f"{prefix}words",
+        persist_state="session",
+    )
+    with st.popover("Filter", icon=":material/filter_list:"):
+        left, right = st.container(width=560).columns(2)
+        with left:
+            labels = several("Label", found.posts.shown_label.cat.categories, "labels")
+            statuses = several("Status", STATUSES, "statuses")
+            splits = several("Split", found.posts.split.cat.categories, "splits")
+        with right:
+            name = clusters_name(run)
+            clusters = several("Cluster", cluster_titles, name, cluster_titles.__getitem__)
+            annotators = several("Annotator", found.index("voters").annotator.cat.categories, "who")
+            columns, metadata = found.index("metadata"), {}
+            for name in several("Your own columns", columns, "columns"):
+                metadata[name] = _values(columns[name], f"column-{name}", prefix, several)
+    filters = Filters(
+        *(words or "", state.get(f"{prefix}like"), labels, clusters, splits, annotators, statuses),
+        {name: values for name, values in metadata.items() if values},
+    )
+    if filters:
+        st.button("Clear", icon=":material/close:", type="tertiary", on_click=clear, args=[dataset])
+    return filters
+
+
+def clusters_name(run: Run | None) -> str:
+    """Each run numbers its clusters anew."""
+    return f"clusters-{run and run.id}"
+
+
+def clear(dataset: Dataset, **instead: Any) -> None:
+    prefix, state = _prefix(dataset), st.session_state
+    for key in [key for key in state if str(key).startswith(prefix)]:
+        if isinstance(state[key], str | list):
+            state[key] = state[key][:0]
+        else:
+            del state[key]
+    state.update({prefix + name: value for name, value in instead.items()})
+
+
+def find_like(dataset: Dataset, post_id: int) -> None:
+    clear(dataset, like=int(post_id))
+
+
+def _prefix(dataset: Dataset) -> str:
+    return f"filter-{dataset.id}-"
+
+
+def _values(column: pd.Series, name: str, prefix: str, several: Callable[..., list]) -> list[Any]:
+    title = plain(str(column.name))
+    if column.dtype != float:
+        return several(title, column.cat.categories, name)
+    ends = float(column.min()), float(column.max())
+    chosen = st.slider(title, *ends, ends, key=prefix + name, persist_state="session")
+    return [] if chosen == ends else list(chosen)

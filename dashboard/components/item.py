@@ -1,0 +1,189 @@
+"""One item under review as HTML: the post, its evidence, and a button with a key for each action.
+
+A button's data attributes are the decision that deck.js records.
+"""
+
+from datetime import UTC, datetime, timedelta, timezone
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from relook.core import forecasts
+from relook.core.choices import Action, Queue
+from relook.core.review.evidence import Evidence, Row
+from relook.core.standing import STATUS
+from relook.core.store.runs import Run
+from relook.dashboard import navigation
+from relook.dashboard.components import queues
+from relook.dashboard.components.cards import (
+    anchor_tag,
+    card,
+    chip,
+    facts,
+    implication_lines,
+    post_card,
+    veiled,
+)
+from relook.dashboard.components.veil import masked
+
+DIGITS = "1234567890"
+
+
+def html(evidence: Evidence, labels: list[str], run: Run | None, queue: str) -> str:
+    post, implication = evidence.post, evidence.implication
+    parts = [_heading(evidence, run, queue), _post(evidence, labels)]
+    if implication:
+        about = facts(
+            "The implication", implication.target and f"about {masked(implication.target)}"
+        )
+        parts.append(card(veiled(implication.text), about, "main"))
+    if evidence.item.reason:
+        parts.append(f'<div class="reason" dir="auto">{escape(masked(evidence.item.reason))}</div>')
+    if evidence.prediction and evidence.prediction.predicted and run:
+        parts.append(_models_view(evidence.prediction, post, labels, run))
+    if evidence.item.suggestion:
+        about = "A similar post in its cluster has this implication"
+        parts.append(card(veiled(evidence.item.suggestion), about))
+    buttons = _on_implication(evidence) if implication else _on_post(post, labels)
+    note = _field("note", "n", "Note")
+    return (
+        f'<div class="item"><div class="subject"><div class="scroll">{"".join(parts)}</div>'
+        f'<div class="actions">{buttons}{note}</div></div>'
+        f'<div class="scroll">{_beside(evidence, labels)}</div></div>'
+    )
+
+
+def done(action: str, label: str | None) -> str:
+    """A decision in words."""
+    joint = " as " if action == Action.RELABEL else " "
+    return STATUS.get(Action(action), "skipped") + (f"{joint}“{label}”" if label else "")
+
+
+def _heading(evidence: Evidence, run: Run | None, queue: str) -> str:
+    item, key = evidence.item, evidence.post.key
+    said = ["you skipped this earlier" if getattr(item, "skipped", 0) else ""]
+    if run and queue in list(Queue):
+        place = f"Flag {item.place:,}" if item.flagged else f"Rank {item.Index:,}, not flagged"
+        said = [place, _score(run, Queue(queue), item.score), *said]
+    links = [
+        anchor_tag(navigation.link("post", id=key), "link <kbd>L</kbd>", 'data-key="l"'),
+        anchor_tag(navigation.link("map", like=key), "more like it <kbd>M</kbd>", 'data-key="m"'),
+    ]
+    return (
+        f'<div class="heading"><b>{queues.QUESTIONS.get(queue, "")}</b>'
+        f'<span class="place">{facts(*said)}</span>'
+        f'<span class="links">{" ".join(links)}</span></div>'
+    )
+
+
+def _score(run: Run, queue: Queue, score: float) -> str:
+    if queue != Queue.DUPLICATES and forecasts.why_only_a_ranking(run, queue):
+        return f"score {score:.2f}, good only for ranking"
+    return f"{queues.SCORES[queue]}: {score:.0%}"
+
+
+def _post(evidence: Evidence, labels: list[str]) -> str:
+    post, words = evidence.post, evidence.highlight
+    body = veiled(post.context, "context") + veiled(post.text, spans=words.spans if words else ())
+    about = f"Label: {chip(post.shown_label, labels)}{facts(post.status, post.split)}"
+    if words:
+        towards = f"“{words.label}”" if words.label else "a split vote"
+        about += (
+            f'<span class="legend" title="By {escape(words.source)}">Words pull '
+            f'<mark class="towards">towards {escape(towards)}</mark> or '
+            '<mark class="away">away</mark></span>'
+        )
+    ballots = sorted((vote.label, vote.annotator) for vote in evidence.votes)
+    votes = "".join(chip(label, labels, _short(annotator)) for label, annotator in ballots)
+    return card(body, about, "main") + f'<div class="votes">Votes: {votes or "none yet"}</div>'
+
+
+def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str:
+    words = [
+        f"From the text alone: {chip(prediction.predicted, labels, f'{prediction.confidence:.0%}')}"
+    ]
+    scores = {
+        Queue.ERRORS: float("nan") if post.decided else prediction.error_score,
+        Queue.DISAGREEMENT: prediction.disagreement_score,
+    }
+    for queue, score in scores.items():
+        if pd.notna(score):
+            shown = f"{score:.2f}" if forecasts.why_only_a_ranking(run, queue) else f"{score:.0%}"
+            words.append(f'<abbr title="{queues.HELP[queue]}">{queues.BRIEF[queue]} {shown}</abbr>')
+    return f'<div class="votes">{" ".join(words)}</div>'
+
+
+def _on_post(post: Row, labels: list[str]) -> str:
+    def labelling(label: str, key: str) -> str:
+        action = Action.KEEP if label == post.label else Action.RELABEL
+        verb = "Keep" if label == post.label else "Relabel as" if post.label else "Label as"
+        keys = key + (" k" if label == post.label else "")
+        return _button(f"{verb} {label}", keys.strip(), action, label=label)
+
+    keys = [*DIGITS, *[""] * len(labels)]
+    choices = "".join(map(labelling, labels, keys))
+    contest = _button("Mark as contested", "x", Action.CONTEST)
+    return (
+        f'<div class="row labels">{choices}</div><div class="row">{contest}{_send_and_skip()}</div>'
+    )
+
+
+def _on_implication(evidence: Evidence) -> str:
+    suggestion = evidence.item.suggestion
+    use = _button("Use the suggestion", "a", Action.REWRITE, text=suggestion) if suggestion else ""
+    return (
+        f'<div class="row">{_button("Keep", "k", Action.KEEP)}{_button("Drop", "d", Action.DROP)}'
+        f"{use}{_send_and_skip()}</div>" + _field("text", "e", "A better implication, then Enter")
+    )
+
+
+def _field(name: str, key: str, hint: str) -> str:
+    field = f'<input name="{name}" data-key="{key}" dir="auto" placeholder="{hint}">'
+    return f"<label><kbd>{key.upper()}</kbd>{field}</label>"
+
+
+def _send_and_skip() -> str:
+    return _button("Send for relabelling", "s", Action.SEND) + _button("Skip", "space", Action.SKIP)
+
+
+def _button(words: str, keys: str, action: Action, label: str = "", text: str = "") -> str:
+    data = {
+        "key": keys,
+        "action": action,
+        "label": label,
+        "text": text,
+        "done": done(action, label),
+    }
+    attributes = " ".join(f'data-{name}="{escape(value)}"' for name, value in data.items())
+    caps = "".join(f"<kbd>{key.title()}</kbd>" for key in keys.split())
+    return f"<button {attributes}><span>{escape(words)}</span>{caps}</button>"
+
+
+def _beside(evidence: Evidence, labels: list[str]) -> str:
+    others = implication_lines(one.text for one in evidence.implications)
+    sections = {
+        "History": "".join(_entry(entry) for entry in reversed(evidence.history)),
+        "Its duplicate": evidence.twin and post_card(evidence.twin, labels),
+        "Its other implications" if evidence.implication else "Its implications": others,
+        "Its cluster's anchor": evidence.anchor and post_card(evidence.anchor, labels),
+        "Nearest posts": "".join(post_card(post, labels) for post in evidence.nearest),
+    }
+    return "".join(f"<h6>{title}</h6>{body}" for title, body in sections.items() if body)
+
+
+def _entry(entry: Row) -> str:
+    zone = timezone(timedelta(minutes=-(st.context.timezone_offset or 0)))
+    when = (
+        datetime.fromtimestamp(entry.created_at, UTC).astimezone(zone).strftime("%d %b %Y, %H:%M")
+    )
+    on_implication = pd.notna(entry.implication_id)
+    what = done(entry.action, entry.label) + (" (an implication)" if on_implication else "")
+    undone = pd.notna(entry.undone_at)
+    said = facts(entry.reviewer, what, when, "undone" if undone else "")
+    body = veiled(entry.text, "implication") + veiled(entry.note, "implication")
+    return f'<div class="entry{" undone" if undone else ""}">{said}{body}</div>'
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 14 else f"…{name[-6:]}"

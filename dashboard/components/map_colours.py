@@ -1,0 +1,57 @@
+"""Colouring the map: each post's shade, the shades' colours, and their legend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from plotly.colors import hex_to_rgb
+
+from relook.dashboard.components.colours import GREY, PALETTE, RAMP, label_colour
+
+STEPS = 32
+OTHERS, BLANK = "(others)", "(none)"
+
+
+@dataclass(frozen=True)
+class Shading:
+    shades: np.ndarray  # each post's, as a place in `colours`
+    colours: list[str]
+    legend: dict[str, str]  # words, and their colour
+
+    @property
+    def rgb(self) -> np.ndarray:
+        return np.array([hex_to_rgb(colour) for colour in self.colours], dtype=float)
+
+
+def by_cluster(clusters: pd.Series) -> Shading:
+    return Shading((clusters.to_numpy() % len(PALETTE)).astype(np.int8), list(PALETTE), {})
+
+
+def by_label(shown: pd.Series, labels: list[str]) -> Shading:
+    names = [name or BLANK for name in shown.cat.categories]
+    colours, used = [label_colour(name, labels) for name in names], shown.value_counts(sort=False)
+    legend = {name: colour for name, colour, n in zip(names, colours, used, strict=True) if n}
+    return Shading(shown.cat.codes.to_numpy(), colours, legend)
+
+
+def by_column(column: pd.Series) -> Shading:
+    """The commonest values get a colour each; numbers get a ramp."""
+    if column.dtype == float:
+        return by_number(column, column.min(), column.max())
+    common = column.value_counts().drop("", errors="ignore").index[: len(PALETTE)].tolist()
+    places = pd.Index(common).get_indexer(column.cat.categories)
+    shades = np.where(places < 0, len(common), places)[column.cat.codes]
+    legend = dict(zip(common, PALETTE, strict=False))
+    legend |= {OTHERS: GREY} if (places < 0).any() else {}
+    return Shading(shades.astype(np.int8), [*PALETTE[: len(common)], GREY], legend)
+
+
+def by_number(values: pd.Series, low: float = 0, high: float = 1) -> Shading:
+    stops = np.array([hex_to_rgb(colour) for colour in RAMP])
+    at, known = np.linspace(0, 1, STEPS), np.linspace(0, 1, len(RAMP))
+    ramp = np.column_stack([np.interp(at, known, part) for part in stops.T]).astype(np.uint8)
+    colours = [GREY, *(f"#{bytes(row).hex()}" for row in ramp)]
+    shades = np.nan_to_num(1.5 + (values.to_numpy() - low) / (high - low) * (STEPS - 1))
+    marks = np.linspace(0, 1, 5)
+    legend = {f"{low + m * (high - low):,.3g}": colours[round(1 + m * (STEPS - 1))] for m in marks}
+    return Shading(shades.astype(np.int8), colours, legend)

@@ -1,0 +1,18 @@
+"""One post with its history, at an address that can be shared."""
+
+import streamlit as st
+
+from relook.core.errors import RelookError
+from relook.core.review.queues import as_items
+from relook.core.store import datasets, runs
+from relook.dashboard import session
+from relook.dashboard.components import deck
+
+
+def show() -> None:
+    dataset, key = session.dataset(), st.query_params.get("id")
+    if not key:
+        raise RelookError("This address names no post. Open one from Posts, Map or Review.")
+    items = as_items(datasets.post_ids(dataset, [key]))
+    st.text(f"Post {key}")
+    deck.show(dataset, runs.latest(dataset, *runs.SCORING), "", lambda _: deck.Hand(items))

@@ -1,0 +1,68 @@
+"""Bringing datasets in, managing them and taking them out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from relook.api.arguments import as_list, as_texts, find
+from relook.core import exporting
+from relook.core.catalogue import catalogue
+from relook.core.choices import Export, choose
+from relook.core.importing.files import Source
+from relook.core.importing.options import Options
+from relook.core.importing.report import Report
+from relook.core.intake import import_sources
+from relook.core.store import datasets, removal
+from relook.core.store.workspace import open_workspace
+from relook.core.summary import summarise
+
+
+def import_data(
+    source: Source | Sequence[Source],
+    dataset: str,
+    *,
+    mapping: Mapping[Any, Any] | None = None,
+    several_labels: str | None = None,
+    annotator_per_file: bool = False,
+    sheets: Sequence[str] = (),
+    watch: Callable[[str], object] = lambda _: None,
+    **columns: str | Sequence[str] | None,
+) -> Report:
+    """Add files or data frames to a dataset, creating it if need be.
+
+    `columns` names the column for a role, as in `text="post"` or `votes=["a", "b"]`.
+    `mapping` renames labels. `watch` hears the name of each stage.
+    """
+    options = Options(
+        {role: names for role, names in columns.items() if names is not None},
+        as_texts(mapping),
+        several_labels,
+        annotator_per_file,
+        as_list(sheets),
+    )
+    return import_sources(open_workspace(), as_list(source), dataset, options, watch)
+
+
+def list_datasets() -> pd.DataFrame:
+    """Each dataset's name, posts and labels."""
+    return datasets.overview(open_workspace())
+
+
+def rename(dataset: str, new_name: str) -> None:
+    datasets.rename(find(dataset), new_name)
+
+
+def delete(dataset: str) -> None:
+    """Remove a dataset for good, with its votes, decisions, runs and models."""
+    removal.delete(find(dataset))
+
+
+def info(dataset: str) -> dict[str, Any]:
+    """Counts of posts, votes, annotators, implications, labels and decisions."""
+    return summarise(catalogue(find(dataset)))
+
+
+def export(dataset: str, what: str = "dataset") -> pd.DataFrame:
+    """The corrected `dataset`, the `relabel` queue, or all `votes` in a form that imports again."""
+    return exporting.EXPORTS[choose(Export, what)](datasets.load(find(dataset)))

@@ -1,0 +1,88 @@
+"""Queues and decisions."""
+
+import getpass
+from collections.abc import Sequence
+
+import pandas as pd
+
+from relook.api.arguments import as_list, find
+from relook.core import forecasts
+from relook.core.choices import Queue, choose
+from relook.core.errors import RelookError, listed
+from relook.core.forecasts import Forecast
+from relook.core.review import queues
+from relook.core.review.log import log_table
+from relook.core.store import datasets, decisions
+
+
+def queue(dataset: str, name: str, top: int | None = None) -> pd.DataFrame:
+    """A queue's unsettled items, worst first: the flagged ones, or the `top`, flagged or not."""
+    if top is not None and top < 0:
+        raise RelookError("`top` cannot be negative.")
+    table = queues.queue_table(find(dataset), choose(Queue, name), top)
+    own = {"implications": ["implication", "suggestion"], "duplicates": ["duplicate_id"]}
+    columns = ["rank", "id", "text", *own.get(name, []), "label", "votes", "score", "flagged"]
+    columns += ["reason", "words"]
+    table = table.rename(columns={"key": "id"})[columns]
+    return table.astype({"flagged": int}).reset_index(drop=True)
+
+
+def open_flags(dataset: str) -> dict[str, int]:
+    """How many flags of each queue nobody has settled."""
+    found = find(dataset)
+    run = queues.current_run(found)
+    return {str(name): queues.progress(found, run, name).waiting for name in Queue}
+
+
+def forecast(dataset: str, reviews: int = 100) -> Forecast:
+    """About how many labels are wrong, and how many of them the next `reviews` will find."""
+    return forecasts.forecast(find(dataset), reviews)
+
+
+def decide(
+    dataset: str,
+    id: str | Sequence[str],
+    action: str,
+    *,
+    label: str = "",
+    implication: str | None = None,
+    text: str = "",
+    note: str = "",
+    reviewer: str | None = None,
+    overrule: bool = False,
+) -> None:
+    """Record a decision on some posts or, given its current text, on a post's implication.
+
+    With `overrule` it settles what others have decided, and does not conflict with it.
+    """
+    found = find(dataset)
+    post_ids, implication_id = datasets.post_ids(found, list(map(str, as_list(id)))), None
+    if implication is not None:
+        if len(post_ids) != 1:
+            raise RelookError("A decision on an implication is about one post.")
+        texts = datasets.load(found, post_ids).implications.text
+        if implication not in texts.tolist():
+            raise RelookError(f"Post {id!r} has no such implication. It has: {listed(texts)}.")
+        implication_id = texts.index[texts == implication][0]
+    decisions.record(
+        found,
+        post_ids,
+        action,
+        reviewer or getpass.getuser(),
+        implication_id=implication_id,
+        label=str(label),
+        text=text,
+        note=note,
+        seen=datasets.revision(found)[1] if overrule else 0,
+    )
+
+
+def undo(dataset: str, reviewer: str | None = None) -> bool:
+    """Take back the reviewer's latest decision. Returns whether there was one."""
+    return decisions.undo(find(dataset), reviewer or getpass.getuser())
+
+
+def history(dataset: str, id: str | None = None) -> pd.DataFrame:
+    """The decisions on one post or on all, oldest first, with those undone or in conflict."""
+    found = find(dataset)
+    return log_table(found, None if id is None else datasets.post_ids(found, [str(id)]))

@@ -1,0 +1,93 @@
+"""Driving the dashboard in Chromium."""
+
+import os
+import re
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("RELOOK_TEST_BROWSER") or next(
+        filter(None, map(shutil.which, names)), None
+    )
+    if not path:
+        pytest.skip("needs Chromium on PATH or in RELOOK_TEST_BROWSER")
+    with sync_playwright() as playwright:
+        # The map needs WebGL, which a machine with no GPU has only in software.
+        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+
+
+def new_page(browser):
+    page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+    page.set_default_timeout(30_000)
+    return page
+
+
+def enter(page, port, address="", name="lead"):
+    """As a first-time visitor, through the content notice."""
+    page.goto(f"http://127.0.0.1:{port}/{address}")
+    page.get_by_role("textbox", name="Your name").fill(name)
+    press(page, "Continue")
+    page.wait_for_function("document.cookie.includes('relook_reviewer')")
+
+
+def press(page, name):
+    button = page.get_by_role("button", name=re.compile(rf"^(\w+ icon )?{name}\b"))
+    button.locator("visible=true").first.click()
+
+
+def visit(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+
+
+def choose(page, field, option):
+    page.get_by_role("combobox", name=field, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def settle(page):
+    page.wait_for_timeout(300)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def on_show(page):
+    return page.locator(".card.main .text").first
+
+
+def decide(page, key):
+    """Press a key for the item on show, wait for the next item, and return the first's post."""
+    text, place = on_show(page).text_content(), page.locator(".place").text_content()
+    page.keyboard.press(key)
+    expect(page.locator(".place", has_text=place)).to_have_count(0)
+    return text
+
+
+def saved(page):
+    expect(page.locator(".deck")).to_have_attribute("data-unsaved", "0")
+
+
+def pixel(page, x, y):
+    """Where a point of the map is on the screen."""
+    return page.evaluate(
+        """([x, y]) => {
+          const { xaxis, yaxis } = document.querySelector('.js-plotly-plot')._fullLayout;
+          const box = document.querySelector('.nsewdrag').getBoundingClientRect();
+          return [box.x + xaxis.l2p(x), box.y + yaxis.l2p(y)];
+        }""",
+        [float(x), float(y)],
+    )
+
+
+def lasso(page, corners):
+    for step, corner in enumerate(corners):
+        page.mouse.move(*pixel(page, *corner), steps=3)
+        if step == 0:
+            page.mouse.down()
+    page.mouse.up()

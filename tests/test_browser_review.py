@@ -1,0 +1,149 @@
+"""Reviewing in Chromium: speed, faults, company and wellbeing."""
+
+import re
+
+from browser import decide, enter, new_page, on_show, press, saved, visit
+from conftest import wait_until
+from playwright.sync_api import expect
+
+import relook
+
+# Notes the post that is in the page whenever a frame is drawn.
+PAINTED = """() => {
+  window.painted = new Set();
+  const note = () => {
+    painted.add(document.querySelector('.card.main .text')?.textContent);
+    requestAnimationFrame(note);
+  };
+  note();
+}"""
+
+
+def begin(page, port, name="lead"):
+    enter(page, port, "review?queue=Likely+disagreement", name)
+    expect(on_show(page)).to_be_visible()
+
+
+def decided():
+    """The text and action of each decision that stands, oldest first."""
+    log = relook.history("s").query("undone == ''").merge(relook.scores("s"), on="id")
+    return list(zip(log.text_y.str.strip(), log.action, strict=True))
+
+
+def test_a_burst_of_keys_lands_on_the_posts_that_were_shown(page, serve, scanned):
+    waiting = relook.queue("s", "disagreement").text.str.strip().tolist()
+    begin(page, serve()[1])
+    page.evaluate(PAINTED)
+    for key in "xs" * 12:
+        page.keyboard.press(key)
+    for _ in range(5):
+        page.keyboard.down("x")  # held, so all but the first are repeats
+    page.keyboard.up("x")
+    expect(on_show(page)).to_have_text(waiting[25])
+    saved(page)
+    assert decided() == list(zip(waiting, ["contest", "send"] * 12 + ["contest"], strict=False))
+    assert set(waiting[:25]) <= set(page.evaluate("[...painted]"))
+
+    page.get_by_role("button", name="Mark as contested").dblclick()
+    saved(page)
+    assert len(decided()) == 26
+
+
+def test_decisions_outlast_a_slow_server_a_dead_one_and_a_reload(page, serve, scanned, workspace):
+    server, port = serve()
+    begin(page, port)
+    with workspace.writing():  # as a long import would
+        shown = [decide(page, "x") for _ in range(4)]
+        expect(page.get_by_text("4 waiting in this browser")).to_be_visible()
+    saved(page)
+
+    server.kill()
+    server.wait()
+    shown += [decide(page, "s") for _ in range(3)]
+    page.keyboard.press("u")
+    expect(on_show(page)).to_have_text(shown.pop())
+    page.goto("about:blank")
+    assert len(decided()) == 4
+    serve(port)
+    page.goto(f"http://127.0.0.1:{port}/export")
+    wait_until(
+        lambda: page.evaluate("Object.keys(localStorage).join().includes('relook.')") is False
+    )
+    assert decided() == list(zip(shown, ["contest"] * 4 + ["send"] * 2, strict=True))
+    assert len(relook.history("s")) == 7
+
+    page.goto(f"http://127.0.0.1:{port}/review?queue=Likely+disagreement")
+    expect(page.get_by_role("button", name="Undo: sent")).to_be_enabled()
+    page.keyboard.press("u")
+    expect(on_show(page)).to_have_text(shown[-1])
+
+
+def test_two_reviewers_get_different_posts_and_settle_a_conflict(page, serve, scanned):
+    _, port = serve()
+    pages = {"ann": page, "bo": new_page(page.context.browser)}
+    for name, own in pages.items():
+        begin(own, port, name)
+    shown = [decide(own, "x") for _ in range(8) for own in pages.values()]
+    assert len(set(shown)) == 16
+
+    link = pages["ann"].get_by_role("link", name="link").get_attribute("href")
+    assert "ann" not in link
+    for own in pages.values():
+        saved(own)
+        own.goto(f"http://127.0.0.1:{port}/{link}")
+        expect(on_show(own)).to_be_visible()
+    for own, key in zip(pages.values(), "12", strict=True):
+        own.keyboard.press(key)
+        expect(own.get_by_text("History")).to_be_visible()
+    log = relook.history("s")
+    assert log.reviewer.value_counts().to_dict() == {"ann": 9, "bo": 9}
+    assert log.conflict.tolist() == [0] * 16 + [1, 1]
+
+    visit(page, "Review")
+    page.get_by_text("Conflicts", exact=True).click()
+    expect(page.locator(".entry")).to_have_text(
+        [re.compile("^bo.*hostile"), re.compile("^ann.*harmless")]
+    )
+    page.keyboard.press("1")
+    expect(page.get_by_text("No conflicts are left")).to_be_visible()
+    assert relook.export("s").set_index("id").label[log.id.iloc[-1]] == "harmless"
+
+
+def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
+    _, port = serve()
+    first = relook.queue("s", "errors").text[0]
+    word = max(re.findall("[a-z]+", first), key=len)
+    page.goto(f"http://127.0.0.1:{port}/review")
+    expect(page.get_by_text("Before you start")).to_be_visible()
+    assert word not in page.content()
+    page.get_by_text("Start with text blurred").click()
+    press(page, "Continue")
+    expect(on_show(page)).to_have_css("filter", re.compile("blur"))
+    page.keyboard.press("x")
+    expect(on_show(page)).to_have_css("filter", "none")
+    assert relook.history("s").empty
+    decide(page, "x")
+    expect(on_show(page)).to_have_css("filter", re.compile("blur"))
+    page.keyboard.press("u")
+    saved(page)
+
+    page.get_by_test_id("stSidebar").get_by_test_id("stPopoverButton").click()
+    page.get_by_role("textbox", name="Words to mask").fill(word.upper())
+    press(page, "Save")
+    expect(on_show(page)).to_contain_text("•" * len(word))
+    page.reload()
+    expect(on_show(page)).to_contain_text("•" * len(word))
+
+    page.evaluate("Object.assign(sessionStorage, {lastDecision: Date.now(), reviewingSince: 0})")
+    page.keyboard.press("Space")
+    expect(page.get_by_text("Time for a break?")).to_be_visible()
+    page.keyboard.press("x")
+    page.keyboard.press("Enter")
+    expect(on_show(page)).to_be_visible()
+    saved(page)
+    assert decided() == []
+
+    visit(page, "Map")
+    expect(page.locator(".st-key-map .annotation", has_text="Cluster 1").first).to_be_visible()
+    assert page.evaluate("document.querySelector('.js-plotly-plot').data[0].hovertext") is None
+    expect(page.locator(".card .text").first).to_have_css("filter", re.compile("blur"))
