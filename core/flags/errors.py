@@ -43,6 +43,8 @@ def flag_errors(
     followers[clusters.anchors] = np.bincount(clusters.membership) - 1
     twins = duplicates.twins.twin[duplicates.twins.conflict]
     flagged = scores >= min(_cut(scores), _cut(scores[~posts.decided.to_numpy()[rows]]))
+    # Single votes cannot say how many are wrong, so then each must be likelier wrong than right.
+    flagged &= (scores >= 0.5) | examples.can_learn_disagreement
     flagged |= (followers[rows] > 0) | np.isin(rows, twins.index)
     # A model with no skill would only flag the rarer labels.
     flagged &= (scores >= FLAG_FROM) & (skilled | ((counts[rows] > 0).sum(axis=1) > 1))
