@@ -83,9 +83,9 @@ def on_the_map(page: Page) -> dict[str, list[float]]:
                 page.mouse.down()
         page.mouse.up()
 
-    def searching(words: str) -> float:
+    def searching(words: str, result: str) -> float:
         search.fill(words)
-        return wait(page, PANEL, lambda: search.press("Enter"))
+        return wait(page, result, lambda: search.press("Enter"))
 
     def filtering() -> float:
         field = page.get_by_role("combobox", name="Cluster")
@@ -94,11 +94,13 @@ def on_the_map(page: Page) -> dict[str, list[float]]:
         return wait(page, ".st-key-panel", page.get_by_role("option").nth(2).click)
 
     anchors, turns = page.locator(".st-key-map .annotation .cursor-pointer"), range(REPEATS)
-    words = [synthetic.word(n) for n in (1, 40, 900, 7, 20_000, 3, 150)]
+    numbers = np.array([1, 40, 900, 7, 2_000, 3, 150])
+    words, more = ([*map(synthetic.word, some)] for some in (numbers, numbers + 1))
     waits = {
         "Lasso": [wait(page, ".st-key-panel", lambda n=n: lasso(0.49 - 0.01 * n)) for n in turns],
         "Click on an anchor": [],
-        "Search": [searching(one) for one in words],
+        "Search, to its list": [searching(one, PANEL) for one in words],
+        "Search, to the lit map": [searching(one, ".st-key-map .infolayer") for one in more],
     }
     page.get_by_role("button", name="Clear").last.click()
     time.sleep(2)

@@ -63,7 +63,7 @@ def _memory(dataset: Dataset, import_id: int) -> tuple[threading.Lock, list[Cata
 def _as_imported(dataset: Dataset, import_id: int) -> Catalogue:
     posts = indexes.read(dataset, import_id, "posts").set_index("post_id")
     counts = indexes.read(dataset, import_id, "counts").reindex(range(len(posts)))
-    votes, names = counts.to_numpy(), pd.Index([*counts.columns, TIE, UNLABELLED])
+    votes, names = np.asfortranarray(counts), pd.Index([*counts.columns, TIE, UNLABELLED])
     voters, lead = votes.sum(axis=1), leading(votes)
     codes = np.where(lead >= 0, lead, counts.shape[1] + (voters == 0))
     majority = pd.Categorical(names, names.unique()).take(codes)

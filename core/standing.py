@@ -113,10 +113,11 @@ def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> p
 
 def leading(counts: np.ndarray) -> np.ndarray:
     """Each row's column with the most votes, or -1 for a tie or no votes."""
-    # The extra column gives a dataset with no labels a maximum to take.
-    padded = np.pad(counts, ((0, 0), (0, 1)))
-    alone = (padded == padded.max(axis=1, keepdims=True)).sum(axis=1) == 1
-    return np.where(alone & padded.any(axis=1), padded.argmax(axis=1), -1)
+    lead, most = np.full(len(counts), -1), np.zeros(len(counts), counts.dtype)
+    for label, votes in enumerate(counts.T):
+        lead = np.where(votes > most, label, np.where(votes == most, -1, lead))
+        most = np.maximum(most, votes)
+    return lead
 
 
 def majority(counts: pd.DataFrame) -> pd.Series:

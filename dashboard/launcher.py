@@ -62,4 +62,7 @@ if __name__ == "__main__":
     die_with_parent()
     from streamlit.web.cli import main
 
+    # Loaded now, so that the first visitor does not wait for it.
+    import relook.dashboard.views.map  # noqa: F401
+
     main(["run", str(Path(__file__).with_name("app.py")), *OPTIONS, *sys.argv[1:]])

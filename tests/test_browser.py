@@ -113,7 +113,7 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
     page.goto(f"http://127.0.0.1:{port}/post?id={key}")
     check("History")
     expect(on_show(page)).to_contain_text(trap)
-    expect(page.get_by_role("button", name="Keep ![x](/trap) <img src=/trap>")).to_be_visible()
+    expect(page.get_by_role("button", name="Keep “![x](/trap) <img src=/trap>")).to_be_visible()
     ours = (f"http://127.0.0.1:{port}/", "blob:", "data:")
     assert [url for url in requests if url.endswith("/trap") or not url.startswith(ours)] == []
 

@@ -7,7 +7,7 @@ import pandas as pd
 from PIL import Image, ImageDraw
 
 LASSO_CELLS = 2048  # a side; finer than any screen that the lasso was drawn on
-DENSITY_CELLS = 320
+DENSITY_CELLS = 140, 280  # a side, for few posts and for many
 
 
 class Region(NamedTuple):
@@ -58,10 +58,12 @@ def density(
     posts: pd.DataFrame, shades: np.ndarray, rgb: np.ndarray, region: Region
 ) -> Image.Image:
     """Each cell has its posts' mean colour, and is the more opaque the more of them it holds."""
-    across, down = region.cells(posts.x.to_numpy(), posts.y.to_numpy(), DENSITY_CELLS)
-    cells, size = down.astype(np.intp) * DENSITY_CELLS + across, DENSITY_CELLS**2
-    counts = np.bincount(cells, minlength=size)
-    colours = [np.bincount(cells, part[shades], size) / np.maximum(counts, 1) for part in rgb.T]
-    opacity = 190 * np.log1p(counts) / np.log1p(max(counts.max(), 1))
-    pixels = np.column_stack([*colours, opacity]).astype(np.uint8)
-    return Image.fromarray(pixels.reshape(DENSITY_CELLS, DENSITY_CELLS, 4))
+    side = int(np.clip(len(posts) ** 0.5, *DENSITY_CELLS))
+    across, down = region.cells(posts.x.to_numpy(), posts.y.to_numpy(), side)
+    # One count for each cell and shade, in a single pass.
+    cells = (down * side + across) * len(rgb) + shades
+    counts = np.bincount(cells, minlength=side**2 * len(rgb)).reshape(-1, len(rgb))
+    totals = counts.sum(axis=1)
+    opacity = (totals > 0) * 70 + 130 * np.log1p(totals) / np.log1p(max(totals.max(), 1))
+    pixels = np.column_stack([counts @ rgb / np.maximum(totals, 1)[:, None], opacity])
+    return Image.fromarray(pixels.astype(np.uint8).reshape(side, side, 4))

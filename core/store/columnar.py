@@ -1,6 +1,7 @@
 """Whole data frames in the database, as Parquet in parts."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +56,10 @@ class Shelf:
 
     def _parts(self, which: sa.ColumnElement[bool]) -> pa.Table:
         c = self.owner.table.c
-        with self.workspace.reading() as connection:
+        with self.workspace.reading() as connection, ThreadPoolExecutor(pa.cpu_count()) as pool:
             contents = connection.scalars(sa.select(c.content).where(which).order_by(c.part))
-            return pa.concat_tables(pq.ParquetFile(pa.BufferReader(c)).read() for c in contents)
+            return pa.concat_tables(pool.map(_decoded, contents))
+
+
+def _decoded(content: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)

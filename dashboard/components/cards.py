@@ -86,4 +86,4 @@ def _remark(name: str, value: float) -> str:
         return ""
     if name == "distance":
         return f"distance {value:.2f}" if value else "◆ the anchor"
-    return f"{value:.0%} alike" if name == "likeness" else f"wrong-label score {value:.2f}"
+    return f"{value:.0%} alike" if name == "likeness" else f"doubt {value:.2f}"

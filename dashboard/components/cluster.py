@@ -61,7 +61,7 @@ def show(found: Catalogue, run: Run, posts: pd.DataFrame, number: int, height: i
                 "Save the name", on_click=_rename, args=(dataset, run, number, key)
             )
     if one.rival:
-        words = f"Nearest of another label: {named[one.rival]} ({table.label[one.rival]})"
+        words = f"Nearest of another label ({table.label[one.rival]}): {named[one.rival]}"
         st.button(
             plain(words),
             type="tertiary",

@@ -119,9 +119,10 @@ def _on_post(post: Row, labels: list[str]) -> str:
         action = Action.KEEP if label == post.label else Action.RELABEL
         verb = "Keep" if label == post.label else "Relabel as" if post.label else "Label as"
         keys = key + (" k" if label == post.label else "")
-        return _button(f"{verb} {label}", keys.strip(), action, label=label)
+        return _button(f"{verb} “{label}”", keys.strip(), action, label=label)
 
-    keys = [*DIGITS, *[""] * len(labels)]
+    # Labels that are digits are their own keys.
+    keys = labels if set(labels) <= set(DIGITS) else [*DIGITS, *[""] * len(labels)]
     choices = "".join(map(labelling, labels, keys))
     contest = _button("Mark as contested", "x", Action.CONTEST)
     return (

@@ -17,6 +17,7 @@ class Shading:
     shades: np.ndarray  # each post's, as a place in `colours`
     colours: list[str]
     legend: dict[str, str]  # words, and their colour
+    is_ramp: bool = False  # then the highest are drawn on top
 
     @property
     def rgb(self) -> np.ndarray:
@@ -54,4 +55,4 @@ def by_number(values: pd.Series, low: float = 0, high: float = 1) -> Shading:
     shades = np.nan_to_num(1.5 + (values.to_numpy() - low) / (high - low) * (STEPS - 1))
     marks = np.linspace(0, 1, 5)
     legend = {f"{low + m * (high - low):,.3g}": colours[round(1 + m * (STEPS - 1))] for m in marks}
-    return Shading(shades.astype(np.int8), colours, legend)
+    return Shading(shades.astype(np.int8), colours, legend, True)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
 from relook.core.browsing import plane
 from relook.core.browsing.plane import Region
@@ -20,8 +19,9 @@ from relook.dashboard.components.text import in_chart
 from relook.dashboard.components.veil import masked
 
 DRAWN = 5_000
-HOVER_BYTES = 500_000  # shared among the drawn posts, which keeps the figure under 1 MB
+HOVER_BYTES = 400_000  # shared among the drawn posts, which keeps the figure under 1 MB
 WIDTH, HEIGHT = 680, 600  # pixels, on a small laptop
+LIT_TITLES = 8  # so that titles do not cover what was found
 LETTER, LINE = 6.2, 20
 BOX = {"bgcolor": "rgba(255,255,255,0.87)", "bordercolor": "rgba(128,128,128,0.5)"}
 CONFIG = {"displayModeBar": False, "scrollZoom": True, "doubleClick": "reset"}
@@ -41,19 +41,11 @@ def figure(scene: Scene) -> dict[str, Any]:
     """The layout's `dragmode` is for the caller to set."""
     posts, region, shading = scene.posts, scene.region, scene.shading
     shown = posts if scene.lit is None else scene.lit
-    drawn, traces, images = plane.sample(shown, DRAWN), [], []
+    drawn, images = plane.sample(shown, DRAWN), []
     if scene.lit is not None:
-        grey = np.full((len(shading.colours), 3), 150.0)
-        images.append(
-            _image(plane.density(posts, posts.shade.to_numpy(), grey, region), region, 0.45)
-        )
+        images.append(_density(posts.assign(shade=np.int8(0)), np.array([[150] * 3]), region, 0.5))
     if len(drawn) < len(shown):
-        images.append(
-            _image(plane.density(shown, shown.shade.to_numpy(), shading.rgb, region), region, 1)
-        )
-    traces.append(
-        _points(scene, drawn.sort_values("shade") if len(shading.colours) > 20 else drawn)
-    )
+        images.append(_density(shown, shading.rgb, region, 1))
     layout = {
         "xaxis": {"visible": False, "range": [region.left, region.right]},
         "yaxis": {"visible": False, "range": [region.bottom, region.top]},
@@ -66,7 +58,10 @@ def figure(scene: Scene) -> dict[str, Any]:
         # The reader's own zoom stays until the region changes.
         "uirevision": str(region),
     }
-    return {"data": traces, "layout": layout}
+    return {
+        "data": [_points(scene, drawn.sort_values("shade") if shading.is_ramp else drawn)],
+        "layout": layout,
+    }
 
 
 def _points(scene: Scene, posts: pd.DataFrame) -> dict[str, Any]:
@@ -106,7 +101,7 @@ def _anchors(scene: Scene, shown: pd.DataFrame) -> list[dict[str, Any]]:
     """The clusters with the most posts on show get their title wherever it fits."""
     sizes = np.bincount(shown.cluster, minlength=max(scene.titles) + 1)
     anchors = scene.posts[scene.posts.distance.to_numpy() == 0]
-    anchors = anchors[sizes[anchors.cluster] > 0].sort_values("cluster", key=lambda c: -sizes[c])
+    anchors = anchors.sort_values("cluster", key=lambda c: -sizes[c])
     across, down = scene.region.shares(anchors.x.to_numpy(), anchors.y.to_numpy())
     boxes: list[tuple[float, float, float]] = []
     titled, bare = [], []
@@ -125,7 +120,7 @@ def _anchors(scene: Scene, shown: pd.DataFrame) -> list[dict[str, Any]]:
             "hovertext": in_chart(title),
             "font": {"size": 12, "color": "#222"},
         }
-        if fits:
+        if fits and (scene.lit is None or (sizes[anchor.cluster] and len(boxes) < LIT_TITLES)):
             boxes.append((left, left + width, y))
             words = f"{in_chart(short)} ◆" if leftwards else f"◆ {in_chart(short)}"
             side = (
@@ -135,14 +130,14 @@ def _anchors(scene: Scene, shown: pd.DataFrame) -> list[dict[str, Any]]:
             )
             titled.append(note | side | BOX | {"text": "\N{LEFT-TO-RIGHT MARK}" + words})
         else:
-            bare.append(
-                note | BOX | {"text": "◆", "borderpad": 0, "font": {"size": 9, "color": "#222"}}
-            )
+            bare.append(note | BOX | {"text": "◆", "borderpad": 0, "width": 11, "height": 11})
     return bare + titled
 
 
-def _image(picture: Image.Image, region: Region, opacity: float) -> dict[str, Any]:
-    file = io.BytesIO()
+def _density(
+    posts: pd.DataFrame, rgb: np.ndarray, region: Region, opacity: float
+) -> dict[str, Any]:
+    picture, file = plane.density(posts, posts.shade.to_numpy(), rgb, region), io.BytesIO()
     picture.save(file, "WEBP", quality=80, method=0)
     return {
         "source": "data:image/webp;base64," + base64.b64encode(file.getvalue()).decode(),

@@ -52,4 +52,4 @@ def show() -> None:
     with left:
         bulk.undo_button(dataset)
     with right.container(gap="xsmall"):
-        cluster.show(found, run, scored(found, run), cluster.opened(run) or table.index[0], 470)
+        cluster.show(found, run, scored(found, run), cluster.opened(run) or table.index[0], 450)
