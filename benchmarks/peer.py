@@ -1,12 +1,13 @@
 """What a user would script with cleanlab. `python peer.py VOTES.csv` is the whole of its scan."""
 
 import sys
+from contextlib import redirect_stdout
 from functools import cache
 
 import numpy as np
 import pandas as pd
 from cleanlab.filter import find_label_issues
-from cleanlab.multiannotator import get_label_quality_multiannotator
+from cleanlab.multiannotator import get_active_learning_scores, get_label_quality_multiannotator
 from cleanlab.rank import get_label_quality_scores
 from sentence_transformers import SentenceTransformer
 from sklearn.cluster import KMeans
@@ -48,6 +49,14 @@ def label_quality(votes: pd.DataFrame, vectors: np.ndarray) -> pd.Series:
         verbose=False,
     )
     return pd.Series(found["label_quality"].consensus_quality_score.to_numpy(), ids)
+
+
+def active_lab(votes: pd.DataFrame, vectors: np.ndarray) -> np.ndarray:
+    """Lowest first is its order for more votes. Posts and labels are numbered from 0."""
+    labels = pd.crosstab(votes.post, votes.label).idxmax(axis=1).to_numpy()
+    wide = votes.pivot(index="post", columns="annotator", values="label").to_numpy(float)
+    with redirect_stdout(None):  # it lists every annotator who shares no post
+        return get_active_learning_scores(wide, chances(labels, vectors))[0]
 
 
 def label_issues(labels: pd.Series, vectors: np.ndarray) -> np.ndarray:

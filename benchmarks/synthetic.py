@@ -70,6 +70,8 @@ def scanned(name: str, count: int) -> None:
     scan = runs.create_job(workspace, dataset.id, [(runs.Kind.SCAN, {}), (runs.Kind.MAP, {})])
     runs.update(workspace, scan, provenance={"space": name, "revision": revision})
     frames = {"predictions": predictions, "clusters": described, **results.queue_frames(queues)}
+    hostile = np.abs(clusters % 2 - scores)
+    frames["priors"] = pd.DataFrame(4 * np.column_stack([1 - hostile, hostile]), columns=LABELS)
     frames["nearest"] = results.nearest_frame(nearest, pd.Index(ids, name="post_id"))
     results.publish(workspace, scan, metrics, **frames)
     coordinates = pd.DataFrame({"post_id": ids, "x": spots[:, 0], "y": spots[:, 1]})

@@ -38,6 +38,10 @@ class Catalogue:
         written = self.implications.post_id[self.implications.status == "sent"]
         return self.posts.index[(self.posts.status == "sent") | self.posts.index.isin(written)]
 
+    @property
+    def reviewed(self) -> pd.Index:
+        return self.posts.index[self.posts.status != ""].union(self.implications.post_id.unique())
+
     def index(self, name: str) -> pd.DataFrame:
         return indexes.read(self.dataset, self.revision[0], name)
 

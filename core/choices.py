@@ -82,11 +82,27 @@ class Export(StrEnum):
     DATASET = "dataset"
     RELABEL = "relabel"
     VOTES = "votes"
+    DECISIONS = "decisions"
 
 
 class Format(StrEnum):
     CSV = "csv"
     JSONL = "jsonl"
+    PARQUET = "parquet"
+    XLSX = "xlsx"
+
+
+class Tool(StrEnum):
+    """What a round is sent to."""
+
+    CSV = "csv"
+    XLSX = "xlsx"
+    JSONL = "jsonl"
+    LABEL_STUDIO = "label-studio"
+    ARGILLA = "argilla"
+    DOCCANO = "doccano"
+    PRODIGY = "prodigy"
+    MTURK = "mturk"
 
 
 def choose(options: type[Choice], value: str) -> Choice:

@@ -1,14 +1,18 @@
-"""The tables that leave Relook, and writing them as CSV or JSONL."""
+"""The tables that leave Relook, and writing them as files."""
 
 import json
-from collections.abc import Callable
 
 import pandas as pd
 
 from relook.core import spreadsheets
+from relook.core.catalogue import catalogue
 from relook.core.choices import Export, Format
+from relook.core.errors import RelookError
 from relook.core.importing.cells import as_list
+from relook.core.review.log import log_table
 from relook.core.standing import Standing
+from relook.core.store import datasets
+from relook.core.store.datasets import Dataset
 
 
 def corrected_dataset(standing: Standing) -> pd.DataFrame:
@@ -22,10 +26,22 @@ def corrected_dataset(standing: Standing) -> pd.DataFrame:
         reviewer=posts.reviewer,
         note=posts.note,
     )
-    table = table.join(standing.counts.add_prefix("votes_"))
+    counts = standing.counts
+    table = table.join(counts.add_prefix("votes_"))
+    last_round = standing.votes.groupby("post_id")["round"].max().reindex(posts.index, fill_value=0)
+    source = ("reviewer " + posts.decider).where(posts.decided, "round " + last_round.astype("str"))
+    more = counts.div(counts.sum(axis=1), axis=0).add_prefix("share_")
+    more = more.assign(
+        first_label=posts.imported, changed_by=source.where(posts.label != posts.imported, "")
+    )
     if len(implications):
         table["implications"] = _texts_by_post(standing.live_implications, posts)
-    return _with_metadata(table, posts.metadata)
+        edits = implications[implications.status.isin(["rewritten", "dropped"])]
+        edits = edits.assign(text=edits.status + " by " + edits.reviewer)
+        more["implication_changes"] = _texts_by_post(edits, posts)
+    # After the user's own columns, which keep their names and places.
+    table = _with_metadata(table, posts.metadata)
+    return table.join(more.reset_index(drop=True), rsuffix="_in_relook")
 
 
 def relabel_queue(standing: Standing) -> pd.DataFrame:
@@ -71,28 +87,50 @@ def all_votes(standing: Standing) -> pd.DataFrame:
     return _with_metadata(table[[*_identity(posts), *columns]], table.of_post, table.metadata)
 
 
-EXPORTS: dict[str, Callable[[Standing], pd.DataFrame]] = {
-    Export.DATASET: corrected_dataset,
-    Export.RELABEL: relabel_queue,
-    Export.VOTES: all_votes,
-}
+def exported(dataset: Dataset, what: Export, post_ids: pd.Index | None = None) -> pd.DataFrame:
+    """Of all posts, or of those given."""
+    if what == Export.DECISIONS:
+        return log_table(dataset, post_ids)
+    if what == Export.RELABEL:
+        return relabel_queue(
+            datasets.load(dataset, catalogue(dataset).sent if post_ids is None else post_ids)
+        )
+    table = corrected_dataset if what == Export.DATASET else all_votes
+    return table(datasets.load(dataset, post_ids))
 
 
 def as_text(table: pd.DataFrame, format: str) -> str:
     if format == Format.JSONL:
         return table.to_json(orient="records", lines=True, force_ascii=False) if len(table) else ""
-    cells = table.copy()
-    for name, column in table.select_dtypes(["object", "str"]).items():
-        words = [json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in column]
-        cells[name] = spreadsheets.guard(pd.Series(words, column.index, dtype="str").fillna(""))
+    if format != Format.CSV:
+        raise RelookError(f"A {format} file cannot be printed. Name a file with --out PATH.")
+    cells = _flat(table)
+    for name, column in cells.select_dtypes("str").items():
+        cells[name] = spreadsheets.guard(column)
     cells.columns = spreadsheets.guard(pd.Series(cells.columns, dtype="str"))
     # With CRLF the writer also quotes a lone carriage return, which would otherwise end the row.
     return cells.to_csv(index=False, float_format="%.6g", lineterminator="\r\n")
 
 
 def as_file(table: pd.DataFrame, format: str) -> bytes:
+    if format == Format.PARQUET:
+        return table.to_parquet(index=False)
+    if format == Format.XLSX:
+        return spreadsheets.workbook(_flat(table))
     # Excel reads a CSV as UTF-8 only when it starts with a byte-order mark.
     return as_text(table, format).encode("utf-8-sig" if format == Format.CSV else "utf-8")
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """With nothing but numbers and text."""
+    cells = table.copy()
+    for name, column in table.select_dtypes(["object", "str", "category"]).items():
+        if column.dtype == object:
+            column = column.map(
+                lambda v: json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v
+            )
+        cells[name] = column.astype("str").fillna("")
+    return cells
 
 
 def _identity(posts: pd.DataFrame) -> pd.DataFrame:

@@ -18,6 +18,7 @@ STATUS = {
     Action.REWRITE: "rewritten",
     Action.DROP: "dropped",
 }
+VOTER = ["post_id", "annotator", "seat"]
 TIE, UNLABELLED = "(tie)", "(no label)"
 
 
@@ -25,10 +26,11 @@ TIE, UNLABELLED = "(tie)", "(no label)"
 class Standing:
     """An empty string means none: no majority, no label, no decision.
 
-    posts, by post_id: key, text, context, split, metadata, majority, label, decided (whether a
-        decision gave the label), tied, status, reviewer, note, conflict
+    posts, by post_id: key, text, context, split, metadata, majority, imported (the majority
+        without rounds), label, decided (whether a decision gave the label), decider, tied,
+        status, reviewer, note, conflict
     counts, by post_id: one column of vote counts per label
-    votes: id, post_id, annotator, label, metadata; only each voter's latest
+    votes: id, post_id, annotator, label, metadata, round; only each voter's latest
     implications, by implication_id: post_id, text, target, author, status, reviewer, note,
         conflict
     """
@@ -81,13 +83,19 @@ def derive(
     decisions: pd.DataFrame,
 ) -> Standing:
     """Work out current labels from all votes and the decisions not undone, both oldest first."""
-    votes = votes.drop_duplicates(["post_id", "annotator", "seat"], keep="last")
+    imported = votes[votes["round"] == 0] if votes["round"].any() else None
+    votes = votes.drop_duplicates(VOTER, keep="last")
     counts = count_votes(votes, posts.index, labels)
-    posts = posts.assign(majority=majority(counts))
+    posts = posts.assign(majority=majority(counts), imported=lambda own: own.majority)
+    if imported is not None:
+        imported = imported.drop_duplicates(VOTER, keep="last")
+        posts["imported"] = majority(count_votes(imported, posts.index, labels))
     verdicts = decisions[decisions.action != Action.SKIP]
     on_posts = _still_standing(verdicts[verdicts.implication_id.isna()], votes, posts, labels)
 
-    chosen = _latest(on_posts[on_posts.label != ""], "post_id").label.reindex(posts.index)
+    labelling = _latest(on_posts[on_posts.label != ""], "post_id")
+    chosen = labelling.label.reindex(posts.index)
+    posts["decider"] = labelling.reviewer.reindex(posts.index, fill_value="")
     posts = posts.assign(label=chosen.fillna(posts.majority).astype("str"), decided=chosen.notna())
     posts["tied"] = (posts.label == "") & (counts.sum(axis=1) > 0)
 

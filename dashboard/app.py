@@ -8,6 +8,7 @@ from relook.dashboard import navigation
 from relook.dashboard.components import sidebar
 from relook.dashboard.components.text import errors_on_the_page
 from relook.dashboard.views import (
+    annotators,
     clusters,
     datasets,
     experiments,
@@ -18,6 +19,7 @@ from relook.dashboard.views import (
     post,
     posts,
     review,
+    rounds,
     welcome,
 )
 
@@ -27,6 +29,8 @@ VIEWS = {
     "posts": posts.show,
     "map": map.show,
     "clusters": clusters.show,
+    "rounds": rounds.show,
+    "annotators": annotators.show,
     "export": export.show,
     "experiments": experiments.show,
     "import": importing.show,

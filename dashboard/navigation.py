@@ -14,6 +14,8 @@ ICONS = {
     "posts": "table_rows",
     "map": "scatter_plot",
     "clusters": "workspaces",
+    "rounds": "cycle",
+    "annotators": "group",
     "export": "download",
     "experiments": "science",
     "import": "upload",

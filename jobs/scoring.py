@@ -80,6 +80,7 @@ class Scoring:
             signals=results.signal_rows(fresh, post_ids, standing.labels),
             clusters=described.assign(anchor_id=post_ids[clusters.anchors]).reset_index(),
             predictions=predictions.reset_index(),
+            priors=found.beliefs(),
             nearest=results.nearest_frame(post_ids.to_numpy()[nearest], post_ids),
             **results.queue_frames(found.queues),
             highlights=self._highlights(found, [*explainers, trained] if trained else explainers),

@@ -49,6 +49,8 @@ def every_page_runs():
         "overview",
         "posts",
         "clusters",
+        "rounds",
+        "annotators",
         "map",
         "export",
         "datasets",

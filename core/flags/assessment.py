@@ -12,6 +12,7 @@ from relook.core.flags.disagreement import flag_disagreement, forecast_splits
 from relook.core.flags.duplicates import Duplicates, flag_duplicates
 from relook.core.flags.errors import flag_errors
 from relook.core.flags.folds import Examples
+from relook.core.flags.leanings import owed_to_leanings
 from relook.core.flags.quality import balanced, quality
 from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
 from relook.core.flags.stack import stack
@@ -39,10 +40,12 @@ class Assessment:
         self.tilted = balanced(examples, self.shares)
         self.skilled = skilled = calibration.has_skill(examples, priors)
         self.splits = splits = forecast_splits(examples, priors, signals, skilled)
-        known = standing, examples, duplicates, priors
+        self.owed = owed = owed_to_leanings(standing, examples, priors)
         self.items = {
-            Queue.ERRORS: flag_errors(*known, skilled, clusters, nearest),
-            Queue.DISAGREEMENT: flag_disagreement(*known, splits),
+            Queue.ERRORS: flag_errors(
+                standing, examples, duplicates, priors, owed, skilled, clusters, nearest
+            ),
+            Queue.DISAGREEMENT: flag_disagreement(standing, examples, duplicates, priors, splits),
             Queue.IMPLICATIONS: implications,
             Queue.DUPLICATES: flag_duplicates(standing, duplicates),
         }
@@ -72,6 +75,10 @@ class Assessment:
         types: dict[str, type] = {"error_score": float, "disagreement_score": float}
         types |= {"likely_disagreement": bool, "flagged": bool}
         return pd.DataFrame(columns, post_ids).astype(types)
+
+    def beliefs(self) -> pd.DataFrame:
+        """By label, what a post's vote counts are added to in order to give its posterior."""
+        return pd.DataFrame(self.priors - self.owed, columns=self.standing.labels, dtype="float32")
 
     def metrics(self) -> dict[str, Any]:
         shown = [s for s in self.signals if s.about == About.LABEL or s.name == NEIGHBOURHOOD]

@@ -5,13 +5,11 @@ import pandas as pd
 
 from relook.core.flags.duplicates import Duplicates
 from relook.core.flags.folds import Examples
-from relook.core.flags.leanings import owed_to_leanings
-from relook.core.flags.posterior import chance_outvoted
+from relook.core.flags.posterior import chance_outvoted, larger_panel, updated
 from relook.core.semantics.clusters import Clusters
 from relook.core.standing import Standing
 
 FLAG_FROM = 0.25
-FEWEST_MORE = 4
 REVIEWERS_VOTES = 5  # that a reviewer's label on an identical post counts as
 NOTABLE_LEANING = 0.25  # of the post's votes
 
@@ -21,6 +19,7 @@ def flag_errors(
     examples: Examples,
     duplicates: Duplicates,
     priors: np.ndarray,
+    owed: np.ndarray,
     skilled: bool,
     clusters: Clusters,
     nearest: np.ndarray,
@@ -31,12 +30,10 @@ def flag_errors(
     """
     posts, names, counts = standing.posts, standing.labels, duplicates.counts
     labels, current = (pd.Index(names).get_indexer(posts[name]) for name in ("majority", "label"))
-    owed = owed_to_leanings(standing, examples, priors)
     weighed = counts + REVIEWERS_VOTES * duplicates.reviewed
-    belief = np.maximum(priors + weighed - owed, 0.02)
+    belief = updated(priors - owed, weighed)
     rows = np.flatnonzero((labels >= 0) & np.isfinite(priors).all(axis=1))
-    # The panel more than doubles, so that any label could be outvoted.
-    more = np.maximum(weighed.sum(axis=1) + 1, FEWEST_MORE)
+    more = larger_panel(weighed) - weighed.sum(axis=1)
     scores = chance_outvoted(belief[rows], weighed[rows], labels[rows], more[rows])
 
     followers = np.zeros(len(posts), dtype=int)

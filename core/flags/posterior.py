@@ -1,9 +1,24 @@
-"""Two questions about a Dirichlet distribution over how annotators would vote."""
+"""Questions about a Dirichlet distribution over how annotators would vote."""
 
 import numpy as np
 from scipy.special import gammaln, ndtr
 
 EXACT_UP_TO = 12  # more votes
+
+
+def updated(priors: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return np.maximum(priors + counts, 0.02)
+
+
+def larger_panel(counts: np.ndarray) -> np.ndarray:
+    """Over twice each post's votes, so that any label could be outvoted."""
+    votes = counts.sum(axis=1)
+    return votes + np.maximum(votes + 1, 4)
+
+
+def chance_of_votes(alpha: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The chance that so many new votes come out as `counts`."""
+    return _ways(alpha, counts).prod(axis=-1) / _ways(alpha.sum(axis=-1), counts.sum(axis=-1))
 
 
 def chance_outvoted(

@@ -25,6 +25,7 @@ def label_studio(table: Table) -> Table:
             yield data | {
                 "annotator": who.get("email") or who.get("id") if isinstance(who, dict) else who,
                 "was_cancelled": annotation.get("was_cancelled"),
+                **_written_implication(annotation),
                 "answer": {
                     result["from_name"]: result["value"][result["type"]]
                     for result in annotation.get("result") or []
@@ -103,6 +104,13 @@ def nested_votes(table: Table) -> Table:
             yield own | {f"vote.{k}" if k in own else k: v for k, v in fields.items()}
 
     return _reshaped(table, votes) if nested else table
+
+
+def _written_implication(annotation: Record) -> Record:
+    for result in annotation.get("result") or []:
+        if (result.get("type"), result.get("from_name")) == ("textarea", "implication"):
+            return {"implication": result["value"]["text"]}
+    return {}
 
 
 def _argilla_responses(record: Record) -> Iterator[tuple[str, Any, str, str]]:

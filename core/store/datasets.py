@@ -11,7 +11,7 @@ from relook.core.choices import Action
 from relook.core.errors import RelookError, listed
 from relook.core.store import tables as t
 from relook.core.store.frames import among, fetch
-from relook.core.store.workspace import Workspace
+from relook.core.store.workspace import CHUNK_ROWS, Workspace
 
 
 @dataclass(frozen=True)
@@ -132,11 +132,19 @@ def checked_name(name: str, whose: str = "A dataset's") -> str:
     return name
 
 
-def post_ids(dataset: Dataset, keys: Sequence[str]) -> list[int]:
-    """The rows of the posts that the user knows by these ids."""
+def known_keys(dataset: Dataset, keys: Collection[str]) -> dict[str, int]:
+    """The row of each post that the user knows by one of these ids."""
     query = sa.select(t.posts.c.key, t.posts.c.id).filter_by(dataset_id=dataset.id)
+    wanted, found = list(keys), dict[str, int]()
     with dataset.workspace.reading() as connection:
-        found = dict(connection.execute(query.where(t.posts.c.key.in_(keys))).tuples().all())
+        for start in range(0, len(wanted), CHUNK_ROWS):
+            some = t.posts.c.key.in_(wanted[start : start + CHUNK_ROWS])
+            found.update((row.key, row.id) for row in connection.execute(query.where(some)))
+    return found
+
+
+def post_ids(dataset: Dataset, keys: Sequence[str]) -> list[int]:
+    found = known_keys(dataset, keys)
     if missing := [key for key in keys if key not in found]:
         raise RelookError(f"{dataset.name!r} has no post with the id {listed(missing)}.")
     return [found[key] for key in keys]

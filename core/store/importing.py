@@ -10,12 +10,11 @@ import sqlalchemy as sa
 from relook.core.corpus import Corpus, Existing
 from relook.core.errors import RelookError, counted
 from relook.core.importing.report import Report
+from relook.core.standing import VOTER
 from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.frames import fetch, insert
 from relook.core.store.workspace import Workspace
-
-VOTER = ["post_id", "annotator", "seat"]
 
 
 def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) -> None:

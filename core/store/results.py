@@ -86,6 +86,11 @@ def predictions(workspace: Workspace, run: Run) -> pd.DataFrame:
     return _frame(workspace, run.id, "predictions", "post_id")
 
 
+def priors(workspace: Workspace, run: Run) -> pd.DataFrame:
+    """In the order of `predictions`."""
+    return _shelf(workspace, run.id).read("priors")
+
+
 def clusters(workspace: Workspace, run: Run) -> pd.DataFrame:
     return _frame(workspace, run.id, "clusters", "cluster")
 

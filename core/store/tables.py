@@ -94,6 +94,8 @@ votes = Table(
     *_texts("annotator", "label", "metadata"),
     # Tells a post's unnamed voters apart; 0 for a named annotator.
     Column("seat", Integer, nullable=False),
+    # The number of the round that bought it; 0 for an imported vote.
+    Column("round", Integer, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -122,6 +124,42 @@ decisions = Table(
     # Votes with a higher id came after the decision.
     Column("last_vote_id", Integer, nullable=False),
     Column("created_at", Float, nullable=False),
+)
+
+rounds = Table(
+    "rounds",
+    schema,
+    _id(),
+    _owner("dataset_id", "datasets"),
+    Column("number", Integer, nullable=False),
+    Column("settings", JSON, nullable=False),
+    # Votes with a higher id came after the round was planned.
+    Column("last_vote_id", Integer, nullable=False),
+    Column("closed", Boolean, nullable=False),
+    Column("created_at", Float, nullable=False),
+    UniqueConstraint("dataset_id", "number"),
+)
+
+round_items = Table(
+    "round_items",
+    schema,
+    _owner("round_id", "rounds", key=True),
+    Column("place", Integer, primary_key=True),
+    _owner("post_id", "posts", index=True),
+    *_texts("role", "label"),
+    Column("wanted", Integer, nullable=False),
+    Column("expected", Float, nullable=False),
+    Column("implication_id", Integer),
+)
+
+# `given` is the name in the file, and `annotator` that on the vote. An empty label is a skip.
+round_answers = Table(
+    "round_answers",
+    schema,
+    _owner("round_id", "rounds", key=True),
+    Column("post_id", Integer, primary_key=True),
+    Column("given", Text, primary_key=True),
+    *_texts("annotator", "label"),
 )
 
 # The posts that are dealt to a reviewer, and so to nobody else.

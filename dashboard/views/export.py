@@ -6,10 +6,8 @@ from functools import partial
 import streamlit as st
 
 from relook.core import exporting
-from relook.core.catalogue import catalogue
 from relook.core.choices import Export, Format
 from relook.core.errors import counted
-from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 from relook.dashboard import session
 from relook.dashboard.components import veil
@@ -21,13 +19,14 @@ SECTIONS = {
     ),
     Export.RELABEL: (
         "Relabel queue",
-        "The posts that reviewers sent back. Add `annotator` and `label` columns to the file, and "
-        "import it into this dataset to add the new votes.",
+        "The posts that reviewers sent back. A round on the Rounds page includes them, and "
+        "keeps their old labels from the annotators.",
     ),
     Export.VOTES: (
         "All votes",
         "A row for each vote and each implication, in a form that imports again.",
     ),
+    Export.DECISIONS: ("Decision log", "Who decided what and when, with what was undone."),
 }
 PREVIEW_POSTS = 50
 TEXTS = [
@@ -52,8 +51,9 @@ def show() -> None:
         "What", by_title, default=next(iter(by_title)), required=True, label_visibility="collapsed"
     )
     what = by_title[title]
-    post_ids = found.sent if what == Export.RELABEL else found.posts.index
-    if not len(post_ids):
+    some = {Export.RELABEL: found.sent, Export.DECISIONS: found.reviewed}
+    post_ids = some.get(what, found.posts.index)
+    if what == Export.RELABEL and not len(post_ids):
         st.info("Choose *Send for relabelling* in Review, Posts or Map to add posts here.")
         return
     st.write(f"**{counted(len(post_ids), 'post')}.** {SECTIONS[what][1]}")
@@ -67,11 +67,10 @@ def show() -> None:
                 icon=":material/download:",
                 on_click="ignore",
             )
-        preview = exporting.EXPORTS[what](datasets.load(dataset, post_ids[:PREVIEW_POSTS]))
+        preview = exporting.exported(dataset, what, post_ids[:PREVIEW_POSTS])
         preview = veil.table(preview, TEXTS, "export")
     st.dataframe(preview, hide_index=True)
 
 
 def _file(dataset: Dataset, what: Export, format: Format) -> bytes:
-    sent = catalogue(dataset).sent if what == Export.RELABEL else None
-    return exporting.as_file(exporting.EXPORTS[what](datasets.load(dataset, sent)), format)
+    return exporting.as_file(exporting.exported(dataset, what), format)

@@ -71,7 +71,7 @@ def _next_step(dataset: Dataset, progress: dict[Queue, Progress], sent: int) -> 
         if waiting := progress[queue].waiting:
             return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*, worst first."
     if sent:
-        return "export the relabel queue for your annotators."
+        return "plan a round under *Rounds* for the posts that reviewers sent."
     if not runs.latest(dataset, Kind.TRAIN):
         return "no flags are open. Train a model to look deeper, or export the dataset."
     return "no flags are open. Export the corrected dataset."

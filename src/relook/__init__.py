@@ -21,10 +21,24 @@ if TYPE_CHECKING:
         train,
     )
     from relook.api.reviewing import decide, forecast, history, open_flags, queue, undo
+    from relook.api.rounds import (
+        agreement,
+        annotators,
+        close_round,
+        labels_without,
+        list_rounds,
+        plan_round,
+        round_answers,
+        round_report,
+        write_round,
+    )
 
 __all__ = [
     "RelookError",
+    "agreement",
+    "annotators",
     "cancel",
+    "close_round",
     "clusters",
     "decide",
     "delete",
@@ -35,13 +49,18 @@ __all__ = [
     "history",
     "import_data",
     "info",
+    "labels_without",
     "list_datasets",
     "list_experiments",
+    "list_rounds",
     "name_cluster",
     "open_flags",
+    "plan_round",
     "predict",
     "queue",
     "rename",
+    "round_answers",
+    "round_report",
     "run_experiment",
     "runs",
     "save_model",
@@ -50,12 +69,13 @@ __all__ = [
     "search",
     "train",
     "undo",
+    "write_round",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    for part in ("data", "browsing", "reviewing", "models") if name in __all__ else ():
+    for part in ("data", "browsing", "reviewing", "models", "rounds") if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(found := getattr(module, name, None), "__module__", "") == module.__name__:
             return found

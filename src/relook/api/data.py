@@ -64,5 +64,5 @@ def info(dataset: str) -> dict[str, Any]:
 
 
 def export(dataset: str, what: str = "dataset") -> pd.DataFrame:
-    """The corrected `dataset`, the `relabel` queue, or all `votes` in a form that imports again."""
-    return exporting.EXPORTS[choose(Export, what)](datasets.load(find(dataset)))
+    """The corrected `dataset`, the `relabel` queue, all `votes` or the log of `decisions`."""
+    return exporting.exported(find(dataset), choose(Export, what))

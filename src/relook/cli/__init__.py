@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from relook.cli import data, experiments, jobs, results, serving
+from relook.cli import data, experiments, jobs, results, rounds, serving
 from relook.cli.terminal import say
 from relook.core.errors import RelookError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (serving, data, jobs, results, experiments):
+for commands in (serving, data, jobs, results, rounds, experiments):
     app.add_typer(commands.app)
 
 

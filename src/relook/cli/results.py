@@ -77,7 +77,7 @@ def export(
     out: Out = None,
     format: As = None,
 ) -> None:
-    """Write the corrected dataset, the posts sent for relabelling, or every vote."""
+    """Write the corrected dataset, the posts sent for relabelling, the votes or the decisions."""
     write(relook.export(name, what), out, format)
 
 

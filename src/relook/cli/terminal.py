@@ -43,12 +43,16 @@ def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> Non
 
     if out is None:
         return emit(exporting.as_text(table, format or Format.CSV))
-    content = exporting.as_file(table, format or choose(Format, out.suffix[1:].lower() or "csv"))
+    format = format or choose(Format, out.suffix[1:].lower() or "csv")
+    save(exporting.as_file(table, format), out)
+    say(f"Wrote {counted(len(table), 'row')} to {out}.")
+
+
+def save(content: bytes, out: Path) -> None:
     try:
         out.write_bytes(content)
     except OSError as error:
         raise RelookError(f"Cannot write {out}: {error.strerror}.") from error
-    say(f"Wrote {counted(len(table), 'row')} to {out}.")
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Relabel rounds: planning one, sending it, reading its answers and judging it."""

@@ -1,0 +1,131 @@
+"""Did a round help?"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from relook.core.catalogue import Catalogue, catalogue
+from relook.core.errors import RelookError
+from relook.core.flags.posterior import updated
+from relook.core.intervals import Estimate, mean_share
+from relook.core.review.queues import current_run
+from relook.core.rounds import remaining, yields
+from relook.core.rounds.answers import Receipt
+from relook.core.rounds.planning import Role, plan, priors_of
+from relook.core.standing import VOTER, count_votes, leading
+from relook.core.store import rounds
+from relook.core.store.rounds import Round
+
+FEWEST = 10  # answered posts in a group, for anything to be said about it
+SAMPLE = 10_000
+
+
+@dataclass(frozen=True)
+class Group:
+    """The flagged or the control posts that had a label and got a vote."""
+
+    posts: int
+    votes: int
+    changed: Estimate
+    against: Estimate  # a post's share of new votes against its label, however many it got
+
+
+@dataclass(frozen=True)
+class Outcome:
+    dataset: str
+    receipt: Receipt
+    flagged: Group
+    control: Group
+    changes: pd.DataFrame  # id, role, before, after
+    ties: int  # labels that the new votes brought level
+    corrections: float  # the changes, less the chance that a larger panel would undo them
+    expected: float  # by the plan, for as many votes as came back
+    labels: int
+    remaining: Estimate | None
+    next_votes: int
+    next_corrections: float
+
+    @property
+    def votes_per_correction(self) -> float | None:
+        return self.receipt.votes / self.corrections if self.corrections >= 0.5 else None
+
+
+def judge(found: Round) -> Outcome:
+    items, now = found.items[found.items.votes > 0], catalogue(found.dataset)
+    priors, most = priors_of(now, current_run(found.dataset)), found.settings.most_votes
+    before, new, after = _counts(found, items.index, now.labels)
+    own_priors = priors[now.rows(items.index)]
+    old, lead = pd.Index(now.labels).get_indexer(items.label), leading(after)
+    changed = (lead >= 0) & (lead != old)
+    control = (items.role == Role.CONTROL).to_numpy() & (old >= 0)
+    flagged = items.role.isin([Role.FLAGGED, Role.SENT]).to_numpy() & (old >= 0)
+
+    def group(own: np.ndarray) -> Group:
+        votes = new[own].sum(axis=1)
+        against = mean_share(1 - new[own, old[own]] / votes, votes)
+        return Group(int(own.sum()), int(votes.sum()), mean_share(changed[own]), against)
+
+    def belief(own: np.ndarray) -> np.ndarray:
+        return remaining.belief_in_shifts(updated(own_priors, before)[own], old[own], new[own])
+
+    labelled, still_wrong = (
+        np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided),
+        None,
+    )
+    if control.sum() >= FEWEST:
+        chosen = np.isin(labelled, now.rows(found.items.index[found.items.role != Role.CONTROL]))
+        draws = _wrong(now, priors, labelled[chosen], belief(flagged), most)
+        draws = draws + _wrong(now, priors, labelled[~chosen], belief(control), most)
+        still_wrong = Estimate(*np.percentile(draws, [50, 2.5, 97.5]).tolist())
+
+    gains = yields.corrections(
+        updated(own_priors, after), before, after, yields.panels(before, most)
+    )
+    corrections = float(gains[before.any(axis=1) & changed].sum())
+    expected = float(items.expected[items.votes >= items.wanted].sum())
+    next_votes, next_expected = _another(found) if len(items) else (0, 0.0)
+    changes = items[["key", "role", "label"]].assign(after=np.array(now.labels)[lead])[changed]
+    return Outcome(
+        dataset=found.dataset.name,
+        receipt=Receipt.of(found),
+        flagged=group(flagged),
+        control=group(control),
+        changes=changes.set_axis(["id", "role", "before", "after"], axis=1).reset_index(drop=True),
+        ties=int(((lead < 0) & (old >= 0)).sum()),
+        corrections=corrections,
+        expected=expected,
+        labels=len(labelled),
+        remaining=still_wrong,
+        next_votes=next_votes,
+        # Scaled by how this plan fared. The constants keep a handful of posts from swaying that.
+        next_corrections=next_expected * (max(corrections, 0) + 3) / (expected + 3),
+    )
+
+
+def _counts(found: Round, post_ids: pd.Index, labels: list[str]) -> list[np.ndarray]:
+    """Votes before the round, from it, and after it. An annotator who voted again counts once."""
+    earlier, bought = rounds.earlier_votes(found), found.answers.query("label != ''").assign(seat=0)
+    earlier = earlier[earlier.post_id.isin(post_ids)]
+    return [
+        count_votes(votes.drop_duplicates(VOTER, keep="last"), post_ids, labels).to_numpy()
+        for votes in (earlier, bought, pd.concat([earlier, bought]))
+    ]
+
+
+def _another(found: Round) -> tuple[int, float]:
+    """The votes and expected corrections of a round like this one, planned now."""
+    with suppress(RelookError):
+        again = plan(found.dataset, replace(found.settings, rewrites=0))
+        return again.votes, again.expected
+    return 0, 0.0
+
+
+def _wrong(
+    now: Catalogue, priors: np.ndarray, rows: np.ndarray, belief: np.ndarray, most: int | None
+) -> np.ndarray:
+    some = rows[:: len(rows) // SAMPLE + 1]
+    counts = now.counts.to_numpy()[some]
+    known = updated(priors[some], counts), counts, leading(counts), yields.panels(counts, most)
+    return remaining.wrong_labels(belief, *known, len(rows))

@@ -1,0 +1,171 @@
+"""Choosing a round's posts, and the votes for each, from a budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from relook.core import forecasts
+from relook.core.browsing.posts import scored
+from relook.core.catalogue import Catalogue, catalogue
+from relook.core.choices import Queue
+from relook.core.errors import RelookError, counted
+from relook.core.flags.folds import duplicate_group
+from relook.core.flags.posterior import updated
+from relook.core.review import queues
+from relook.core.rounds import yields
+from relook.core.rounds.settings import Settings
+from relook.core.store import datasets, results, rounds
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run
+
+SHORTLIST = 2_000
+VOTES_ON_REQUEST = 2  # at least, for a post that a reviewer sent
+
+
+class Role(StrEnum):
+    FLAGGED = "flagged"
+    SENT = "sent by a reviewer"
+    IMPLICATION = "implication"
+    CONTROL = "control"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """items, by post_id in the order of sending: key, role, label, wanted, expected and
+    implication_id. `lacking` says why the expected corrections are only a guess, if they are.
+    """
+
+    settings: Settings
+    items: pd.DataFrame
+    lacking: str
+    left_out: int  # of the posts that reviewers sent
+    round: int | None = None  # once it has been started
+    files: Sequence[Path] = ()
+
+    @property
+    def votes(self) -> int:
+        return int(self.items.wanted.sum())
+
+    @property
+    def expected(self) -> float:
+        return float(self.items.expected.sum())
+
+    def __str__(self) -> str:
+        roles = self.items.role.value_counts()
+        parts = ", ".join(f"{roles[role]:,} {role}" for role in Role if role in roles)
+        lines = [f"{counted(self.votes, 'vote')} on {counted(len(self.items), 'post')}: {parts}."]
+        if self.expected < 0.5:
+            lines.append("They are unlikely to correct any label.")
+        else:
+            about = f"about {counted(round(self.expected), 'label')}"
+            cost = f"one for every {self.votes / self.expected:,.1f} votes"
+            lines.append(f"They should correct {about}, {cost}.")
+        if self.lacking:
+            lines.append(f"That is only a guess, since {self.lacking}.")
+        if (unspent := self.settings.budget - self.votes) > yields.MOST_NEW:
+            lines.append(f"The other {unspent:,} votes could change no label.")
+        if self.left_out:
+            lines.append(f"{counted(self.left_out, 'post')} that reviewers sent did not fit.")
+        return " ".join(lines)
+
+
+def priors_of(found: Catalogue, run: Run) -> np.ndarray:
+    """For every post. One that no model has scored gets one vote's worth of the base rates."""
+    known = results.priors(found.dataset.workspace, run)
+    known = known.reindex(index=range(len(found.posts)), columns=found.labels).to_numpy(float)
+    totals = found.counts.sum().to_numpy() + 1
+    return np.where(np.isfinite(known).all(axis=1, keepdims=True), known, totals / totals.sum())
+
+
+def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -> Plan:
+    found, run = catalogue(dataset), queues.current_run(dataset)
+    if len(found.labels) < 2:
+        raise RelookError("A round needs a dataset with at least two labels to choose from.")
+    rng, counts = np.random.default_rng(settings.seed), found.counts.to_numpy()
+    alpha, panel = (
+        updated(priors_of(found, run), counts),
+        yields.panels(counts, settings.most_votes),
+    )
+    posts = scored(found, run)[["shown_label", "decided", "status", "voters", "cluster"]]
+    posts = posts.assign(room=panel - posts.voters, doubt=_doubt(alpha, counts))
+    out = rounds.posts_out(rounds.all_rounds(dataset))
+    posts = posts[~posts.index.isin(out) & (posts.room > 0)]
+    asked = posts.index[posts.status == "sent"]
+    rewrites = _rewrites(found, run, settings.rewrites, with_implications)
+    rewrites = rewrites[rewrites.index.isin(posts.index)]
+    open_to_doubt = posts[~posts.decided & (posts.voters > 0)]
+
+    likely = open_to_doubt.doubt.nlargest(max(SHORTLIST, 2 * settings.budget)).index
+    short = _distinct(dataset, posts.loc[asked.append([rewrites.index, likely]).unique()], out)
+    short = short.assign(role=Role.FLAGGED, wanted=0, implication_id=rewrites)
+    short.loc[short.implication_id.notna(), ["role", "wanted"]] = Role.IMPLICATION, 1
+    short.loc[short.index.isin(asked), ["role", "wanted"]] = Role.SENT, VOTES_ON_REQUEST
+    given = np.minimum(short.wanted, short.room)
+    given = given.where(given.cumsum() <= settings.budget, 0).to_numpy()
+
+    def gains_of(some: pd.DataFrame) -> np.ndarray:
+        rows = found.rows(some.index)
+        # Votes do not move a label that a reviewer chose, nor correct one that was never given.
+        movable = (~some.decided & (some.voters > 0)).to_numpy()[:, None]
+        return yields.expected_corrections(alpha[rows], counts[rows], panel[rows]) * movable
+
+    budget = max(settings.budget - int(settings.control * settings.budget), given.sum())
+    short["wanted"] = yields.allot(gains_of(short), short.cluster.to_numpy(), budget, given)
+    chosen = short[short.wanted > 0]
+    others = open_to_doubt[~open_to_doubt.index.isin(chosen.index.append(asked))]
+    spare = min(settings.budget - chosen.wanted.sum(), int(settings.control * settings.budget))
+    items = pd.concat([chosen, _controls(dataset, others, chosen, spare, out, rng)])
+    if items.empty:
+        raise RelookError(
+            "These votes could change no label. Raise the budget, or close the open rounds to "
+            "free their posts."
+        )
+    items["expected"] = gains_of(items)[np.arange(len(items)), items.wanted]
+    label = items.shown_label.astype("str").where(items.shown_label.isin(found.labels), "")
+    items = items.assign(label=label, role=items.role.map(str)).sample(frac=1, random_state=rng)
+    items = items.astype({"implication_id": "Int64"})[["key", *rounds.ITEM_COLUMNS]]
+    left_out = int((short.role == Role.SENT).sum() - (chosen.role == Role.SENT).sum())
+    return Plan(settings, items, forecasts.why_only_a_ranking(run, Queue.ERRORS), left_out)
+
+
+def _doubt(alpha: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The chance that a new vote goes against the label. A quick stand-in for the yield."""
+    return 1 - alpha[np.arange(len(alpha)), counts.argmax(axis=1)] / alpha.sum(axis=1)
+
+
+def _rewrites(found: Catalogue, run: Run, flagged: int, sent: bool) -> pd.Series:
+    """By post_id, one implication to have written anew."""
+    asked = found.implications[(found.implications.status == "sent") & sent].post_id
+    worst = queues.open_items(found.dataset, run, Queue.IMPLICATIONS).drop_duplicates("post_id")
+    both = pd.concat([asked, worst.head(flagged).set_index("implication_id").post_id])
+    both = both.drop_duplicates()
+    return pd.Series(both.index, pd.Index(both, dtype="int64", name="post_id"), dtype="Int64")
+
+
+def _distinct(dataset: Dataset, posts: pd.DataFrame, taken: list[int]) -> pd.DataFrame:
+    """With their keys, and without copies of an earlier one or of a post that is taken."""
+    stored = datasets.load(dataset, [*taken, *posts.index]).posts.loc[[*taken, *posts.index]]
+    groups = pd.DataFrame({name: stored[name].map(duplicate_group) for name in ("text", "context")})
+    return posts.assign(key=stored.key.array[len(taken) :])[
+        ~groups.duplicated().array[len(taken) :]
+    ]
+
+
+def _controls(
+    dataset: Dataset,
+    others: pd.DataFrame,
+    chosen: pd.DataFrame,
+    votes: int,
+    out: list[int],
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """They get as many votes as the chosen posts do, so that their number gives nothing away."""
+    drawn = others.sample(min(votes, len(others)), random_state=rng)
+    drawn = _distinct(dataset, drawn, [*out, *chosen.index])
+    sizes = chosen.wanted[chosen.role != Role.IMPLICATION].tolist() or [VOTES_ON_REQUEST]
+    spent = np.minimum(np.minimum(rng.choice(sizes, len(drawn)), drawn.room).cumsum(), votes)
+    return drawn.assign(role=Role.CONTROL, wanted=np.diff(spent, prepend=0)).query("wanted > 0")

@@ -1,0 +1,43 @@
+"""How many labels are still wrong: the model's count, held to the votes that a round bought."""
+
+import numpy as np
+
+from relook.core.flags.posterior import chance_of_votes
+from relook.core.rounds.yields import chance_right
+
+# How far the model may be off on the odds of a vote against the label, as a logarithm.
+SHIFTS = np.linspace(-4, 4, 41)
+SPREAD = 1.5
+DRAWS = 4_000
+
+
+def belief_in_shifts(alpha: np.ndarray, labels: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """The chance of each shift, given `new` votes that `alpha` has not seen."""
+    fits = [np.log(chance_of_votes(_shifted(alpha, labels, s), new) + 1e-300).sum() for s in SHIFTS]
+    logs = np.array(fits) - SHIFTS**2 / (2 * SPREAD**2)
+    return np.exp(logs - logs.max()) / np.exp(logs - logs.max()).sum()
+
+
+def wrong_labels(
+    belief: np.ndarray,
+    alpha: np.ndarray,
+    counts: np.ndarray,
+    labels: np.ndarray,
+    panel: np.ndarray,
+    posts: int,
+) -> np.ndarray:
+    """Draws of the number that are wrong among `posts`, of which the arrays hold a sample."""
+    if not len(alpha):
+        return np.zeros(DRAWS)
+    rng, likely = np.random.default_rng(posts), SHIFTS[belief > 1e-5]
+    rates = [
+        1 - chance_right(_shifted(alpha, labels, s), counts, labels, panel).mean() for s in likely
+    ]
+    step = SHIFTS[1] - SHIFTS[0]
+    shifts = rng.choice(SHIFTS, DRAWS, p=belief) + rng.uniform(-step / 2, step / 2, DRAWS)
+    return rng.binomial(posts, np.interp(shifts, likely, rates).clip(0, 1))
+
+
+def _shifted(alpha: np.ndarray, labels: np.ndarray, shift: float) -> np.ndarray:
+    moved = alpha * np.where(np.arange(alpha.shape[1]) == labels[:, None], 1, np.exp(shift))
+    return moved * alpha.sum(axis=1, keepdims=True) / moved.sum(axis=1, keepdims=True)

@@ -1,0 +1,30 @@
+"""Starting a round, and saving its files."""
+
+from pathlib import Path
+
+from relook.core.choices import Tool
+from relook.core.errors import RelookError
+from relook.core.rounds import planning
+from relook.core.rounds.settings import Settings
+from relook.core.rounds.writers import Files
+from relook.core.store.datasets import Dataset
+
+
+def plan_for(dataset: Dataset, settings: Settings, tool: Tool) -> planning.Plan:
+    """doccano cannot ask for an implication, so those that reviewers sent wait for another tool."""
+    return planning.plan(dataset, settings, with_implications=tool != Tool.DOCCANO)
+
+
+def save(files: Files, out: Path) -> list[Path]:
+    """The first goes to `out`, and the others beside it. None replaces a file."""
+    paths = [out, *(out.with_name(out.stem + ending) for ending in list(files)[1:])]
+    if out.is_dir():
+        raise RelookError(f"{out} is a folder. Name a file in it.")
+    if taken := [path for path in paths if path.exists() and path.stat().st_size]:
+        raise RelookError(f"{taken[0]} exists, and may hold answers. Choose another name.")
+    try:
+        for path, content in zip(paths, files.values(), strict=True):
+            path.write_bytes(content)
+    except OSError as error:
+        raise RelookError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
+    return paths

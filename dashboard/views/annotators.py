@@ -1,0 +1,84 @@
+"""How far annotators agree, and what would change without one of them."""
+
+import pandas as pd
+import streamlit as st
+
+from relook.core import annotators
+from relook.core.catalogue import Catalogue
+from relook.core.errors import counted
+from relook.dashboard import session
+from relook.dashboard.components import veil
+
+ALPHA_HELP = (
+    "1 is full agreement, and 0 is what chance would give. Subjective tasks often score low."
+)
+AGREEMENT_HELP = "How often another annotator of the same post chose the same label."
+PATTERN_HELP = (
+    "*A view of their own* is consistent, and no fault: it may be just what the others miss. "
+    "Random or constant answers are worth a look at the posts."
+)
+
+
+def show() -> None:
+    dataset = session.dataset()
+    found = session.standing(dataset)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        st.header("Annotators", anchor=False)
+        alpha = _alpha(found, dataset.token, found.revision[0])
+        st.metric(
+            "Krippendorff's alpha",
+            None if alpha is None else f"{alpha:.2f}",
+            help=ALPHA_HELP,
+            width="content",
+        )
+        rarest = found.labels.index(annotators.rarest_label(found)) if found.labels else None
+        label = st.selectbox("Strict about", found.labels, rarest, width=200)
+    people = _table(found, label, dataset.token, found.revision[0])
+    if people.empty:
+        st.info("This dataset's votes name no annotators, so there is nobody to compare.")
+        return
+    percent = st.column_config.NumberColumn
+    shares = 100 * people[["agreement", "low", "high", "strictness"]]
+    st.dataframe(
+        people.assign(**shares),
+        height=min(290, 37 + 35 * len(people)),
+        hide_index=True,
+        placeholder="",
+        column_config={
+            "annotator": "Annotator",
+            "votes": percent("Votes", format="localized"),
+            "shared": percent("Shared", help="Their votes on posts that others voted on too."),
+            "agreement": percent("Agreement", help=AGREEMENT_HELP, format="%.0f%%"),
+            "low": percent("At least", help="The 95% interval.", format="%.0f%%"),
+            "high": percent("At most", help="The 95% interval.", format="%.0f%%"),
+            "strictness": percent(
+                "Strictness",
+                help="How much more often than others on the same posts they choose that label.",
+                format="%+.0f points",
+            ),
+            "pattern": st.column_config.TextColumn("Pattern", help=PATTERN_HELP),
+        },
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("What would change without", people.annotator, None, width=300)
+        if name is None:
+            return
+        changes = annotators.without(found, name)
+        st.write(f"**{counted(len(changes), 'label')}** would change. This is only a preview.")
+        shown = veil.table(
+            changes.head(200).replace({"label_without": {"": "(tie or none)"}}), ["text"], "without"
+        )
+    titles = {"id": None, "text": st.column_config.TextColumn("Post", width=480), "votes": "Votes"}
+    titles |= {"label": "Label", "label_without": "Without them"}
+    st.dataframe(shown, height=220, hide_index=True, column_config=titles)
+
+
+# Streamlit keys these on the arguments that have no underscore.
+@st.cache_resource(max_entries=8, show_spinner="Measuring agreement")
+def _alpha(_found: Catalogue, *state: object) -> float | None:
+    return annotators.alpha(_found)
+
+
+@st.cache_resource(max_entries=8, show_spinner="Comparing annotators")
+def _table(_found: Catalogue, label: str | None, *state: object) -> pd.DataFrame:
+    return annotators.table(_found, label)

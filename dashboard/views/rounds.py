@@ -1,0 +1,92 @@
+"""Relabel rounds: planning one, its files, its answers and its outcome."""
+
+import streamlit as st
+
+from relook.core.errors import RelookError
+from relook.core.importing.files import ENDINGS, File
+from relook.core.importing.labels import parse_rules
+from relook.core.importing.options import Options
+from relook.core.rounds import writers
+from relook.core.rounds.answers import take_answers
+from relook.core.rounds.report import report
+from relook.core.store import rounds, runs
+from relook.core.store.rounds import Round
+from relook.dashboard import session
+from relook.dashboard.components import jobs, round_form
+from relook.dashboard.components.round_form import TOOLS
+from relook.dashboard.components.text import plain
+
+NEW = "New round"
+
+
+def show() -> None:
+    dataset = session.dataset()
+    if not runs.latest(dataset, *runs.SCORING):
+        return jobs.wait_for(dataset, "A round's choice of posts")
+    found = {f"Round {one.number}": one for one in rounds.all_rounds(dataset)}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header("Rounds", anchor=False, width="content")
+        names, key = [*found, NEW], f"round-{dataset.id}"
+        st.session_state.setdefault(key, names[max(len(found) - 1, 0)])
+        name = st.segmented_control(
+            "Round", names, required=True, key=key, label_visibility="collapsed"
+        )
+    if name not in found:
+        return round_form.show(session.standing(dataset))
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        _send(found[name])
+        _receive(found[name])
+    with right, st.spinner("Working out the outcome"):
+        outcome = report(found[name])
+        st.html(outcome.body())
+        if outcome.receipt.votes:
+            file = f"round-{found[name].number}-report.html"
+            st.download_button("Download the report", outcome.html(), file, on_click="ignore")
+
+
+def _send(found: Round) -> None:
+    tool = st.selectbox("**Send** it to", TOOLS, format_func=TOOLS.__getitem__, key="tool")
+    try:
+        files = writers.files(found.dataset, found.items, found.settings, tool)
+    except RelookError as error:
+        st.warning(plain(str(error)))
+        return
+    with st.container(horizontal=True):
+        for ending, content in files.items():
+            name = f"round-{found.number}{ending}"
+            st.download_button(name, content, name, icon=":material/download:", on_click="ignore")
+
+
+def _receive(found: Round) -> None:
+    with st.form(f"answers-{found.id}", border=False):
+        uploads = st.file_uploader(
+            "**Add answers**, all at once or as they come",
+            list(ENDINGS),
+            accept_multiple_files=True,
+            help="Your tool's export, or a table with post_id, annotator and label.",
+        )
+        with st.expander("If the file needs explaining"):
+            per_file = st.checkbox("Each file is one annotator's")
+            roles = {r: st.text_input(f"Column with the {r}") for r in ("id", "annotator", "label")}
+            rules = st.text_area("Rename labels", placeholder="FROM=TO, one a line")
+            same = st.text_area("Annotators that the dataset has", placeholder="NAME=KNOWN NAME")
+        submitted = st.form_submit_button("Add the answers", type="primary")
+    if submitted and uploads:
+        files = [File(upload.name, upload.getvalue()) for upload in uploads]
+        try:
+            mapping, same_as = (parse_rules(filter(None, t.splitlines())) for t in (rules, same))
+            options = Options(
+                {r: name for r, name in roles.items() if name}, mapping, None, per_file
+            )
+            receipt = take_answers(found.dataset, files, options, found.number, same_as)
+        except RelookError as error:
+            st.error(plain(str(error)))
+        else:
+            st.session_state[f"receipt-{found.id}"] = str(receipt)
+            st.rerun()
+    if said := st.session_state.get(f"receipt-{found.id}"):
+        st.text(said)
+    if found.is_open:
+        help = "Stop waiting for answers, so that its posts can go into another round."
+        st.button("Close this round", help=help, on_click=rounds.close, args=(found,))

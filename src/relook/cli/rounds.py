@@ -1,0 +1,146 @@
+"""Commands for relabel rounds and annotators."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import relook
+from relook.cli.terminal import As, Name, Out, emit, printable, save, say, write
+from relook.core.choices import SeveralLabels, Tool
+
+app, rounds = typer.Typer(), typer.Typer(help="Plan, send and judge relabel rounds.")
+app.add_typer(rounds, name="round", no_args_is_help=True)
+Number = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: the latest.")]
+Column = Annotated[str | None, typer.Option(metavar="COL")]
+For = Annotated[
+    str | None,
+    typer.Option(metavar="TOOL", help=f"One of {', '.join(Tool)}. Default: by the file's ending."),
+]
+
+
+@rounds.command()
+def plan(
+    name: Name,
+    budget: Annotated[int, typer.Option(metavar="VOTES")],
+    format: For = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Without it, nothing is started.")
+    ] = None,
+    control: Annotated[float, typer.Option(help="The budget's share for random posts.")] = 0.1,
+    most_votes: Annotated[
+        int | None, typer.Option(metavar="N", help="That a post may end up with.")
+    ] = None,
+    rewrites: Annotated[int, typer.Option(metavar="N", help="Flagged implications to redo.")] = 0,
+    blind: Annotated[bool, typer.Option(help="Keep old labels from the annotators.")] = True,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Send this column too. Repeatable.")
+    ] = None,
+    seed: int = 0,
+) -> None:
+    """Choose the posts on which a budget of votes should correct the most labels."""
+    settings = {"control": control, "most_votes": most_votes, "rewrites": rewrites, "seed": seed}
+    planned = relook.plan_round(
+        name, budget, format=format, out=out, columns=column or (), blind=blind, **settings
+    )
+    say(str(planned))
+    written = f"Round {planned.round} is open. Wrote {', '.join(map(str, planned.files))}."
+    say(written if out else "Nothing was started. Add --out PATH to send this round.")
+
+
+@rounds.command("write")
+def write_(
+    name: Name,
+    out: Annotated[Path, typer.Option(metavar="PATH")],
+    format: For = None,
+    round: Number = None,
+) -> None:
+    """Write a round's files again."""
+    say(f"Wrote {', '.join(map(str, relook.write_round(name, out, format=format, round=round)))}.")
+
+
+@rounds.command()
+def answers(
+    name: Name,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    round: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Default: the one that the ids fit.")
+    ] = None,
+    id: Column = None,
+    label: Column = None,
+    annotator: Column = None,
+    votes: Annotated[str | None, typer.Option(metavar="COL,COL", help="One per annotator.")] = None,
+    map: Annotated[
+        list[str] | None, typer.Option(metavar="FROM=TO", help="Rename a label.")
+    ] = None,
+    same_as: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=KNOWN", help="This annotator is one that the dataset has."),
+    ] = None,
+    several_labels: SeveralLabels | None = None,
+    annotator_per_file: Annotated[bool, typer.Option("--annotator-per-file")] = False,
+) -> None:
+    """Add a round's answers as votes. Partial returns add up."""
+    from relook.core.importing.labels import parse_rules
+
+    receipt = relook.round_answers(
+        name,
+        files,
+        round=round,
+        mapping=parse_rules(map or []),
+        same_as=parse_rules(same_as or []),
+        several_labels=several_labels,
+        annotator_per_file=annotator_per_file,
+        id=id,
+        label=label,
+        annotator=annotator,
+        votes=votes,
+    )
+    say(str(receipt))
+
+
+@rounds.command()
+def report(
+    name: Name,
+    round: Number = None,
+    out: Annotated[Path | None, typer.Option(metavar="PATH", help="Also save it as HTML.")] = None,
+) -> None:
+    """Say whether a round helped, and whether another would."""
+    outcome = relook.round_report(name, round)
+    if out:
+        save(outcome.html().encode(), out)
+    emit(printable(f"{outcome}\n"))
+
+
+@rounds.command("list")
+def list_(name: Name) -> None:
+    """List the rounds as CSV."""
+    write(relook.list_rounds(name), None, None)
+
+
+@rounds.command()
+def close(name: Name, round: Number = None) -> None:
+    """Stop waiting for a round's answers, and free its posts."""
+    relook.close_round(name, round)
+
+
+@app.command()
+def annotators(
+    name: Name,
+    strict_about: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Default: the rarest label.")
+    ] = None,
+    without: Annotated[
+        str | None, typer.Option(metavar="WHO", help="List the labels that rest on their votes.")
+    ] = None,
+    out: Out = None,
+    format: As = None,
+) -> None:
+    """Write one row an annotator, with their agreement, strictness and pattern of answers."""
+    if without is not None:
+        return write(relook.labels_without(name, without), out, format)
+    write(relook.annotators(name, strict_about=strict_about), out, format)
+    alpha = relook.agreement(name)
+    say(
+        "Krippendorff's alpha " + ("needs repeated votes." if alpha is None else f"is {alpha:.3f}.")
+    )
