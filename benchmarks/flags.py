@@ -144,7 +144,7 @@ def implications(chosen: Namespace) -> None:
             table[name, depth] = judged(auroc, pairs.assign(score=scores).set_index("id"))
     show("AUROC", pd.DataFrame(table).T.rename_axis(["task", "method"]))
     for depth, queue in ranked(ihc.assign(id=pd.factorize(ihc.text)[0]), chosen):
-        ranks = [queue["rank"][queue.text.str.contains(words)].min() for words in PAPERS_PAIRS]
+        ranks = [int(queue["rank"][queue.text.str.contains(words)].min()) for words in PAPERS_PAIRS]
         print(f"\nThe paper's three wrong pairs, {depth}: ranks {ranks} of {len(queue)}")
 
 

@@ -28,7 +28,7 @@ def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
     press(page, "Name")
     page.get_by_role("textbox", name="The cluster's name").fill("Neighbours")
     press(page, "Save the name")
-    expect(page.locator(".st-key-map .annotation")).to_contain_text("Neighbours")
+    expect(page.locator(".st-key-map .annotation", has_text="Neighbours")).to_be_visible()
     assert relook.clusters("s").set_index("cluster")["name"][number] == "Neighbours"
     page.keyboard.press("Escape")
 

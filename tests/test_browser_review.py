@@ -127,6 +127,10 @@ def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
     page.keyboard.press("u")
     saved(page)
 
+    expect(page.locator(".reason")).to_have_css("filter", re.compile("blur"))
+    page.keyboard.press("n")
+    expect(on_show(page)).to_have_css("filter", "none")
+
     page.get_by_test_id("stSidebar").get_by_test_id("stPopoverButton").click()
     page.get_by_role("textbox", name="Words to mask").fill(word.upper())
     press(page, "Save")

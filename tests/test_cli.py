@@ -48,6 +48,10 @@ def test_the_loop_from_the_command_line(tmp_path, sample, tiny_model):
     assert {"id", "text", "label", "score", "reason", "implication"} < set(top)
 
     relook.decide("s", top.id[0], "send")
+    assert (
+        table("history", "s").id.tolist()
+        == table("search", "s", "--like", top.id[0]).id[:1].tolist()
+    )
     assert table("export", "s", "relabel").id.tolist() == [top.id[0]]
     cli("export", "s", "--out", tmp_path / "out.jsonl")
     exported = pd.read_json(tmp_path / "out.jsonl", lines=True).set_index("id")

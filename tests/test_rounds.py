@@ -185,6 +185,46 @@ def test_a_known_annotators_answer_replaces_their_vote(dataset, tmp_path):
     ]
 
 
+def test_answers_that_two_rounds_could_own_are_not_guessed_at(dataset, tmp_path):
+    rows = answers(relook.plan_round("d", 20, out=tmp_path / "1.csv"))
+    rows = rows[rows.post_id.isin(["000", "001"])]
+    relook.round_answers("d", rows.head(1))
+    relook.close_round("d")
+    relook.decide("d", ["000", "001"], "send")
+    relook.plan_round("d", 20, out=tmp_path / "2.csv")
+    assert relook.round_answers("d", rows.head(1)).round == 1
+    with pytest.raises(relook.RelookError, match="--round"):
+        relook.round_answers("d", rows)
+    assert relook.round_answers("d", rows, round=1).new_votes == len(rows) - 1
+
+
+def test_neither_files_of_one_name_nor_a_sent_column_pass_for_answers(dataset, tmp_path):
+    more = pd.DataFrame({"id": ["new"], "text": "A new post", "class": "hate"})
+    relook.import_data(more, "d", label="none")
+    relook.decide("d", "new", "send")
+    relook.plan_round("d", 20, out=tmp_path / "ann.csv", columns="class")
+    with pytest.raises(relook.RelookError, match="no labels"):
+        relook.round_answers("d", tmp_path / "ann.csv", annotator_per_file=True)
+    paths = [tmp_path / name / "round.csv" for name in ("ann", "bo")]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text("post_id,label\nnew,hate\n")
+    with pytest.raises(relook.RelookError, match="Several files are named"):
+        relook.round_answers("d", paths, annotator_per_file=True)
+    with pytest.raises(relook.RelookError, match="no annotator 'typo'"):
+        relook.round_answers("d", paths[0], annotator_per_file=True, same_as={"round": "typo"})
+
+
+def test_votes_that_confirm_a_reviewers_label_are_no_change(dataset, tmp_path):
+    relook.decide("d", "002", "relabel", label="hate")
+    relook.decide("d", "002", "send")
+    rows = answers(relook.plan_round("d", 10, out=tmp_path / "out.csv"))
+    relook.round_answers("d", rows[rows.post_id == "002"])
+    assert relook.round_report("d").changes.empty and relook.export("d").label[2] == "hate"
+    relook.close_round("d")
+    assert relook.plan_round("d", 4, control=0).left_out == 2
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -36,6 +36,8 @@ class Receipt:
     skipped: list[str]  # came back with no vote
     missing: list[str]  # have not come back
     unknown: list[str]  # are in these files, but not in the round
+    annotators: list[str]
+    replaced: int = 0  # earlier answers that these files changed
 
     @classmethod
     def of(cls, found: Round, new_votes: int = 0, unknown: Sequence[str] = ()) -> "Receipt":
@@ -43,7 +45,7 @@ class Receipt:
         bare = items[items.votes == 0]
         counts = len(items), len(items) - len(bare), int(items.votes.sum()), int(items.wanted.sum())
         lists = bare.key[bare.skips > 0].tolist(), bare.key[bare.skips == 0].tolist(), list(unknown)
-        return cls(found.number, new_votes, *counts, *lists)
+        return cls(found.number, new_votes, *counts, *lists, sorted(found.answers.given.unique()))
 
     @property
     def standing(self) -> str:
@@ -54,10 +56,14 @@ class Receipt:
         )
 
     def __str__(self) -> str:
-        lists = {"Skipped": self.skipped, "Missing": self.missing}
+        lists = {"Annotators": self.annotators, "Skipped": self.skipped, "Missing": self.missing}
         lists[f"Left out, as unknown to this round ({len(self.unknown):,})"] = self.unknown
         lines = [f"{title}: {listed(keys, 10)}" for title, keys in lists.items() if keys]
         head = f"Round {self.round}: {counted(self.new_votes, 'new vote')}."
+        if self.replaced:
+            head += (
+                f" They replace {counted(self.replaced, 'earlier answer')} of the same annotators."
+            )
         return "\n".join([head, self.standing, *lines])
 
 
@@ -87,13 +93,10 @@ def take_answers(
     same_as: Mapping[str, str] | None = None,
 ) -> Receipt:
     """`same_as` says which of the files' annotators the dataset knows already, and by what name."""
-    candidates = [rounds.find(dataset, number)]
-    rows = _read(sources, options, catalogue(dataset).labels)
-    # The round that most of the rows fit. Among equals, one that has these answers already.
-    found = max(
-        candidates if number else reversed(rounds.all_rounds(dataset)),
-        key=lambda one: (rows.id[_post_ids(rows.id, one).notna()].nunique(), _holds(one, rows)),
-    )
+    named, every = rounds.find(dataset, number), rounds.all_rounds(dataset)
+    sent = {*OURS, *(name for one in every for name in one.settings.columns)}
+    rows = _read(sources, options, catalogue(dataset).labels, sent)
+    found = named if number else _round_of(rows, every)
     rows = rows.assign(post_id=_post_ids(rows.id, found))
     unknown, rows = rows.id[rows.post_id.isna()].unique().tolist(), rows.dropna(subset="post_id")
     if rows.empty:
@@ -110,12 +113,15 @@ def take_answers(
     answers = latest[["post_id", "given", "annotator", "label"]].sort_values(["post_id", "given"])
     new_votes = rounds.add_answers(found, answers, _digest(answers.to_csv(index=False)))
     _rewrite_implications(found, rows)
-    return Receipt.of(rounds.find(dataset, found.number), new_votes, unknown)
+    receipt = Receipt.of(rounds.find(dataset, found.number), new_votes, unknown)
+    return replace(receipt, replaced=new_votes - (receipt.votes - Receipt.of(found).votes))
 
 
-def _read(sources: Sequence[Source], options: Options, labels: list[str]) -> pd.DataFrame:
+def _read(
+    sources: Sequence[Source], options: Options, labels: list[str], sent: set[str]
+) -> pd.DataFrame:
     """id, given (the annotator), label, implication and void, for each vote or empty row."""
-    opened = [_without_what_was_sent(one) for one in open_sources(sources, options)]
+    opened = [_without(sent, one) for one in open_sources(sources, options)]
     opened = [one for one in opened if one.table.sheet != "Labels"]
     if all("post_id" in one.table.cells for one in opened):
         options = replace(options, columns={"id": "post_id"} | options.columns)
@@ -127,6 +133,10 @@ def _read(sources: Sequence[Source], options: Options, labels: list[str]) -> pd.
     for number, sheet in enumerate(pile.sheets):
         if options.annotator_per_file or sheet.layout.annotator_per_file:
             theirs = (rows.file == number) & (rows.given == "") & (rows.label != "")
+            if theirs.any() and [other.stem for other in pile.sheets].count(sheet.stem) > 1:
+                raise RelookError(
+                    f"Several files are named {sheet.stem!r}. Name each after its annotator."
+                )
             rows["given"] = rows.given.mask(theirs, sheet.stem)
         if not (sheet.columns["label"] or sheet.columns["votes"] or sheet.layout.is_tool):
             raise RelookError(f"{sheet.table.title} has no labels. Name them with --label COL.")
@@ -148,9 +158,9 @@ def _read(sources: Sequence[Source], options: Options, labels: list[str]) -> pd.
     return rows[rows.id != ""].reset_index(drop=True)
 
 
-def _without_what_was_sent(one: Opened) -> Opened:
-    """A tool or a spreadsheet may have changed the text, and an old label is no answer."""
-    cells = one.table.cells.drop(columns=list(OURS), errors="ignore")
+def _without(sent: set[str], one: Opened) -> Opened:
+    """A tool or a spreadsheet may have changed the text, and what went out is no answer."""
+    cells = one.table.cells.drop(columns=list(sent), errors="ignore")
     cells = cells.rename(columns=dict.fromkeys(WRITTEN, "implication"))
     return replace(one, table=replace(one.table, cells=cells))
 
@@ -170,10 +180,25 @@ def _post_ids(ids: pd.Series, found: Round) -> pd.Series:
     return matched.fillna(guessed[~ids[guessed.index].isin(real)])
 
 
-def _holds(found: Round, rows: pd.DataFrame) -> bool:
+def _round_of(rows: pd.DataFrame, every: list[Round]) -> Round:
+    """The one that most of the ids fit."""
+    fits = {one.number: rows.id[_post_ids(rows.id, one).notna()].nunique() for one in every}
+    *earlier, latest = (one for one in every if fits[one.number] == max(fits.values()))
+    for one in reversed([*earlier, latest]):
+        if _stored(one, rows).all():
+            return one
+    if rivals := [one.number for one in earlier if _stored(one, rows).any()]:
+        raise RelookError(
+            f"These posts are in round {latest.number}, but round {rivals[-1]} has some of these "
+            "very answers. Say which is meant with --round N."
+        )
+    return latest
+
+
+def _stored(found: Round, rows: pd.DataFrame) -> pd.Series:
     votes = rows.assign(post_id=_post_ids(rows.id, found))[rows.label != ""]
-    stored = set(zip(found.answers.post_id, found.answers.given, found.answers.label, strict=True))
-    return set(zip(votes.post_id, votes.given, votes.label, strict=True)) <= stored
+    votes = votes.dropna(subset="post_id")[["post_id", "given", "label"]].astype({"post_id": int})
+    return votes.merge(found.answers, "left").annotator.notna()
 
 
 def _names(found: Round, given: Sequence[str], same_as: Mapping[str, str]) -> dict[str, str]:
@@ -182,6 +207,11 @@ def _names(found: Round, given: Sequence[str], same_as: Mapping[str, str]) -> di
     if strangers := set(same_as) - set(given):
         raise RelookError(
             f"No annotator here is named {listed(strangers)}. There is {listed(given)}."
+        )
+    voters = catalogue(found.dataset).index("voters").annotator.cat.categories if same_as else []
+    if unknown := set(same_as.values()) - set(voters):
+        raise RelookError(
+            f"The dataset has no annotator {listed(unknown)}. It has {listed(voters)}."
         )
     if moved := [name for name in same_as if earlier.get(name, same_as[name]) != same_as[name]]:
         raise RelookError(

@@ -58,6 +58,9 @@ def judge(found: Round) -> Outcome:
     before, new, after = _counts(found, items.index, now.labels)
     own_priors = priors[now.rows(items.index)]
     old, lead = pd.Index(now.labels).get_indexer(items.label), leading(after)
+    current = now.posts.loc[items.index]
+    # A reviewer's label outlasts the votes' majority.
+    lead = np.where(current.decided & (current.shown_label.astype("str") == items.label), old, lead)
     changed = (lead >= 0) & (lead != old)
     control = (items.role == Role.CONTROL).to_numpy() & (old >= 0)
     flagged = items.role.isin([Role.FLAGGED, Role.SENT]).to_numpy() & (old >= 0)

@@ -18,6 +18,7 @@ from relook.core.flags.posterior import updated
 from relook.core.review import queues
 from relook.core.rounds import yields
 from relook.core.rounds.settings import Settings
+from relook.core.standing import TIE
 from relook.core.store import datasets, results, rounds
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -67,9 +68,12 @@ class Plan:
         if self.lacking:
             lines.append(f"That is only a guess, since {self.lacking}.")
         if (unspent := self.settings.budget - self.votes) > yields.MOST_NEW:
-            lines.append(f"The other {unspent:,} votes could change no label.")
+            lines.append(f"The other {unspent:,} votes could correct no label that a post has now.")
         if self.left_out:
-            lines.append(f"{counted(self.left_out, 'post')} that reviewers sent did not fit.")
+            lines.append(
+                f"Of the posts that reviewers sent, it leaves out {self.left_out:,}: for lack of "
+                "votes, as copies of another, or as having the most votes allowed."
+            )
         return " ".join(lines)
 
 
@@ -93,6 +97,7 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     posts = scored(found, run)[["shown_label", "decided", "status", "voters", "cluster"]]
     posts = posts.assign(room=panel - posts.voters, doubt=_doubt(alpha, counts))
     out = rounds.posts_out(rounds.all_rounds(dataset))
+    requests = posts.index[posts.status == "sent"].difference(out)
     posts = posts[~posts.index.isin(out) & (posts.room > 0)]
     asked = posts.index[posts.status == "sent"]
     rewrites = _rewrites(found, run, settings.rewrites, with_implications)
@@ -119,16 +124,16 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     others = open_to_doubt[~open_to_doubt.index.isin(chosen.index.append(asked))]
     spare = min(settings.budget - chosen.wanted.sum(), int(settings.control * settings.budget))
     items = pd.concat([chosen, _controls(dataset, others, chosen, spare, out, rng)])
-    if items.empty:
+    if chosen.empty:
         raise RelookError(
-            "These votes could change no label. Raise the budget, or close the open rounds to "
-            "free their posts."
+            "These votes could change no label. Raise the budget or the most votes for a post, or "
+            "close the open rounds to free their posts."
         )
     items["expected"] = gains_of(items)[np.arange(len(items)), items.wanted]
     label = items.shown_label.astype("str").where(items.shown_label.isin(found.labels), "")
     items = items.assign(label=label, role=items.role.map(str)).sample(frac=1, random_state=rng)
     items = items.astype({"implication_id": "Int64"})[["key", *rounds.ITEM_COLUMNS]]
-    left_out = int((short.role == Role.SENT).sum() - (chosen.role == Role.SENT).sum())
+    left_out = len(requests.difference(chosen.index))
     return Plan(settings, items, forecasts.why_only_a_ranking(run, Queue.ERRORS), left_out)
 
 
@@ -166,6 +171,7 @@ def _controls(
     """They get as many votes as the chosen posts do, so that their number gives nothing away."""
     drawn = others.sample(min(votes, len(others)), random_state=rng)
     drawn = _distinct(dataset, drawn, [*out, *chosen.index])
-    sizes = chosen.wanted[chosen.role != Role.IMPLICATION].tolist() or [VOTES_ON_REQUEST]
+    comparable = (chosen.role != Role.IMPLICATION) & (chosen.shown_label != TIE)
+    sizes = chosen.wanted[comparable].tolist() or [VOTES_ON_REQUEST]
     spent = np.minimum(np.minimum(rng.choice(sizes, len(drawn)), drawn.room).cumsum(), votes)
     return drawn.assign(role=Role.CONTROL, wanted=np.diff(spent, prepend=0)).query("wanted > 0")

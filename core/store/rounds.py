@@ -32,12 +32,9 @@ class Round:
     answers: pd.DataFrame
 
     @property
-    def outstanding(self) -> pd.DataFrame:
-        return self.items[self.items.votes + self.items.skips < self.items.wanted]
-
-    @property
     def is_open(self) -> bool:
-        return not self.closed and len(self.outstanding) > 0
+        # A skip does not end the wait, since a half-filled sheet looks the same.
+        return not self.closed and bool((self.items.votes < self.items.wanted).any())
 
 
 def all_rounds(dataset: Dataset) -> list[Round]:

@@ -49,6 +49,10 @@ class Deck {
       <span class="unsaved" role="status"></span><button class="undo" data-key="u">
       <span></span><kbd>U</kbd></button></div><div class="stage"></div>`;
     root.onclick = (event) => this.click(event);
+    // Clicking a blurred text, or starting to type about it, asks to see the item.
+    root.addEventListener("focusin", ({ target }) => {
+      if (target.matches(".veil, input")) target.closest(".stage").classList.add("revealed");
+    });
   }
 
   receive(view, reviewer) {

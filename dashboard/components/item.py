@@ -25,7 +25,6 @@ from relook.dashboard.components.cards import (
     post_card,
     veiled,
 )
-from relook.dashboard.components.veil import masked
 
 DIGITS = "1234567890"
 
@@ -34,12 +33,10 @@ def html(evidence: Evidence, labels: list[str], run: Run | None, queue: str) -> 
     post, implication = evidence.post, evidence.implication
     parts = [_heading(evidence, run, queue), _post(evidence, labels)]
     if implication:
-        about = facts(
-            "The implication", implication.target and f"about {masked(implication.target)}"
-        )
-        parts.append(card(veiled(implication.text), about, "main"))
+        target = veiled(implication.target and f"About {implication.target}", "implication")
+        parts.append(card(veiled(implication.text) + target, "The implication", "main"))
     if evidence.item.reason:
-        parts.append(f'<div class="reason" dir="auto">{escape(masked(evidence.item.reason))}</div>')
+        parts.append(veiled(evidence.item.reason, "reason"))
     if evidence.prediction and evidence.prediction.predicted and run:
         parts.append(_models_view(evidence.prediction, post, labels, run))
     if evidence.item.suggestion:

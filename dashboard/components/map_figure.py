@@ -117,6 +117,7 @@ def _anchors(scene: Scene, shown: pd.DataFrame) -> list[dict[str, Any]]:
         note = {"x": anchor.x, "y": anchor.y, "name": str(anchor.cluster), "showarrow": False}
         note |= {
             "captureevents": True,
+            "opacity": 1 if sizes[anchor.cluster] else 0.4,
             "hovertext": in_chart(title),
             "font": {"size": 12, "color": "#222"},
         }

@@ -42,8 +42,10 @@ def show(found: Catalogue) -> None:
         plan = sending.plan_for(found.dataset, settings, tool)
     st.info(plain(str(plan)))
     st.button("Start this round", type="primary", on_click=_start, args=(found.dataset, plan, tool))
-    table = plan.items.groupby(["role", "label"]).agg(
-        Posts=("key", "size"), Votes=("wanted", "sum"), Corrections=("expected", "sum")
+    table = (
+        plan.items.replace({"label": {"": "(none)"}})
+        .groupby(["role", "label"])
+        .agg(Posts=("key", "size"), Votes=("wanted", "sum"), Corrections=("expected", "sum"))
     )
     st.dataframe(
         table.round(1).reset_index(),

@@ -6,6 +6,7 @@ import streamlit as st
 from relook.core import annotators
 from relook.core.catalogue import Catalogue
 from relook.core.errors import counted
+from relook.core.standing import TIE
 from relook.dashboard import session
 from relook.dashboard.components import veil
 
@@ -37,21 +38,23 @@ def show() -> None:
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return
-    percent = st.column_config.NumberColumn
+    number = st.column_config.NumberColumn
     shares = 100 * people[["agreement", "low", "high", "strictness"]]
     st.dataframe(
         people.assign(**shares),
-        height=min(290, 37 + 35 * len(people)),
+        height=290 if len(people) > 7 else "auto",
         hide_index=True,
         placeholder="",
         column_config={
             "annotator": "Annotator",
-            "votes": percent("Votes", format="localized"),
-            "shared": percent("Shared", help="Their votes on posts that others voted on too."),
-            "agreement": percent("Agreement", help=AGREEMENT_HELP, format="%.0f%%"),
-            "low": percent("At least", help="The 95% interval.", format="%.0f%%"),
-            "high": percent("At most", help="The 95% interval.", format="%.0f%%"),
-            "strictness": percent(
+            "votes": number("Votes", format="localized"),
+            "shared": number(
+                "Shared", format="localized", help="Their votes on posts that others voted on too."
+            ),
+            "agreement": number("Agreement", help=AGREEMENT_HELP, format="%.0f%%"),
+            "low": number("At least", help="The 95% interval.", format="%.0f%%"),
+            "high": number("At most", help="The 95% interval.", format="%.0f%%"),
+            "strictness": number(
                 "Strictness",
                 help="How much more often than others on the same posts they choose that label.",
                 format="%+.0f points",
@@ -66,7 +69,9 @@ def show() -> None:
         changes = annotators.without(found, name)
         st.write(f"**{counted(len(changes), 'label')}** would change. This is only a preview.")
         shown = veil.table(
-            changes.head(200).replace({"label_without": {"": "(tie or none)"}}), ["text"], "without"
+            changes.head(200).replace({"label": {"": TIE}, "label_without": {"": "(tie or none)"}}),
+            ["text"],
+            "without",
         )
     titles = {"id": None, "text": st.column_config.TextColumn("Post", width=480), "votes": "Votes"}
     titles |= {"label": "Label", "label_without": "Without them"}

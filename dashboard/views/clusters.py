@@ -41,7 +41,7 @@ def show() -> None:
     }
     left.dataframe(
         table.assign(**100 * table[["contested", "flag_rate"]])[list(columns)],
-        height=min(600, 37 + 35 * len(table)),
+        height=600 if len(table) > 16 else "content",
         hide_index=True,
         column_config=columns,
         placeholder="",

@@ -42,7 +42,7 @@ def show() -> None:
         st.html(outcome.body())
         if outcome.receipt.votes:
             file = f"round-{found[name].number}-report.html"
-            st.download_button("Download the report", outcome.html(), file, on_click="ignore")
+            left.download_button("Download the report", outcome.html(), file, on_click="ignore")
 
 
 def _send(found: Round) -> None:
