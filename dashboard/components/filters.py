@@ -47,7 +47,8 @@ def ask(found: Catalogue, run: Run | None, cluster_titles: dict[int, str]) -> Fi
             statuses = several("Status", STATUSES, "statuses")
             splits = several("Split", found.posts.split.cat.categories, "splits")
         with right:
-            name = clusters_name(run)
+            # Each run numbers its clusters anew.
+            name = f"clusters-{run and run.id}"
             clusters = several("Cluster", cluster_titles, name, cluster_titles.__getitem__)
             annotators = several("Annotator", found.index("voters").annotator.cat.categories, "who")
             columns, metadata = found.index("metadata"), {}
@@ -62,9 +63,9 @@ def ask(found: Catalogue, run: Run | None, cluster_titles: dict[int, str]) -> Fi
     return filters
 
 
-def clusters_name(run: Run | None) -> str:
-    """Each run numbers its clusters anew."""
-    return f"clusters-{run and run.id}"
+def prepare_search(found: Catalogue) -> None:
+    """For a page that has drawn everything else, so that its first search need not wait."""
+    found.index("texts")
 
 
 def clear(dataset: Dataset, **instead: Any) -> None:

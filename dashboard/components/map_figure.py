@@ -22,7 +22,7 @@ DRAWN = 5_000
 HOVER_BYTES = 400_000  # shared among the drawn posts, which keeps the figure under 1 MB
 WIDTH, HEIGHT = 680, 600  # pixels, on a small laptop
 LIT_TITLES = 8  # so that titles do not cover what was found
-LETTER, LINE = 6.2, 20
+LETTER, LINE = 6.2, 28
 BOX = {"bgcolor": "rgba(255,255,255,0.87)", "bordercolor": "rgba(128,128,128,0.5)"}
 CONFIG = {"displayModeBar": False, "scrollZoom": True, "doubleClick": "reset"}
 

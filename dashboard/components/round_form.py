@@ -4,6 +4,7 @@ import streamlit as st
 
 from relook.core.catalogue import Catalogue
 from relook.core.choices import Tool
+from relook.core.errors import RelookError
 from relook.core.rounds import sending, writers
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.settings import MOST_VOTES, Settings
@@ -38,8 +39,12 @@ def show(found: Catalogue) -> None:
             columns = st.multiselect("Your columns to send along", list(found.index("metadata")))
             blind = st.toggle("Blind: annotators see no old labels", True)
     settings = Settings(budget, control / 100, most, rewrites, blind, columns)
-    with st.spinner("Choosing posts"):
-        plan = sending.plan_for(found.dataset, settings, tool)
+    try:
+        with st.spinner("Choosing posts"):
+            plan = sending.plan_for(found.dataset, settings, tool)
+    except RelookError as error:
+        st.info(plain(str(error)))
+        return
     st.info(plain(str(plan)))
     st.button("Start this round", type="primary", on_click=_start, args=(found.dataset, plan, tool))
     table = (

@@ -92,8 +92,7 @@ def show() -> None:
             drawing | {"layout": layout}, config=CONFIG, key="map-chart"
         )
         st.html(f'<div class="legend" style="margin-top:-0.8rem">{legend}</div>')
-    # So that the first search need not wait for it.
-    found.index("texts")
+    filters.prepare_search(found)
 
 
 # Streamlit keys this on the arguments that have no underscore.

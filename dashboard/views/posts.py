@@ -53,6 +53,7 @@ def show() -> None:
         if len(ticked) == 1 and run:
             st.button("More like this", on_click=filters.find_like, args=(dataset, ticked.index[0]))
         bulk.undo_button(dataset)
+    filters.prepare_search(found)
 
 
 def _table(
