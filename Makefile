@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: install
 	$(BIN)/relook demo
 
+# One thread for each process, or they would spin waiting for each other's cores.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 check: install
 	$(BIN)/ruff check .

@@ -1,9 +1,11 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -112,7 +114,9 @@ def spawn():
     processes = []
 
     def start(*arguments):
-        processes.append(subprocess.Popen([RELOOK, *map(str, arguments)]))
+        # A shell starts background commands with Ctrl-C ignored, and children inherit that.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        processes.append(subprocess.Popen([RELOOK, *map(str, arguments)], preexec_fn=heed))
         return processes[-1]
 
     yield start
