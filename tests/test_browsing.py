@@ -91,7 +91,12 @@ def test_the_catalogue_keeps_up_with_decisions_and_imports(workspace):
             case action:
                 relook.decide("d", keys, action, label=rng.choice(["a", "b"]), reviewer=reviewer)
         columns = ["shown_label", "decided", "status", "conflict"]
-        kept = catalogue(datasets.find(workspace, "d")).posts[columns]
+        found = catalogue(datasets.find(workspace, "d"))
+        kept, voters = found.posts[columns], found.index("voters")
+        assert found.counts.to_numpy().tolist() == stored().counts.to_numpy().tolist()
+        assert sorted(voters.to_numpy().tolist()) == sorted(
+            stored().votes[list(voters)].to_numpy().tolist()
+        )
         assert kept.to_numpy().tolist() == stored().readable_posts()[columns].to_numpy().tolist()
 
 

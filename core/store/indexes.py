@@ -14,23 +14,26 @@ from relook.core.store.columnar import Shelf
 from relook.core.store.datasets import Dataset
 
 MOST_VALUES = 1_000  # of a column of text that can still be filtered or coloured by
+MOST_PATCHED = 100_000  # posts
 VOTERS = {"post_id": "int32", "annotator": "category", "label": "category"}
-LAST_WRITTEN = "texts"
+REACH = (
+    "reach"  # the last post and vote that the frames hold; written last, so it proves them whole
+)
+Frames = dict[str, pd.DataFrame]
 
 
-def refresh(dataset: Dataset, import_id: int, standing: Standing) -> None:
-    shelf = _shelf(dataset, import_id)
-    if shelf.holds(LAST_WRITTEN):
+def refresh(dataset: Dataset, import_id: int, standing: Standing | None = None) -> None:
+    shelf, i = _shelf(dataset, import_id), t.imports.c
+    if shelf.holds(REACH):
         return
-    posts = standing.posts
-    shelf.write("posts", posts[["split"]].astype("category").reset_index())
-    shelf.write("counts", standing.counts.astype("int32"))
-    shelf.write("voters", standing.votes[list(VOTERS)].astype(VOTERS))
-    shelf.write("metadata", _metadata(posts.metadata))
-    texts = posts.text.mask(posts.context != "", posts.context + "\n" + posts.text)
-    shelf.write(LAST_WRITTEN, folded(texts).to_frame("text"))
-    i = t.imports.c
     earlier = sa.select(i.id).where(i.dataset_id == dataset.id, i.id < import_id)
+    whole = sa.select(shelf.owner).where(shelf.owner.in_(earlier), t.import_frames.c.name == REACH)
+    with dataset.workspace.reading() as connection:
+        last = connection.scalar(whole.order_by(shelf.owner.desc()))
+    frames = None if standing or not last else _with_new_votes(dataset, import_id, last)
+    frames = frames or _made_from(standing or datasets.load(dataset, import_id=import_id))
+    for name, frame in frames.items():
+        shelf.write(name, frame)
     with dataset.workspace.writing() as connection:
         connection.execute(t.import_frames.delete().where(shelf.owner.in_(earlier)))
 
@@ -38,12 +41,47 @@ def refresh(dataset: Dataset, import_id: int, standing: Standing) -> None:
 @lru_cache(maxsize=6)
 def read(dataset: Dataset, import_id: int, name: str) -> pd.DataFrame:
     """posts, counts, metadata and texts have a row for each post, and voters for each vote."""
-    shelf = _shelf(dataset, import_id)
-    if not shelf.holds(LAST_WRITTEN):
-        refresh(dataset, import_id, datasets.load(dataset, import_id=import_id))
-    frame = shelf.read(name)
+    refresh(dataset, import_id)
+    frame = _shelf(dataset, import_id).read(name)
     # Parquet forgets that a column with no rows was one of categories.
     return frame.astype(VOTERS) if name == "voters" and frame.empty else frame
+
+
+def _made_from(standing: Standing) -> Frames:
+    posts = standing.posts
+    texts = posts.text.mask(posts.context != "", posts.context + "\n" + posts.text)
+    return {
+        "posts": posts[["split"]].astype("category").reset_index(),
+        "counts": standing.counts.astype("int32"),
+        "voters": standing.votes[list(VOTERS)].astype(VOTERS),
+        "metadata": _metadata(posts.metadata),
+        "texts": folded(texts).to_frame("text"),
+        REACH: pd.DataFrame(
+            {"post": [posts.index.max()], "vote": standing.votes.id.to_numpy().max(initial=0)}
+        ),
+    }
+
+
+def _with_new_votes(dataset: Dataset, import_id: int, earlier_id: int) -> Frames | None:
+    """An earlier import's frames, patched. None if posts or labels are new too."""
+    shelf, p, v = _shelf(dataset, earlier_id), t.posts.c, t.votes.c
+    reach, ours = shelf.read(REACH), p.dataset_id + 0 == dataset.id
+    with dataset.workspace.reading() as connection:
+        if connection.scalar(sa.select(p.id).where(ours, p.id > int(reach.post[0])).limit(1)):
+            return None
+        newer = sa.select(v.post_id).join(t.posts).where(ours, v.id > int(reach.vote[0]))
+        post_ids = set(connection.scalars(newer))
+    if len(post_ids) > MOST_PATCHED:
+        return None
+    touched = datasets.load(dataset, post_ids, import_id)
+    frames = {name: shelf.read(name) for name in ("posts", "counts", "voters", "metadata", "texts")}
+    if touched.labels != list(frames["counts"]):
+        return None
+    rows = frames["posts"].post_id.searchsorted(touched.counts.index)
+    frames["counts"].iloc[rows] = touched.counts.to_numpy("int32")
+    voters = frames["voters"][~frames["voters"].post_id.isin(post_ids)]
+    frames["voters"] = pd.concat([voters, touched.votes[list(VOTERS)]]).astype(VOTERS)
+    return frames | {REACH: reach.assign(vote=max([reach.vote[0], *touched.votes.id]))}
 
 
 def _shelf(dataset: Dataset, import_id: int) -> Shelf:
