@@ -73,7 +73,10 @@ def load(page: Page, address: str, shown: str) -> float:
 
 
 def on_the_map(page: Page) -> dict[str, list[float]]:
-    box, search = page.locator(".nsewdrag").bounding_box(), page.get_by_placeholder("Search")
+    box, search = (
+        page.locator(".st-key-map .nsewdrag").bounding_box(),
+        page.get_by_placeholder("Search"),
+    )
 
     def lasso(size: float) -> None:
         for step, angle in enumerate(np.linspace(0, 6.2, 12)):
@@ -122,7 +125,7 @@ def measure(name: str) -> dict[str, str]:
                 figures[f"Map in a new browser, server {state}"] = f"{taken / 1000:.1f} s"
         with browser(address) as page:
             load(page, f"{address}/map?dataset={name}", DRAWN)
-            size = page.locator(".js-plotly-plot").evaluate(FIGURE_BYTES)
+            size = page.locator(".st-key-map .js-plotly-plot").evaluate(FIGURE_BYTES)
             figures["The figure"] = f"{size / 1e6:.2f} MB"
             time.sleep(2)
             for action, waits in on_the_map(page).items():

@@ -77,8 +77,9 @@ def pixel(page, x, y):
     """Where a point of the map is on the screen."""
     return page.evaluate(
         """([x, y]) => {
-          const { xaxis, yaxis } = document.querySelector('.js-plotly-plot')._fullLayout;
-          const box = document.querySelector('.nsewdrag').getBoundingClientRect();
+          const plot = document.querySelector('.st-key-map .js-plotly-plot');
+          const { xaxis, yaxis } = plot._fullLayout;
+          const box = document.querySelector('.st-key-map .nsewdrag').getBoundingClientRect();
           return [box.x + xaxis.l2p(x), box.y + yaxis.l2p(y)];
         }""",
         [float(x), float(y)],

@@ -59,7 +59,7 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
 
     page.goto(f"http://127.0.0.1:{port}/map")
     expect(page.get_by_text("◆ the anchor").first).to_be_visible()
-    where = "document.querySelector('.js-plotly-plot')?.layout?.uirevision"
+    where = "document.querySelector('.st-key-map .js-plotly-plot')?.layout?.meta?.join()"
     before = page.wait_for_function(where).json_value()
     choose(page, "Space", "Trained with SharedCon")
     page.wait_for_function(f"before => ({where} ?? before) != before", arg=before)

@@ -12,7 +12,8 @@ import relook
 from relook.core.store import results, runs
 from relook.dashboard.components.map_figure import DRAWN
 
-DOTS = "document.querySelector('.js-plotly-plot')?.data?.[0].customdata.length"
+PLOT = "document.querySelector('.st-key-map .js-plotly-plot')"
+DOTS = f"{PLOT}?.data?.[0].customdata.length"
 
 
 def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
@@ -54,6 +55,23 @@ def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
     expect(panel).to_contain_text("51 posts alike")
     expected = relook.search("s", like=post.id).text.head(30).tolist()
     expect(panel.locator(".text")).to_have_text(expected)
+
+
+def test_a_zoom_outlasts_a_click_on_an_anchor(page, serve, scanned):
+    enter(page, serve()[1], "map")
+    anchor = page.locator(".st-key-map .annotation .cursor-pointer").last
+    anchor.wait_for()
+    settle(page)
+    box, edges = anchor.bounding_box(), f"{PLOT}?.layout?.xaxis.range.join()"
+    whole = page.evaluate(edges)
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] - 12)
+    page.mouse.wheel(0, -100)
+    page.wait_for_function(f"{edges} != '{whole}'")
+    zoomed = page.evaluate(edges)
+    anchor.click()
+    page.wait_for_function(f"{DOTS} < 100 && {edges} == '{zoomed}'")
+    press(page, "Whole map")
+    page.wait_for_function(f"{edges} == '{whole}'")
 
 
 def test_a_lasso_takes_undrawn_posts_too(page, serve, scanned, workspace):

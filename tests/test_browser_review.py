@@ -149,5 +149,8 @@ def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
 
     visit(page, "Map")
     expect(page.locator(".st-key-map .annotation", has_text="Cluster 1").first).to_be_visible()
-    assert page.evaluate("document.querySelector('.js-plotly-plot').data[0].hovertext") is None
+    assert (
+        page.evaluate("document.querySelector('.st-key-map .js-plotly-plot').data[0].hovertext")
+        is None
+    )
     expect(page.locator(".card .text").first).to_have_css("filter", re.compile("blur"))

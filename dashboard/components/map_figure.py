@@ -16,7 +16,7 @@ from relook.core.store.datasets import Dataset
 from relook.dashboard import session
 from relook.dashboard.components.map_colours import Shading
 from relook.dashboard.components.text import in_chart
-from relook.dashboard.components.veil import masked
+from relook.dashboard.components.veil import masker
 
 DRAWN = 5_000
 HOVER_BYTES = 400_000  # shared among the drawn posts, which keeps the figure under 1 MB
@@ -55,8 +55,7 @@ def figure(scene: Scene) -> dict[str, Any]:
         "height": HEIGHT,
         "showlegend": False,
         "hoverlabel": {"align": "left"},
-        # The reader's own zoom stays until the region changes.
-        "uirevision": str(region),
+        "meta": list(region),  # by which map_gestures.js tells that the reader has zoomed
     }
     return {
         "data": [_points(scene, drawn.sort_values("shade") if shading.is_ramp else drawn)],
@@ -75,14 +74,18 @@ def _points(scene: Scene, posts: pd.DataFrame) -> dict[str, Any]:
         "cmax": len(colours),
     }
     room = min(200, HOVER_BYTES // max(len(posts), 1))
-    texts = None if blur else datasets.texts(scene.dataset, posts.index)[posts.index]
+    texts = (
+        None
+        if blur
+        else datasets.texts(scene.dataset, posts.index)[posts.index].str[: 2 * room].map(masker())
+    )
     return {
         "type": "scattergl",
         "mode": "markers",
         "x": posts.x.to_numpy("float32"),
         "y": posts.y.to_numpy("float32"),
         "customdata": posts.index.tolist(),
-        "hovertext": None if texts is None else [_hover(text, room) for text in texts],
+        "hovertext": None if texts is None else [_hover(text, room) for text in texts.tolist()],
         "hoverinfo": "none" if blur else "text",
         "marker": marker,
         "unselected": {"marker": {"opacity": 0.35}},
@@ -90,7 +93,7 @@ def _points(scene: Scene, posts: pd.DataFrame) -> dict[str, Any]:
 
 
 def _hover(text: str, room: int) -> str:
-    line = " ".join(masked(text[: 2 * room]).split())
+    line = " ".join(text.split())
     cut = line.encode()[:room].decode(errors="ignore")
     middle = cut.find(" ", len(cut) // 2) if len(cut) > 50 else -1
     lines = [cut] if middle < 0 else [cut[:middle], cut[middle:]]

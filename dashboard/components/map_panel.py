@@ -32,6 +32,7 @@ class Choice:
         outline = gesture.get("lasso")
         self.lasso = np.column_stack([outline["x"], outline["y"]]) if outline else None
         self.post = gesture.get("post")
+        self.zoom = Region(*gesture["view"]) if gesture.get("view") else self.zoom
         cluster.open_cluster(run, gesture.get("cluster"))
 
     def follow(self, wanted: Filters, run: Run) -> None:

@@ -1,7 +1,8 @@
 """Keeping from a reviewer's screen what they have asked not to see."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import pandas as pd
 import streamlit as st
@@ -13,9 +14,13 @@ HIDDEN = "(hidden)"
 
 
 def masked(text: str) -> str:
-    """As long as the text, so that highlights stay in place."""
+    return masker()(text)
+
+
+def masker() -> Callable[[str], str]:
+    """For many texts. Each stays as long as it was, so that highlights stay in place."""
     pattern = mask_pattern(session.preferences().masked_words)
-    return pattern.sub(lambda match: "•" * len(match[0]), text) if pattern else text
+    return partial(pattern.sub, lambda match: "•" * len(match[0])) if pattern else str
 
 
 def table(rows: pd.DataFrame, columns: list[str], key: str) -> pd.DataFrame:

@@ -39,6 +39,7 @@ def show() -> None:
     maps = {wording.space(run): run for run in browsing.maps(dataset)}
     if not maps:
         return jobs.wait_for(dataset, "The map")
+    _fetch_plotly()
     found, run = session.standing(dataset), current_run(dataset)
     titles = cluster.titles(dataset, run)
     colourings = [
@@ -93,6 +94,11 @@ def show() -> None:
         )
         st.html(f'<div class="legend" style="margin-top:-0.8rem">{legend}</div>')
     filters.prepare_search(found)
+
+
+def _fetch_plotly() -> None:
+    """A hidden chart, so that the browser loads the library while the server reads the posts."""
+    st.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]}, key="first-chart")
 
 
 # Streamlit keys this on the arguments that have no underscore.
