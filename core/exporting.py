@@ -41,7 +41,8 @@ def corrected_dataset(standing: Standing) -> pd.DataFrame:
         more["implication_changes"] = _texts_by_post(edits, posts)
     # After the user's own columns, which keep their names and places.
     table = _with_metadata(table, posts.metadata)
-    return table.join(more.reset_index(drop=True), rsuffix="_in_relook")
+    more = more.rename(columns=lambda name: f"{name}_in_relook" if name in table else name)
+    return table.join(more.reset_index(drop=True))
 
 
 def relabel_queue(standing: Standing) -> pd.DataFrame:

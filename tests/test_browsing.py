@@ -13,7 +13,7 @@ from relook.core.browsing.posts import scored
 from relook.core.catalogue import catalogue
 from relook.core.review.queues import current_run
 from relook.core.semantics.portraits import distinctive_terms
-from relook.core.store import columnar, datasets, embeddings, runs, tables
+from relook.core.store import columnar, datasets, embeddings, indexes, runs, tables
 from relook.dashboard.components.veil import mask_pattern
 
 TEXTS = [
@@ -98,6 +98,21 @@ def test_the_catalogue_keeps_up_with_decisions_and_imports(workspace):
             stored().votes[list(voters)].to_numpy().tolist()
         )
         assert kept.to_numpy().tolist() == stored().readable_posts()[columns].to_numpy().tolist()
+
+
+def test_two_readers_may_catch_up_with_an_import_at_once(workspace, monkeypatch):
+    rows = pd.DataFrame({"id": [1], "text": "A post", "label": "a"})
+    relook.import_data(rows.assign(annotator="x"), "d")
+    assert relook.info("d")["votes"] == 1
+    relook.import_data(rows.assign(annotator="y"), "d")
+    patch = indexes._with_new_votes
+
+    def overtaken(dataset, import_id, earlier_id):
+        indexes.refresh(dataset, import_id, stored())
+        return patch(dataset, import_id, earlier_id)
+
+    monkeypatch.setattr(indexes, "_with_new_votes", overtaken)
+    assert relook.info("d")["votes"] == 2
 
 
 def test_a_frame_comes_back_whole_or_by_rows(workspace, monkeypatch):

@@ -377,7 +377,7 @@ def test_the_corrected_dataset_keeps_its_text_in_every_format(dataset, tmp_path,
     out = tmp_path / f"d.{ending}"
     assert cli("export", "d", "--out", out).returncode == 0
     table = (
-        pd.read_excel(out, dtype={"id": str, "site": str})
+        pd.read_excel(out, engine="openpyxl", dtype={"id": str, "site": str})
         if ending == "xlsx"
         else pd.read_parquet(out)
     )

@@ -10,9 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
+from relook.core.errors import RelookError
 from relook.core.store.workspace import Workspace
 
 PART_ROWS = 20_000
+
+
+class Replaced(RelookError):
+    """Another process removed these frames, having written newer ones."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,10 @@ class Shelf:
         c = self.owner.table.c
         with self.workspace.reading() as connection, ThreadPoolExecutor(pa.cpu_count()) as pool:
             contents = connection.scalars(sa.select(c.content).where(which).order_by(c.part))
-            return pa.concat_tables(pool.map(_decoded, contents))
+            parts = list(pool.map(_decoded, contents))
+        if not parts:
+            raise Replaced("The dataset changed meanwhile. Try again.")
+        return pa.concat_tables(parts)
 
 
 def _decoded(content: bytes) -> pa.Table:

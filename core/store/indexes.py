@@ -10,7 +10,7 @@ from relook.core.search_text import folded
 from relook.core.standing import Standing
 from relook.core.store import datasets
 from relook.core.store import tables as t
-from relook.core.store.columnar import Shelf
+from relook.core.store.columnar import Replaced, Shelf
 from relook.core.store.datasets import Dataset
 
 MOST_VALUES = 1_000  # of a column of text that can still be filtered or coloured by
@@ -30,7 +30,10 @@ def refresh(dataset: Dataset, import_id: int, standing: Standing | None = None) 
     whole = sa.select(shelf.owner).where(shelf.owner.in_(earlier), t.import_frames.c.name == REACH)
     with dataset.workspace.reading() as connection:
         last = connection.scalar(whole.order_by(shelf.owner.desc()))
-    frames = None if standing or not last else _with_new_votes(dataset, import_id, last)
+    try:
+        frames = None if standing or not last else _with_new_votes(dataset, import_id, last)
+    except Replaced:
+        return refresh(dataset, import_id)
     frames = frames or _made_from(standing or datasets.load(dataset, import_id=import_id))
     for name, frame in frames.items():
         shelf.write(name, frame)
