@@ -121,14 +121,14 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     budget = max(settings.budget - int(settings.control * settings.budget), given.sum())
     short["wanted"] = yields.allot(gains_of(short), short.cluster.to_numpy(), budget, given)
     chosen = short[short.wanted > 0]
-    others = open_to_doubt[~open_to_doubt.index.isin(chosen.index.append(asked))]
-    spare = min(settings.budget - chosen.wanted.sum(), int(settings.control * settings.budget))
-    items = pd.concat([chosen, _controls(dataset, others, chosen, spare, out, rng)])
     if chosen.empty:
         raise RelookError(
             "These votes could change no label. Raise the budget or the most votes for a post, or "
             "close the open rounds to free their posts."
         )
+    others = open_to_doubt[~open_to_doubt.index.isin(chosen.index.append(asked))]
+    spare = min(settings.budget - chosen.wanted.sum(), int(settings.control * settings.budget))
+    items = pd.concat([chosen, _controls(dataset, others, chosen, spare, out, rng)])
     items["expected"] = gains_of(items)[np.arange(len(items)), items.wanted]
     label = items.shown_label.astype("str").where(items.shown_label.isin(found.labels), "")
     items = items.assign(label=label, role=items.role.map(str)).sample(frac=1, random_state=rng)

@@ -16,9 +16,8 @@ from relook.core.store.datasets import Dataset
 MOST_VALUES = 1_000  # of a column of text that can still be filtered or coloured by
 MOST_PATCHED = 100_000  # posts
 VOTERS = {"post_id": "int32", "annotator": "category", "label": "category"}
-REACH = (
-    "reach"  # the last post and vote that the frames hold; written last, so it proves them whole
-)
+# The last post and vote that the frames hold. It is written last, so it proves them whole.
+REACH = "reach"
 Frames = dict[str, pd.DataFrame]
 
 
