@@ -22,6 +22,7 @@ from tables import show
 import relook
 from relook.core.store import reviewers
 from relook.core.store.workspace import open_workspace
+from relook.dashboard.access import Access
 from relook.dashboard.launcher import dashboard
 
 PORT, REVIEWER, REPEATS = 8599, "benchmark", 7
@@ -117,7 +118,7 @@ def on_the_map(page: Page) -> dict[str, list[float]]:
 
 def measure(name: str) -> dict[str, str]:
     figures = {}
-    with dashboard(open_workspace(), PORT) as address:
+    with dashboard(open_workspace(), PORT, Access()) as address:
         server = max(psutil.Process().children(), key=lambda child: child.create_time())
         for state in ("new", "running"):
             with browser(address) as page:

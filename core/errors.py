@@ -1,10 +1,34 @@
-"""The one exception that front doors show as a message instead of a traceback."""
+"""The exceptions that front doors show as a message instead of a traceback."""
 
-from collections.abc import Iterable
+import errno
+import os
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class RelookError(Exception):
     """A problem that the user can fix. Its message names the cause and the cure."""
+
+
+class StoreError(RelookError):
+    """Nothing is wrong with the request, so it may succeed later."""
+
+
+@contextmanager
+def full_disk_explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # SQLite, PostgreSQL, torch and safetensors report it in words, with no error number.
+        signs = os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full"
+        told = "".join(traceback.format_exception(error, limit=0))
+        if isinstance(error, RelookError) or not any(sign in told for sign in signs):
+            raise
+        raise StoreError(
+            "The disk is full. What was stored before is safe. Free some space, perhaps with "
+            "`relook prune`, and try again."
+        ) from error
 
 
 def listed(names: Iterable[object], most: int = 30) -> str:

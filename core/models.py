@@ -8,7 +8,7 @@ from pathlib import Path
 
 import huggingface_hub as hub
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, full_disk_explained
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 QUICK_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the same, for ONNX Runtime
@@ -42,11 +42,15 @@ class Pretrained:
 @contextmanager
 def loading(model: Pretrained) -> Iterator[None]:
     try:
-        yield
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
+        with full_disk_explained():
+            yield
+    except RelookError:
+        raise
+    except Exception as error:  # each library has its own for a missing or damaged file
+        cause = str(error).strip().partition("\n")[0]
         raise RelookError(
-            f"Cannot load the model {model.name!r}, which needs safetensors weights: {cause}"
+            f"Cannot load the model {model.name!r}. It needs whole safetensors weights, no code of "
+            f"its own, and a connection until it is downloaded. The cause: {cause}"
         ) from error
 
 
@@ -56,14 +60,22 @@ def split_pooling(name: str) -> tuple[str, str]:
     return (model, pooling) if model and pooling in POOLINGS else (name, "")
 
 
-def portable(name: str) -> str:
-    """A worker may run in another folder, so a path has to be absolute."""
+def portable(name: object) -> str:
+    """A folder's name as an absolute path. Any other name is looked for on the hub alone."""
     model, pooling = split_pooling(str(name))
-    if not model.strip():
-        raise ValueError("a Hugging Face name or a model's folder")
-    return (str(Path(model).resolve()) if Path(model).is_dir() else model) + (
-        pooling and f":{pooling}"
-    )
+    if model.strip() and Path(model).is_dir():
+        model = str(Path(model).resolve())
+    return model + (pooling and f":{pooling}")
+
+
+def hub_name(name: str) -> str:
+    """For what a dashboard's visitor types, which must never be read as a path."""
+    if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", split_pooling(name)[0]):
+        raise RelookError(
+            f"{name!r} is not a Hugging Face name. To use a model's folder, start the experiment "
+            "from the command line."
+        )
+    return name
 
 
 def usual_pooling(name: str) -> str:
@@ -79,7 +91,7 @@ def find_model(name: str) -> Pretrained:
     """Pin a hub name or a folder to one revision. A downloaded model needs no network."""
     name, pooling = split_pooling(name)
     pooling = pooling or usual_pooling(name)
-    if Path(name, "config.json").is_file():
+    if Path(name).is_absolute() and Path(name, "config.json").is_file():
         changed = max(file.stat().st_mtime_ns for file in Path(name).iterdir())
         return Pretrained(name, str(changed), pooling)
     repos = [name] if "/" in name else [f"sentence-transformers/{name}", name]
@@ -89,8 +101,10 @@ def find_model(name: str) -> Pretrained:
                 config = hub.hf_hub_download(repo, "config.json", local_files_only=offline)
             except (OSError, ValueError):
                 continue
+            if Path(repo).exists():
+                raise RelookError(f"A folder here would be loaded in place of {repo!r}. Move it.")
             return Pretrained(repo, Path(config).parent.name, pooling)
     raise RelookError(
-        f"Cannot find the model {name!r}. Give a Hugging Face name or a model's folder; "
-        "a model's first use needs a network connection."
+        f"Cannot find the model {name!r}. Its first use needs a connection to Hugging Face. "
+        "Check that and the name, or give a model's folder."
     )

@@ -1,4 +1,4 @@
-"""The script that Streamlit runs: navigation, the sidebar, then the chosen page."""
+"""What Streamlit runs for each visit: navigation, the sidebar, then the chosen page."""
 
 from pathlib import Path
 
@@ -38,8 +38,10 @@ VIEWS = {
     "post": post.show,
 }
 
-st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=210)
-st.html(Path(__file__).with_name("style.css"))
-st.html(Path(__file__).with_name("deck.css"))
-with errors_on_the_page():
-    navigation.run(VIEWS, sidebar.show, welcome.show)
+
+def show() -> None:
+    st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=210)
+    st.html(Path(__file__).with_name("style.css"))
+    st.html(Path(__file__).with_name("deck.css"))
+    with errors_on_the_page():
+        navigation.run(VIEWS, sidebar.show, welcome.show)

@@ -16,6 +16,7 @@ from relook.core.store.reviewers import Preferences
 from relook.core.store.runs import Run
 from relook.core.store.workspace import open_workspace
 from relook.core.summary import summarise
+from relook.dashboard.gate import SIGNED_IN
 
 COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
 
@@ -24,18 +25,27 @@ def dataset() -> Dataset:
     return datasets.find(open_workspace(), st.session_state.dataset)
 
 
+def signed_in() -> str:
+    """Empty where there is no sign-in, and visitors name themselves."""
+    return unquote(st.context.headers.get(SIGNED_IN, ""))
+
+
 def reviewer() -> str:
     """Empty until the visitor has read the content notice."""
-    if "reviewer" not in st.session_state:
-        name = unquote(st.context.cookies.get(COOKIE, ""))
+    # A tab keeps its session when it reconnects, even if somebody else has signed in meanwhile.
+    if st.session_state.get("signed_in") != (user := signed_in()):
+        name = user or unquote(st.context.cookies.get(COOKIE, ""))
         known = reviewers.preferences(open_workspace(), name)
-        st.session_state.update(reviewer=name if known else "", preferences=known or Preferences())
+        st.session_state.update(
+            signed_in=user, reviewer=name if known else "", preferences=known or Preferences()
+        )
     return st.session_state.reviewer
 
 
 def become(name: str, **changes: Any) -> None:
     """Review under this name, with its preferences and these changes to them."""
-    workspace, name = open_workspace(), datasets.checked_name(name.strip(), "A reviewer's")
+    workspace = open_workspace()
+    name = signed_in() or datasets.checked_name(name.strip(), "A reviewer's")
     chosen = replace(reviewers.preferences(workspace, name) or Preferences(), **changes)
     reviewers.save_preferences(workspace, name, chosen)
     st.session_state.update(reviewer=name, preferences=chosen)

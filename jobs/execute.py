@@ -5,7 +5,7 @@ import sys
 import traceback
 from importlib import import_module
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, full_disk_explained
 from relook.core.store import runs
 from relook.core.store.runs import Status
 from relook.core.store.workspace import Workspace, open_workspace
@@ -17,8 +17,9 @@ def execute(workspace: Workspace, job_id: int) -> None:
     try:
         # Read anew each time, since an import gives the later runs their dataset.
         while waiting := [r for r in runs.of_job(workspace, job_id) if r.status == Status.QUEUED]:
-            context = RunContext.start(workspace, waiting[0])
-            import_module(f"relook.jobs.pipelines.{waiting[0].kind}").run(context)
+            with full_disk_explained():
+                context = RunContext.start(workspace, waiting[0])
+                import_module(f"relook.jobs.pipelines.{waiting[0].kind}").run(context)
     except RelookError as error:
         runs.stop(workspace, job_id, Status.FAILED, str(error))
     except Exception as error:
@@ -30,7 +31,6 @@ def execute(workspace: Workspace, job_id: int) -> None:
 
 if __name__ == "__main__":
     die_with_parent()
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     execute(open_workspace(), int(sys.argv[1]))
     # Everything is committed, and unloading torch would only keep the user waiting.
     sys.stderr.flush()

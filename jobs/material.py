@@ -2,11 +2,13 @@
 
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from relook.core.choices import Method
+from relook.core.contrastive import checkpoints
 from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.recipe import Recipe, recipe_for
 from relook.core.contrastive.settings import SETTINGS
@@ -32,6 +34,15 @@ def recipe_of(
     recipe = recipe_for(settings["method"], posts, device == "cuda", english=english, **chosen)
     context.record(recipe=asdict(recipe), device=device)
     return recipe
+
+
+def sound_checkpoints(context: RunContext) -> Path:
+    """The run's folder of checkpoints, less any that are damaged."""
+    for file in context.checkpoints.glob("*.pt"):
+        if not checkpoints.is_sound(file):
+            file.unlink(missing_ok=True)
+            context.record(notice="A checkpoint was damaged, so that part is trained again.")
+    return context.checkpoints
 
 
 def training_posts(

@@ -1,5 +1,6 @@
 """Creating jobs. This module imports no pipeline, so the dashboard never loads torch."""
 
+import shutil
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -29,11 +30,15 @@ def plan_import(workspace: Workspace, files: Sequence[File], name: str, options:
     }
     folder = workspace.upload_folder(settings["upload"])
     folder.mkdir(parents=True)
-    # Saved by number, so that a file's name never becomes a path.
-    for number, file in enumerate(files):
-        (folder / str(number)).write_bytes(file.content)
     steps = [(Kind.INTAKE, settings), *_scan_steps(dataset, Depth.QUICK, None, 0)]
-    return runs.create_job(workspace, None, steps)
+    try:
+        # Saved by number, so that a file's name never becomes a path.
+        for number, file in enumerate(files):
+            (folder / str(number)).write_bytes(file.content)
+        return runs.create_job(workspace, None, steps)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
 
 
 def plan_scan(

@@ -12,14 +12,16 @@ from relook.core.store.workspace import Workspace
 
 
 @contextmanager
-def child(workspace: Workspace, log: Path, module: str, *args: str) -> Iterator[subprocess.Popen]:
+def child(
+    workspace: Workspace, log: Path, module: str, *args: str, **variables: str
+) -> Iterator[subprocess.Popen]:
     """Run a module that calls `die_with_parent`, for as long as the block lasts."""
     log.parent.mkdir(exist_ok=True)
     with log.open("w") as output:
         process = subprocess.Popen(
             # -P keeps files in the working folder from shadowing libraries.
             [sys.executable, "-P", "-m", module, *args],
-            env=workspace.environment,
+            env={"HF_HUB_DISABLE_TELEMETRY": "1"} | workspace.environment | variables,
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,

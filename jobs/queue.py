@@ -1,44 +1,49 @@
-"""The job queue: huey on a SQLite file of its own, since huey locks exclusively.
+"""The job queue: huey, in PostgreSQL or in a SQLite file of its own, since it locks exclusively.
 
 Only a job's id is queued. Its state lives on its runs, because huey loses a killed worker's task.
 """
 
-import logging
-import threading
+from collections.abc import Callable
 from functools import cache
 
-from huey import SqliteHuey
+from huey import Huey, PostgresHuey, SqliteHuey
 from huey.api import TaskWrapper
 
+from relook.core.errors import RelookError
 from relook.core.store import runs
 from relook.core.store.workspace import Workspace
-from relook.jobs.supervisor import supervise
-
-_stopping = threading.Event()
 
 
-def enqueue(workspace: Workspace, job_id: int) -> None:
-    _task(workspace)(job_id)
+def enqueue(workspace: Workspace, job_id: int, offer: str = "") -> None:
+    """With an `offer`, it asks for help with one fold of a job that is under way."""
+    try:
+        with workspace.faults_explained():
+            # A fold goes first, since it holds up a job that has begun.
+            _sender(workspace)(job_id, offer, priority=int(bool(offer)))
+    except RelookError:
+        if not offer:
+            runs.request_cancel(workspace, job_id)  # or it would wait for ever
+        raise
 
 
-def work(workspace: Workspace) -> None:
-    """Take jobs one at a time until Ctrl-C or SIGTERM."""
-    # A worker may have died between taking a job from the queue and claiming it.
-    for job_id in runs.unclaimed_jobs(workspace):
-        enqueue(workspace, job_id)
-    logging.getLogger("huey").setLevel(logging.ERROR)
-    consumer = _task(workspace).huey.create_consumer(periodic=False, max_delay=0.5)
-    global _stopping
-    _stopping = consumer.stop_flag
-    consumer.run()
+def task(workspace: Workspace, handle: Callable[[int, str], None]) -> TaskWrapper:
+    # Defined here, because huey knows a task by its module and name.
+    @_huey(workspace).task(retry_delay=10)
+    def job(job_id: int, offer: str) -> None:
+        handle(job_id, offer)
+
+    return job
 
 
 @cache
-def _task(workspace: Workspace) -> TaskWrapper:
-    huey = SqliteHuey("relook", filename=str(workspace.home / "queue.db"), results=False)
+def _sender(workspace: Workspace) -> TaskWrapper:
+    return task(workspace, lambda job_id, offer: None)
 
-    @huey.task(name="execute")
-    def execute(job_id: int) -> None:
-        supervise(workspace, job_id, should_stop=lambda: _stopping.is_set())
 
-    return execute
+def _huey(workspace: Workspace) -> Huey:
+    if not workspace.is_shared:
+        return SqliteHuey("relook", filename=str(workspace.files / "queue.db"), results=False)
+    address = workspace.engine.url.set(drivername="postgresql")
+    # In a writer's turn, because two processes that create huey's tables at once clash.
+    with workspace.writing():
+        return PostgresHuey("relook", dsn=address.render_as_string(False), results=False)

@@ -32,9 +32,6 @@ class Scoring:
         self.standing = standing = datasets.load(dataset, import_id=import_id)
         indexes.refresh(dataset, import_id, standing)
         examples = Examples.of(standing)
-        self.earlier = results.earlier_signals(
-            context.dataset, standing.posts.index, standing.labels
-        )
         encoder = sentence_encoder(context, chosen_encoder, examples.texts)
         pairs = texts_to_embed(standing)
         vectors = embedded(context, encoder, examples.texts + pairs, "Embedding posts")
@@ -49,12 +46,17 @@ class Scoring:
         families = duplicates.families(examples.copies, graph, near)
         self.examples = replace(examples, families=families)
 
+    def earlier(self) -> dict[str, Signal]:
+        """As of now, since another worker may have published while this one was at work."""
+        standing = self.standing
+        return results.earlier_signals(self.context.dataset, standing.posts.index, standing.labels)
+
     def publish(self, slow_signals: list[Signal], trained: Explainer | None = None) -> None:
         """Stack these signals with the quick ones and with those of earlier runs."""
         standing, examples, post_ids = self.standing, self.examples, self.standing.posts.index
         quick, explainers = self._quick_signals() if examples.can_learn else ([], [])
         fresh = quick + slow_signals
-        signals = list((self.earlier | {signal.name: signal for signal in fresh}).values())
+        signals = list((self.earlier() | {signal.name: signal for signal in fresh}).values())
 
         self.context.stage("Clustering")
         shown = standing.shown_labels().to_numpy()
@@ -77,7 +79,7 @@ class Scoring:
         described = portraits(clusters, shown, self.vectors, examples.texts)
         self.context.publish(
             found.metrics(),
-            signals=results.signal_rows(fresh, post_ids, standing.labels),
+            **results.signal_frames(fresh, post_ids, standing.labels),
             clusters=described.assign(anchor_id=post_ids[clusters.anchors]).reset_index(),
             predictions=predictions.reset_index(),
             priors=found.beliefs(),

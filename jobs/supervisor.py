@@ -6,35 +6,57 @@ import time
 from collections.abc import Callable
 
 from relook.core.errors import RelookError
-from relook.core.store import results, runs
+from relook.core.store import locks, results, runs
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 from relook.jobs.processes import child
+from relook.jobs.queue import enqueue
+from relook.jobs.slots import Slot
 
 POLL_SECONDS = 0.2
-BEAT_SECONDS = 2
+ANYWHERE = Slot()
 
 Watcher = Callable[[list[Run]], None]
 
 
+def unwatched(state: list[Run]) -> None:
+    """Report to nobody."""
+
+
 def supervise(
-    workspace: Workspace,
-    job_id: int,
-    watch: Watcher = lambda _: None,
-    should_stop: Callable[[], bool] = lambda: False,
+    workspace: Workspace, job_id: int, watch: Watcher = unwatched, slot: Slot = ANYWHERE
 ) -> None:
     """Execute the job unless another process has it. However this ends, so does the job."""
-    if not runs.claim(workspace, job_id):
-        return
-    outcome, log = (Status.FAILED, runs.INTERRUPTED), workspace.log_file(job_id)
-    try:
-        with child(workspace, log, "relook.jobs.execute", str(job_id)) as process:
-            outcome = _follow(workspace, job_id, process, watch, should_stop)
-    except KeyboardInterrupt:
-        outcome = Status.CANCELLED, ""
-        raise
-    finally:
-        runs.stop(workspace, job_id, *outcome)
+    with runs.claiming(workspace, job_id) as claimed:
+        if not claimed:
+            return
+        outcome, log = (Status.FAILED, runs.INTERRUPTED), workspace.log_file(job_id)
+        try:
+            with child(
+                workspace, log, "relook.jobs.execute", str(job_id), **slot.variables
+            ) as process:
+                outcome = _follow(workspace, job_id, process, watch, slot)
+        except KeyboardInterrupt:
+            outcome = Status.CANCELLED, ""
+            raise
+        finally:
+            runs.stop(workspace, job_id, *outcome)
+            _clean_up(workspace, job_id)
+
+
+def lend_a_hand(workspace: Workspace, job_id: int, offer: str, slot: Slot) -> None:
+    """Fit one fold for another worker's job. If that fails, the job fits the fold itself."""
+    file = workspace.files / offer
+    with locks.trying(workspace, file.stem) as free:
+        if free and file.exists() and _is_going(runs.of_job(workspace, job_id)):
+            log = workspace.log_file(file.stem)
+            with child(workspace, log, "relook.jobs.folds", str(file), **slot.variables) as process:
+                _follow(workspace, job_id, process, unwatched, slot)
+
+
+def clear_up_abandoned(workspace: Workspace) -> None:
+    for job_id in runs.abandoned_jobs(workspace):
+        runs.stop(workspace, job_id, Status.FAILED, runs.INTERRUPTED)
         _clean_up(workspace, job_id)
 
 
@@ -49,11 +71,11 @@ def cancel_all(workspace: Workspace, job_ids: list[int]) -> None:
         cancel(workspace, job_id)
 
 
-def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = lambda _: None) -> list[Run]:
+def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = unwatched) -> list[Run]:
     """Execute the job here, with no worker needed, and raise if it does not finish."""
     supervise(workspace, job_id, watch)
-    # A worker that started at this very moment may have claimed it first.
-    while (state := runs.of_job(workspace, job_id))[-1].status in runs.UNFINISHED:
+    # A worker may have claimed it first.
+    while _is_going(state := runs.of_job(workspace, job_id)):
         watch(state)
         time.sleep(POLL_SECONDS)
     watch(state)
@@ -62,10 +84,17 @@ def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = lambda _: N
     return state
 
 
-def run_all(workspace: Workspace, job_ids: list[int], watch: Watcher = lambda _: None) -> None:
-    """One after another. A failure spares the later jobs, and Ctrl-C cancels them."""
+def run_all(workspace: Workspace, job_ids: list[int], watch: Watcher = unwatched) -> None:
+    """A failure spares the later jobs, and Ctrl-C cancels them."""
     failures = []
     try:
+        if workspace.is_shared:
+            for job_id in job_ids[1:]:
+                enqueue(workspace, job_id)
+        # First those that no worker has taken, and only then the wait for the others.
+        for job_id in job_ids:
+            supervise(workspace, job_id, watch)
+            watch(runs.of_job(workspace, job_id))
         for job_id in job_ids:
             try:
                 run_and_wait(workspace, job_id, watch)
@@ -86,23 +115,19 @@ def _clean_up(workspace: Workspace, job_id: int) -> None:
             results.discard(workspace, run.id)
 
 
+def _is_going(state: list[Run]) -> bool:
+    return any(run.status in runs.UNFINISHED for run in state)
+
+
 def _follow(
-    workspace: Workspace,
-    job_id: int,
-    process: subprocess.Popen,
-    watch: Watcher,
-    should_stop: Callable[[], bool],
+    workspace: Workspace, job_id: int, process: subprocess.Popen, watch: Watcher, slot: Slot
 ) -> tuple[Status, str]:
     """Wait for the process, and say what becomes of any run that it left unfinished."""
-    last_beat = time.time()
     while process.poll() is None:
-        if time.time() - last_beat > BEAT_SECONDS:
-            runs.beat(workspace, job_id)
-            last_beat = time.time()
         state = runs.of_job(workspace, job_id)
         if not state or any(run.cancel_requested for run in state):
             return Status.CANCELLED, ""
-        if should_stop():
+        if slot.should_stop() or state[-1].status == Status.FAILED:
             return Status.FAILED, runs.INTERRUPTED
         watch(state)
         time.sleep(POLL_SECONDS)

@@ -5,7 +5,7 @@ from itertools import product
 from statistics import mean
 from typing import Any
 
-from relook.core.store import runs
+from relook.core.store import locks, runs
 from relook.jobs.context import RunContext
 
 RANDOM_TRIALS = 5
@@ -16,9 +16,15 @@ Point = dict[str, Any]
 
 def suggested(context: RunContext) -> Point:
     """Nothing unless the trial is part of a search. All seeds of one point share their settings."""
-    settings = context.settings
-    if "space" not in settings:
+    if "space" not in context.settings:
         return {}
+    # Otherwise two workers could each miss the other's choice.
+    with locks.holding(context.workspace, f"search-{context.run.dataset_id}"):
+        return _next_point(context)
+
+
+def _next_point(context: RunContext) -> Point:
+    settings = context.settings
     points, scores = {}, defaultdict(list)
     for run in runs.of_dataset(context.dataset):
         if _study(run.settings) == _study(settings) and "suggested" in (run.provenance or {}):

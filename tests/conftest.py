@@ -1,17 +1,24 @@
 import json
+import multiprocessing
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
+import uuid
+from contextlib import closing, contextmanager
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
 import pandas as pd
+import psutil
+import psycopg
 import pytest
+import sqlalchemy as sa
 from browser import chromium, new_page
+from hub import Hub
 from hypothesis import HealthCheck, settings
 
 import relook
@@ -30,13 +37,45 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 RELOOK = str(Path(sys.executable).with_name("relook"))
+# These are forked from a process that has the libraries, which would take each seconds to load.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(
+    [f"relook.jobs.pipelines.{kind}" for kind in runs.Kind] + ["relook.core.semantics.embeddings"]
+)
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("databases"):
+        metafunc.parametrize("database_url", marker.args or ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture
+def database_url(request):
+    """Of an empty database. Tests with the `databases` mark run on PostgreSQL too."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield ""
+    else:
+        with postgresql_database() as url:
+            yield url
+
+
+@contextmanager
+def postgresql_database():
+    if not (server := os.environ.get("RELOOK_TEST_POSTGRESQL")):
+        pytest.skip("RELOOK_TEST_POSTGRESQL does not name a server; see .ci/postgresql")
+    name = f"relook_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
+def workspace(tmp_path, monkeypatch, database_url):
     monkeypatch.setenv("RELOOK_HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("RELOOK_DATABASE_URL", raising=False)
-    return open_workspace()
+    monkeypatch.setenv("RELOOK_DATABASE_URL", database_url)
+    with closing(open_workspace()) as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -72,6 +111,13 @@ def tiny_model(tmp_path_factory, sample):
 
 
 @pytest.fixture
+def hub(tiny_model, tmp_path):
+    """A model hub on loopback, with the tiny model as tests/tiny, and an empty cache."""
+    with Hub({"tests/tiny": Path(tiny_model)}, tmp_path / "hub-cache") as server:
+        yield server
+
+
+@pytest.fixture
 def run_here(workspace):
     """Execute a scan or a training job in the test's own process, which saves importing torch."""
 
@@ -100,8 +146,8 @@ def trials(workspace, tiny_model):
         for job_id in relook.run_experiment(
             "x", datasets, method, background=True, **small | options
         ):
-            runs.claim(workspace, job_id)
-            execute(workspace, job_id)
+            with runs.claiming(workspace, job_id):
+                execute(workspace, job_id)
         assert set(relook.experiment("x").trials().error) == {""}
         return relook.experiment("x")
 
@@ -113,10 +159,11 @@ def spawn():
     """Start `relook ...` in the background, for the length of the test."""
     processes = []
 
-    def start(*arguments):
+    def start(*arguments, **variables):
         # A shell starts background commands with Ctrl-C ignored, and children inherit that.
         heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        processes.append(subprocess.Popen([RELOOK, *map(str, arguments)], preexec_fn=heed))
+        command = [RELOOK, *map(str, arguments)]
+        processes.append(subprocess.Popen(command, preexec_fn=heed, env=os.environ | variables))
         return processes[-1]
 
     yield start
@@ -151,8 +198,30 @@ def ballots(name="d"):
     return sorted(zip(votes.text, votes.annotator, votes.label, strict=True))
 
 
-def cli(*arguments):
-    return subprocess.run([RELOOK, *map(str, arguments)], capture_output=True, encoding="utf-8")
+def cli(*arguments, **variables):
+    command, environment = [RELOOK, *map(str, arguments)], os.environ | variables
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
+
+
+def refusal(*arguments, **variables):
+    """The one message with which a command fails."""
+    result = cli(*arguments, **variables)
+    assert (result.returncode, result.stdout) == (1, "") and "Traceback" not in result.stderr
+    assert result.stderr.count("Error: ") == 1
+    return result.stderr.partition("Error: ")[2].strip()
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def shown(name):
+    """All that readers get of a scanned dataset."""
+    tables = relook.scores(name), relook.clusters(name), relook.queue(name, "errors", top=1000)
+    return [table.to_csv() for table in (*tables, relook.history(name), relook.export(name))]
 
 
 def first_posts(sample, count):
@@ -186,9 +255,9 @@ def page():
 
 @pytest.fixture
 def serve(spawn):
-    def start(port=None):
+    def start(port=None, *options, **variables):
         port = port or free_port()
-        server = spawn("serve", "--port", port, "--no-browser")
+        server = spawn("serve", "--port", port, "--no-browser", *options, **variables)
         wait_until(lambda: answers(port))
         return server, port
 

@@ -162,7 +162,7 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     expect(page.get_by_text(f"{len(posts)} rows gave 25 posts")).to_be_visible()
     wait_until(lambda: relook.runs("batch").status.tolist() == ["done"] * 3)
     assert set(relook.info("batch")["labels"]) == {"harmless", "hateful"}
-    wait_until(lambda: not list((workspace.home / "uploads").iterdir()))
+    wait_until(lambda: not list((workspace.files / "uploads").iterdir()))
     press(page, "Open batch")
     press(page, "Continue")
     expect(page.get_by_text("Likely disagreement").first).to_be_visible()
@@ -177,12 +177,14 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     assert relook.list_datasets().empty
 
 
-def test_starting_an_experiment_and_reading_its_results(page, serve, sample, tiny_model, trials):
+def test_starting_an_experiment_and_reading_its_results(
+    page, serve, sample, tiny_model, trials, hub
+):
     trap = "![x](/trap) <a href=/trap>"
     posts = first_posts(sample, 120).replace({"label": {"hostile": trap}})
     relook.import_data(posts.assign(text=posts.text + trap), trap)
     trials(trap, "sharedcon", clusters=[2, 4], learning_rate=[1e-8, 0.1])
-    _, port = serve()
+    _, port = serve(**hub.variables)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     enter(page, port, "experiments")
@@ -193,11 +195,14 @@ def test_starting_an_experiment_and_reading_its_results(page, serve, sample, tin
     page.get_by_role("combobox", name="Methods").press("Backspace")
     page.keyboard.press("Escape")
     press(page, "Start")
+    expect(page.get_by_text("is not a Hugging Face name")).to_be_visible()
+    page.get_by_role("textbox", name="Encoder", exact=True).fill("tests/tiny")
+    press(page, "Start")
     expect(page.get_by_text("The epochs must be a whole number")).to_be_visible()
     page.get_by_role("textbox", name="Epochs").fill("1")
     press(page, "Start")
     expect(page.get_by_text("Cross-entropy trial")).to_be_visible()
-    expect(page.locator(".ytick", has_text=re.compile("^ce$"))).to_be_visible(timeout=90_000)
+    expect(page.locator(".ytick", has_text=re.compile(r"^ce\b"))).to_be_visible(timeout=90_000)
 
     for section, sign in [
         ("Classes", "Guess"),

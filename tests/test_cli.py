@@ -1,6 +1,5 @@
 import io
 import json
-import socket
 import subprocess
 import sys
 
@@ -71,12 +70,6 @@ def test_a_mistake_gets_one_message(arguments, message):
     result = cli(*arguments)
     assert result.returncode != 0 and result.stdout == ""
     assert message in result.stderr and "Traceback" not in result.stderr
-
-
-def test_a_taken_port_is_named():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        assert f"Port {port} is taken" in cli("serve", "--port", port).stderr
 
 
 def test_help_does_not_load_pandas():

@@ -18,6 +18,8 @@ from relook.core.store import runs, tables
 from relook.jobs import plans
 from relook.jobs.supervisor import run_and_wait
 
+pytestmark = pytest.mark.databases
+
 names = (f"d{number}" for number in itertools.count())
 
 
@@ -190,6 +192,7 @@ def test_renaming_and_deleting(workspace, sample, tiny_model, run_here):
             for n, t in tables.schema.tables.items()
         }
     assert {name for name, count in rows.items() if count} <= {
+        "workspace",
         "datasets",
         "imports",
         "posts",
@@ -207,4 +210,4 @@ def test_a_failed_import_job_leaves_no_dataset_and_no_upload(workspace):
     with pytest.raises(relook.RelookError, match="line 3 gives the id '1'"):
         run_and_wait(workspace, job)
     assert {run.status for run in runs.of_job(workspace, job)} == {"failed"}
-    assert relook.list_datasets().empty and not list((workspace.home / "uploads").iterdir())
+    assert relook.list_datasets().empty and not list((workspace.files / "uploads").iterdir())

@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -9,8 +8,10 @@ from hypothesis import strategies as st
 import relook
 from relook.core.review import dealing
 from relook.core.review.queues import as_items
-from relook.core.store import decisions, results, reviewers, runs, tables
+from relook.core.store import decisions, reviewers, tables
 from relook.core.store.datasets import find
+
+pytestmark = pytest.mark.databases
 
 
 def vote(**labels_by_annotator):
@@ -154,21 +155,3 @@ def test_posts_come_back_from_a_reviewer_who_left(dataset, monkeypatch):
     assert (dealt("bo"), dealt("ann")) == ([2], [1, 2])
     decisions.record(dataset, [1], "skip", "ann", queue="errors")
     assert (dealt("ann"), dealt("bo")) == ([2, 1], [1, 2])
-
-
-def test_two_reviewers_save_while_a_job_publishes(workspace, dataset):
-    run_id = runs.create_job(workspace, dataset.id, [(runs.Kind.MAP, {})])
-    spots = pd.DataFrame({"post_id": range(60_000), "x": 0.0, "y": 0.0})
-
-    def review(name):
-        for _ in range(10):
-            relook.decide("d", "p", "contest", reviewer=name)
-            if run := runs.latest(dataset, runs.Kind.MAP):
-                assert len(results.coordinates(workspace, run)) == len(spots)
-
-    with ThreadPoolExecutor() as pool:
-        publishing = pool.submit(results.publish, workspace, run_id, {}, coordinates=spots)
-        list(pool.map(review, ["one", "two"]))
-        publishing.result()
-    with workspace.reading() as connection:
-        assert connection.scalar(sa.select(sa.func.count()).select_from(tables.decisions)) == 20

@@ -131,7 +131,7 @@ def test_a_grid_varies_only_what_a_method_reads_and_repeats_nothing(rows, trials
     assert scores.configuration.tolist() == ["ce", "sharedcon, clusters=2", "sharedcon, clusters=5"]
     assert scores.seeds.tolist() == [2, 2, 2] and scores.best.sum() == 2
     assert experiment.trials().has_model.sum() == 2 and not any(
-        workspace.home.glob("checkpoints/*")
+        workspace.files.glob("checkpoints/*")
     )
     assert trials("d", ["ce", "sharedcon"], **options).trials().run.max() == 6
 
@@ -288,10 +288,10 @@ def test_training_goes_on_after_its_process_is_killed(
     relook.import_data(first_posts(rows, 30), "d")
     run_here("d", encoder=tiny_model)
     process = spawn("train", "d", "--method", "ce", "--encoder", tiny_model, "--epochs", 60)
-    wait_until(lambda: list(workspace.home.glob("checkpoints/*/*.pt")))
+    wait_until(lambda: list(workspace.files.glob("checkpoints/*/*.pt")))
     process.send_signal(signal.SIGINT)
     process.wait()
-    (first_fold, *_) = workspace.home.glob("checkpoints/*/*.pt")
+    (first_fold, *_) = workspace.files.glob("checkpoints/*/*.pt")
     assert relook.runs("d").status.iloc[-1] == "cancelled"
 
     steps, original = [], trainer.Trainer._backward

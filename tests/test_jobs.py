@@ -1,14 +1,14 @@
 """Jobs in real processes."""
 
 import signal
-import time
 
 import psutil
 import pytest
-from conftest import first_posts, wait_until
+from conftest import first_posts, is_gone, wait_until
 
 import relook
-from relook.core.store import runs
+
+pytestmark = pytest.mark.databases
 
 
 @pytest.fixture(autouse=True)
@@ -26,10 +26,6 @@ def job_process(worker):
     return process
 
 
-def is_gone(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-
-
 def test_a_worker_skips_a_cancelled_job_reports_progress_and_cancels(spawn, tiny_model):
     relook.cancel(relook.scan("s", background=True))
     relook.scan("s", encoder=tiny_model, background=True)
@@ -45,29 +41,37 @@ def test_a_worker_skips_a_cancelled_job_reports_progress_and_cancels(spawn, tiny
     assert is_gone(process) and len(relook.scores("s")) == 25
 
 
-def test_stopping_the_worker_stops_its_job(spawn):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_the_worker_stops_its_job(spawn, stop):
     relook.scan("s", background=True)
     worker = spawn("worker")
     process = job_process(worker)
-    worker.send_signal(signal.SIGINT)
+    worker.send_signal(stop)
     assert worker.wait(30) == 0
-    assert is_gone(process) and statuses() == ["failed", "failed"]
+    wait_until(lambda: is_gone(process) and statuses() == ["failed", "failed"], 10)
 
 
-def test_a_killed_worker_leaves_no_process_and_nothing_running(spawn, monkeypatch):
+def test_a_job_whose_process_is_killed_fails_and_the_worker_goes_on(spawn, tmp_path):
     relook.scan("s", background=True)
-    worker = spawn("worker")
-    process = job_process(worker)
-    worker.kill()
-    wait_until(lambda: is_gone(process))
-    later = time.time() + runs.SILENCE_SECONDS + 1
-    monkeypatch.setattr(runs.time, "time", lambda: later)
-    assert set(relook.runs("s").error) == {runs.INTERRUPTED}
-    with pytest.raises(relook.RelookError, match="no finished scan"):
-        relook.scores("s")
+    relook.scan("s", encoder=str(tmp_path / "nowhere"), background=True)
+    job_process(spawn("worker")).kill()
+    wait_until(lambda: statuses() == ["failed"] * 4)
+    errors = relook.runs("s").error
+    assert "ended with code -9" in errors[0] and "Cannot find the model" in errors[2]
 
 
-def test_a_missing_model_fails_with_its_name(tmp_path):
-    with pytest.raises(relook.RelookError, match=r"Cannot find the model .*nowhere"):
-        relook.scan("s", encoder=str(tmp_path / "nowhere"))
-    assert statuses() == ["failed", "failed"]
+def test_a_worker_runs_one_job_on_each_gpu(spawn, tmp_path, monkeypatch):
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-a; echo GPU-b")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    for _ in range(3):
+        relook.scan("s", background=True)
+    worker = psutil.Process(spawn("worker").pid)
+
+    def cards():
+        jobs = [job for job in worker.children() if "relook.jobs.execute" in job.cmdline()]
+        return sorted(job.environ()["CUDA_VISIBLE_DEVICES"] for job in jobs)
+
+    wait_until(lambda: statuses().count("running") == 2)
+    assert cards() == ["GPU-a", "GPU-b"] and statuses()[4:] == ["queued"] * 2

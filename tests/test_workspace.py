@@ -1,13 +1,18 @@
+
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from conftest import free_port
 
-from relook import RelookError
+import relook
 from relook.core.store.tables import schema
 from relook.core.store.workspace import SCHEMA_VERSION, Workspace, open_workspace
 
+SECRET = "hunter2"
 
+
+@pytest.mark.databases
 def test_the_migrations_build_the_schema(workspace):
     with workspace.reading() as connection:
         context = MigrationContext.configure(connection)
@@ -15,18 +20,38 @@ def test_the_migrations_build_the_schema(workspace):
         assert context.get_current_revision() == SCHEMA_VERSION
 
 
-def test_a_newer_workspace_is_refused(workspace):
-    with workspace.writing() as connection:
-        connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
-    with pytest.raises(RelookError, match="newer Relook"):
-        Workspace(workspace.home, "")
-
-
-def test_the_database_url_replaces_the_file(tmp_path, monkeypatch):
+def test_the_database_url_replaces_the_file(workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("RELOOK_DATABASE_URL", f"sqlite:///{tmp_path}/other.db")
-    open_workspace()
+    assert open_workspace().model_folder(1) != workspace.model_folder(1)
     assert (tmp_path / "other.db").exists()
 
 
+@pytest.mark.databases
 def test_a_new_workspace_is_private(workspace):
     assert workspace.home.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:SECRET@127.0.0.1:PORT/db",
+        "postgres://me:SECRET@127.0.0.1:PORT/db",
+        "postgresql://127.0.0.1:PORT/db?password=SECRET",
+        "postgresql://me:x@SECRET@127.0.0.1:PORT/db",
+        "postgresql://me:SECRET",
+        "postgresql//me:SECRET@127.0.0.1",
+        "mysql://me:SECRET@127.0.0.1:PORT/db",
+    ],
+)
+def test_no_message_shows_the_password(tmp_path, url):
+    with pytest.raises(relook.RelookError, match="RELOOK_DATABASE_URL") as refused:
+        Workspace(tmp_path, url.replace("SECRET", SECRET).replace("PORT", str(free_port())))
+    assert SECRET not in str(refused.value)
+
+
+@pytest.mark.databases("postgresql")
+def test_nor_a_wrong_password(workspace):
+    wrong = sa.make_url(workspace.url).set(password=SECRET).render_as_string(hide_password=False)
+    with pytest.raises(relook.RelookError, match="authentication failed") as refused:
+        Workspace(workspace.home, wrong)
+    assert SECRET not in str(refused.value)

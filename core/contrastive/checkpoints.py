@@ -1,34 +1,61 @@
 """A training run's state on disk, under a name that only the same run would give it."""
 
 import hashlib
-import pickle
+import json
+import zipfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from relook.core.contrastive.encoder import Encoder
 from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.recipe import Recipe
+from relook.core.files import replacing
 
 
 def name(start: Encoder, recipe: Recipe, *posts: Posts) -> str:
-    digest = hashlib.sha256(repr((start.source, start.labels, recipe)).encode())
+    digest = hashlib.sha256(described(start, recipe).encode())
     for field in (field for some in posts for field in vars(some).values() if field is not None):
         digest.update(repr(field.tolist()).encode() if field.dtype == object else field.tobytes())
     return f"{digest.hexdigest()[:32]}.pt"
 
 
+def described(start: Encoder, recipe: Recipe) -> str:
+    return json.dumps([vars(start.source), start.labels, vars(recipe)])
+
+
 def save(file: Path, state: dict[str, Any]) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    # Renamed once it is whole, so that a kill cannot leave half a checkpoint.
-    torch.save(state, file.with_suffix(".part"))
-    file.with_suffix(".part").replace(file)
+    with replacing(file) as output:
+        torch.save(state, output)
 
 
 def load(file: Path) -> dict[str, Any] | None:
     """None if it is missing or damaged. Training then starts over, and reaches the same model."""
+    return torch.load(file, map_location="cpu", weights_only=True) if is_sound(file) else None
+
+
+def is_sound(file: Path) -> bool:
+    """torch ignores the checksums that it writes, and would load changed weights."""
     try:
-        return torch.load(file, map_location="cpu", weights_only=True)
-    except (OSError, EOFError, RuntimeError, pickle.UnpicklingError):
-        return None
+        with zipfile.ZipFile(file) as archive:
+            return archive.testzip() is None
+    except Exception:  # damage to a header can raise nearly anything
+        return False
+
+
+def packed(posts: Posts) -> dict[str, Any]:
+    """As lists and tensors, which load without unpickling any class."""
+    fields = {name: field for name, field in vars(posts).items() if field is not None}
+    return {n: f.tolist() if f.dtype == object else torch.tensor(f) for n, f in fields.items()}
+
+
+def unpacked(fields: dict[str, Any]) -> Posts:
+    return Posts(
+        **{
+            n: np.fromiter(f, object) if isinstance(f, list) else f.numpy()
+            for n, f in fields.items()
+        }
+    )

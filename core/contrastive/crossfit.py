@@ -1,5 +1,7 @@
 """Fine-tuning as a signal: one model a fold, each scoring only the posts that it never saw."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL, Pool
 from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.trainer import History, train
 from relook.core.evaluation.splits import validation_mask
-from relook.core.flags.folds import Examples, cross_fit
+from relook.core.flags.folds import Examples, cross_fit, fold_masks
 from relook.core.flags.highlights import Explainer, words
 from relook.core.flags.signal import GRADIENTS, NEIGHBOURHOOD, About, Signal
 from relook.core.progress import Progress, part, silent
@@ -31,11 +33,22 @@ class FineTuning:
     recipe: Recipe
     start: Encoder
     checkpoints: Path
+    # Entered around each fit, so that no two processes make the same one at once.
+    turn: Callable[[np.ndarray], AbstractContextManager[object]] = nullcontext
+
+    def folds(self) -> list[np.ndarray]:
+        """The rows that each fold's model is fitted on."""
+        masks = zip(*(mask.T for mask in fold_masks(self.examples, FOLDS)), strict=True)
+        return [np.flatnonzero(fitted) for fitted, held in masks if fitted.any() and held.any()]
+
+    def material(self, rows: np.ndarray) -> list[Posts]:
+        places = self.examples.fitted.cumsum() - 1
+        return [self.posts[places[some]] for some in self._divided(rows)]
 
     def fit(self, rows: np.ndarray, progress: Progress = silent) -> tuple[Encoder, History]:
-        places = self.examples.fitted.cumsum() - 1
-        training, validation = (self.posts[places[some]] for some in self._divided(rows))
-        return train(self.start, training, validation, self.recipe, progress, self.checkpoints)
+        training, validation = self.material(rows)
+        with self.turn(rows):
+            return train(self.start, training, validation, self.recipe, progress, self.checkpoints)
 
     def signals(
         self, borrowed: Examples | None, progress: Progress = silent

@@ -8,7 +8,6 @@ from typing import Any
 
 from relook.core.choices import DIRECT, Anchor, Method, RecipeName, choose
 from relook.core.errors import RelookError, listed
-from relook.core.models import portable
 
 METHODS = (*Method, DIRECT)
 CONTRASTIVE = (Method.AUGCON, Method.IMPCON, Method.SHAREDCON, Method.INFONCE)
@@ -35,9 +34,16 @@ def _number(kind: type, low: float, high: float) -> Callable[[Any], float]:
     return read
 
 
+def _model(name: Any) -> str:
+    if not str(name).strip():
+        raise ValueError("a Hugging Face name or a model's folder")
+    return str(name)
+
+
+MODEL_SETTINGS = ("encoder", "sentence_encoder")
 SETTINGS = {
     "recipe": Setting("Recipe", lambda name: str(choose(RecipeName, name))),
-    "encoder": Setting("Encoder", portable),
+    "encoder": Setting("Encoder", _model),
     "epochs": Setting("Epochs", _number(int, 1, 100_000)),
     "batch_size": Setting("Batch size", _number(int, 1, 4096)),
     "learning_rate": Setting("Learning rate", _number(float, 1e-9, 1)),
@@ -45,7 +51,7 @@ SETTINGS = {
     "ce_weight": Setting("λ", _number(float, 0.001, 1), CONTRASTIVE),
     "clusters": Setting("K", _number(int, 1, 100_000), (Method.SHAREDCON,)),
     "anchor": Setting("Anchor", lambda name: str(choose(Anchor, name)), (Method.SHAREDCON,)),
-    "sentence_encoder": Setting("Sentence encoder", portable, CONTRASTIVE[:3]),
+    "sentence_encoder": Setting("Sentence encoder", _model, CONTRASTIVE[:3]),
     "paraphrases": Setting("Paraphrases", str, CONTRASTIVE[:2]),
     "seed": Setting("Seed", _number(int, 0, 2**32 - 1)),
 }

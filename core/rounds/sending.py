@@ -4,6 +4,7 @@ from pathlib import Path
 
 from relook.core.choices import Tool
 from relook.core.errors import RelookError
+from relook.core.files import save as save_file
 from relook.core.rounds import planning
 from relook.core.rounds.settings import Settings
 from relook.core.rounds.writers import Files
@@ -24,7 +25,9 @@ def save(files: Files, out: Path) -> list[Path]:
         raise RelookError(f"{taken[0]} exists, and may hold answers. Choose another name.")
     try:
         for path, content in zip(paths, files.values(), strict=True):
-            path.write_bytes(content)
-    except OSError as error:
-        raise RelookError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
+            save_file(content, path)
+    except RelookError:
+        for path in filter(Path.is_file, paths):
+            path.unlink()  # or the next try would take it for answers
+        raise
     return paths

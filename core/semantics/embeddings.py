@@ -21,6 +21,7 @@ def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> n
         encoder = SentenceTransformer(
             model.name,
             revision=model.branch,
+            trust_remote_code=False,
             device=str(device),
             model_kwargs={"use_safetensors": True, "dtype": "float32"},
         )

@@ -16,18 +16,18 @@ CHUNK = 500
 
 def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> np.ndarray:
     """One unit vector per text."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
     with loading(model):
         words, weights = (
             hf_hub_download(model.name, file, revision=model.revision)
             for file in ("tokenizer.json", "onnx/model_quantized.onnx")
         )
-    tokenizer = Tokenizer.from_file(words)
+        tokenizer = Tokenizer.from_file(words)
+        session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
     # One text at a time: a batch is rounded as a whole, so a vector would depend on its company.
     def vector(encoding: Encoding) -> np.ndarray:

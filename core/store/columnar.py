@@ -1,5 +1,6 @@
 """Whole data frames in the database, as Parquet in parts."""
 
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,13 +12,10 @@ import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError
-from relook.core.store.workspace import Workspace
+from relook.core.store.frames import among
+from relook.core.store.workspace import PAUSE_SECONDS, Workspace
 
 PART_ROWS = 20_000
-
-
-class Replaced(RelookError):
-    """Another process removed these frames, having written newer ones."""
 
 
 @dataclass(frozen=True)
@@ -38,35 +36,51 @@ class Shelf:
             pq.write_table(whole.slice(start, PART_ROWS), sink, compression="zstd")
             row = shared | {"part": part, "content": sink.getvalue().to_pybytes()}
             with self.workspace.writing() as connection:
-                connection.execute(self.owner.table.insert().prefix_with("OR IGNORE"), row)
+                connection.execute(self.owner.table.insert(), row)
+            time.sleep(PAUSE_SECONDS * (len(starts) > 1))
+
+    def clear(self) -> None:
+        """A part at a time, as it was written."""
+        c = self.owner.table.c
+        own = self.owner.table.delete().where(self.owner == self.owner_id)
+        with self.workspace.reading() as connection:
+            parts = connection.execute(sa.select(c.name, c.part).where(self.owner == self.owner_id))
+            deletions = [own.filter_by(name=name, part=part) for name, part in parts]
+        for deletion in deletions:
+            with self.workspace.writing() as connection:
+                connection.execute(deletion)
+            time.sleep(PAUSE_SECONDS * (len(deletions) > 50))
 
     def holds(self, name: str) -> bool:
-        stored = sa.select(self.owner.table.c.parts).where(self._named(name))
         with self.workspace.reading() as connection:
-            parts = connection.scalars(stored).all()
-        return bool(parts) and len(parts) == parts[0]
+            return self._is_whole(connection, name)
 
     def read(self, name: str) -> pd.DataFrame:
-        return self._parts(self._named(name)).to_pandas()
+        return self._parts(name).to_pandas()
 
     def read_rows(self, name: str, rows: Sequence[int]) -> pd.DataFrame:
         """Only the parts that hold these rows are opened."""
         parts, within = np.divmod(np.asarray(rows, dtype=np.int64), PART_ROWS)
         opened = np.union1d(parts, [0])
-        table = self._parts(self._named(name) & self.owner.table.c.part.in_(opened.tolist()))
+        table = self._parts(name, opened)
         return table.take(np.searchsorted(opened, parts) * PART_ROWS + within).to_pandas()
 
     def _named(self, name: str) -> sa.ColumnElement[bool]:
         return (self.owner == self.owner_id) & (self.owner.table.c.name == name)
 
-    def _parts(self, which: sa.ColumnElement[bool]) -> pa.Table:
+    def _is_whole(self, connection: sa.Connection, name: str) -> bool:
+        stored = sa.select(self.owner.table.c.parts).where(self._named(name))
+        parts = connection.scalars(stored).all()
+        return bool(parts) and len(parts) == parts[0]
+
+    def _parts(self, name: str, numbers: np.ndarray | None = None) -> pa.Table:
         c = self.owner.table.c
+        query = sa.select(c.content).where(self._named(name), among(c.part, numbers))
         with self.workspace.reading() as connection, ThreadPoolExecutor(pa.cpu_count()) as pool:
-            contents = connection.scalars(sa.select(c.content).where(which).order_by(c.part))
-            parts = list(pool.map(_decoded, contents))
-        if not parts:
-            raise Replaced("The dataset changed meanwhile. Try again.")
-        return pa.concat_tables(parts)
+            if not self._is_whole(connection, name):
+                raise RelookError("The dataset changed meanwhile. Try again.")
+            contents = connection.scalars(query.order_by(c.part))
+            return pa.concat_tables(list(pool.map(_decoded, contents)))
 
 
 def _decoded(content: bytes) -> pa.Table:

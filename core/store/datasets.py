@@ -159,10 +159,10 @@ def overview(workspace: Workspace) -> pd.DataFrame:
 
 def rename(dataset: Dataset, name: str) -> None:
     change = t.datasets.update().filter_by(id=dataset.id).values(name=checked_name(name))
-    try:
-        with dataset.workspace.writing() as connection:
-            connection.execute(change)
-    except sa.exc.IntegrityError as error:
-        raise RelookError(
-            f"There is already a dataset named {name!r}. Pick another name."
-        ) from error
+    taken = sa.select(t.datasets.c.id).where(
+        t.datasets.c.name == name, t.datasets.c.id != dataset.id
+    )
+    with dataset.workspace.writing() as connection:
+        if connection.scalar(taken):
+            raise RelookError(f"There is already a dataset named {name!r}. Pick another name.")
+        connection.execute(change)

@@ -63,7 +63,7 @@ def record(
     )
     with dataset.workspace.writing() as connection:
         if not (batch and connection.scalar(sa.select(sa.exists().where(d.batch == batch)))):
-            insert(connection, t.decisions.insert(), entries)
+            insert(connection, t.decisions, entries)
 
 
 def undo(dataset: Dataset, reviewer: str, batch: str = "") -> bool:
@@ -72,7 +72,7 @@ def undo(dataset: Dataset, reviewer: str, batch: str = "") -> bool:
         entries = fetch(connection, _batch(dataset, reviewer, batch))
         undoing = {"action": str(Action.UNDO), "batch": uuid.uuid4().hex, "created_at": time.time()}
         entries = entries.assign(undoes=entries.id, **undoing).drop(columns="id")
-        return insert(connection, t.decisions.insert(), entries) > 0
+        return insert(connection, t.decisions, entries) > 0
 
 
 def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:

@@ -36,7 +36,7 @@ def cached(
         fresh = [row.tobytes() for row in embed([distinct[key] for key in missing]).astype("<f2")]
         vectors.update(zip(missing, fresh, strict=True))
         rows = pd.DataFrame({"model": model, "text_hash": missing, "vector": fresh})
-        workspace.insert_gently(sa.insert(t.embeddings).prefix_with("OR IGNORE"), rows)
+        workspace.insert_gently(t.embeddings, rows, if_new=True)
     joined = np.frombuffer(b"".join(vectors[key] for key in hashes), dtype="<f2")
     return joined.reshape(len(texts), -1).astype(np.float32)
 

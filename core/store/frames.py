@@ -1,9 +1,13 @@
 """Moving many rows between data frames and the database."""
 
+import json
 from collections.abc import Iterable
 
 import pandas as pd
 import sqlalchemy as sa
+
+from relook.core.store.engines import driver
+from relook.core.store.tables import Json
 
 BATCH_ROWS = 20_000
 
@@ -19,18 +23,24 @@ def fetch(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
     return pd.concat(batches or [frame([])], ignore_index=True)
 
 
-def insert(connection: sa.Connection, statement: sa.Insert, rows: pd.DataFrame) -> int:
+def insert(
+    connection: sa.Connection, table: sa.Table, rows: pd.DataFrame, if_new: bool = False
+) -> int:
     """Hand tuples straight to the driver, which is quicker than binding dictionaries."""
-    dialect = connection.dialect
-    compiled = statement.compile(dialect=dialect, column_keys=list(rows.columns))
+    postgresql = connection.dialect.name == "postgresql"
+    quote = connection.dialect.identifier_preparer.quote
+    target = f"{table.name} ({', '.join(map(quote, rows.columns))})"
+    marks = ", ".join(["%s" if postgresql else "?"] * rows.shape[1])
+    statement = f"INSERT INTO {target} VALUES ({marks})" + if_new * " ON CONFLICT DO NOTHING"
     for start in range(0, len(rows), BATCH_ROWS):
-        batch, columns = rows.iloc[start : start + BATCH_ROWS], []
-        for name in compiled.positiontup or ():
-            # As Python values, since SQLite stores a NumPy integer as a blob.
-            values = batch[name].to_numpy(object, na_value=None).tolist()
-            convert = statement.table.c[name].type.bind_processor(dialect)
-            columns.append(map(convert, values) if convert else values)
-        connection.exec_driver_sql(str(compiled), list(zip(*columns, strict=True)))
+        batch = rows.iloc[start : start + BATCH_ROWS]
+        tuples = zip(*(_values(table.c[name], batch[name]) for name in batch), strict=True)
+        if postgresql and not if_new:
+            with driver(connection).cursor().copy(f"COPY {target} FROM STDIN") as copy:
+                for row in tuples:
+                    copy.write_row(row)
+        else:
+            connection.exec_driver_sql(statement, list(tuples))
     return len(rows)
 
 
@@ -40,6 +50,14 @@ def among(column: sa.ColumnElement[int], ids: Iterable[int] | None) -> sa.Column
         return sa.true()
     # Written inline, because SQLite limits the number of parameters.
     return column.in_(sa.bindparam(None, [int(i) for i in ids], literal_execute=True))
+
+
+def _values(column: sa.Column, cells: pd.Series) -> Iterable[object]:
+    if cells.dtype == "str":
+        cells = cells.str.replace("\0", "")  # PostgreSQL cannot store it
+    # As Python values, since SQLite stores a NumPy integer as a blob.
+    values = cells.to_numpy(object, na_value=None).tolist()
+    return map(json.dumps, values) if isinstance(column.type, Json) else values
 
 
 def _dtype(column: sa.ColumnElement) -> str:

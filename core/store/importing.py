@@ -41,7 +41,7 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
             report.remarks.append(
                 f"The dataset has the text of {counted(twins, 'new post')} under another id."
             )
-        report.new_posts = insert(connection, t.posts.insert(), posts.assign(dataset_id=dataset_id))
+        report.new_posts = insert(connection, t.posts, posts.assign(dataset_id=dataset_id))
         # Ids rise in the order of insertion.
         ids = connection.scalars(sa.select(t.posts.c.id).filter_by(dataset_id=dataset_id))
         post_ids = pd.Series(sorted(ids), pd.concat([old_posts.key, posts.key]))
@@ -55,11 +55,11 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
             report.remarks.append(
                 f"An annotator's earlier vote is replaced on {counted(changed, 'post')}."
             )
-        report.new_votes = insert(connection, t.votes.insert(), votes)
+        report.new_votes = insert(connection, t.votes, votes)
         implications = _without(
             on_posts(corpus.implications), stored(t.implications), ["post_id", "text"]
         )
-        report.new_implications = insert(connection, t.implications.insert(), implications)
+        report.new_implications = insert(connection, t.implications, implications)
 
         labels = sorted({*datasets.labels(connection, dataset_id), *votes.label.unique()})
         connection.execute(

@@ -8,14 +8,15 @@ import sqlalchemy as sa
 
 from relook.core.search_text import folded
 from relook.core.standing import Standing
-from relook.core.store import datasets
+from relook.core.store import datasets, locks
 from relook.core.store import tables as t
-from relook.core.store.columnar import Replaced, Shelf
+from relook.core.store.columnar import Shelf
 from relook.core.store.datasets import Dataset
 
 MOST_VALUES = 1_000  # of a column of text that can still be filtered or coloured by
 MOST_PATCHED = 100_000  # posts
 VOTERS = {"post_id": "int32", "annotator": "category", "label": "category"}
+NAMES = ("posts", "counts", "voters", "metadata", "texts")
 # The last post and vote that the frames hold. It is written last, so it proves them whole.
 REACH = "reach"
 Frames = dict[str, pd.DataFrame]
@@ -25,19 +26,21 @@ def refresh(dataset: Dataset, import_id: int, standing: Standing | None = None) 
     shelf, i = _shelf(dataset, import_id), t.imports.c
     if shelf.holds(REACH):
         return
-    earlier = sa.select(i.id).where(i.dataset_id == dataset.id, i.id < import_id)
-    whole = sa.select(shelf.owner).where(shelf.owner.in_(earlier), t.import_frames.c.name == REACH)
-    with dataset.workspace.reading() as connection:
-        last = connection.scalar(whole.order_by(shelf.owner.desc()))
-    try:
-        frames = None if standing or not last else _with_new_votes(dataset, import_id, last)
-    except Replaced:
-        return refresh(dataset, import_id)
-    frames = frames or _made_from(standing or datasets.load(dataset, import_id=import_id))
-    for name, frame in frames.items():
-        shelf.write(name, frame)
-    with dataset.workspace.writing() as connection:
-        connection.execute(t.import_frames.delete().where(shelf.owner.in_(earlier)))
+    with locks.holding(dataset.workspace, f"index-{dataset.id}"):
+        if shelf.holds(REACH):
+            return
+        earlier = sa.select(i.id).where(i.dataset_id == dataset.id, i.id < import_id)
+        with dataset.workspace.reading() as connection:
+            stored = sa.select(shelf.owner).where(shelf.owner.in_(earlier)).distinct()
+            older = [_shelf(dataset, one) for one in sorted(connection.scalars(stored))]
+        whole = [one for one in older if all(map(one.holds, (*NAMES, REACH)))]
+        frames = None if standing or not whole else _with_new_votes(dataset, import_id, whole[-1])
+        frames = frames or _made_from(standing or datasets.load(dataset, import_id=import_id))
+        shelf.clear()  # of what a killed process left
+        for name, frame in frames.items():
+            shelf.write(name, frame)
+        for one in older:
+            one.clear()
 
 
 @lru_cache(maxsize=6)
@@ -64,9 +67,9 @@ def _made_from(standing: Standing) -> Frames:
     }
 
 
-def _with_new_votes(dataset: Dataset, import_id: int, earlier_id: int) -> Frames | None:
+def _with_new_votes(dataset: Dataset, import_id: int, shelf: Shelf) -> Frames | None:
     """An earlier import's frames, patched. None if posts or labels are new too."""
-    shelf, p, v = _shelf(dataset, earlier_id), t.posts.c, t.votes.c
+    p, v = t.posts.c, t.votes.c
     reach, ours = shelf.read(REACH), p.dataset_id + 0 == dataset.id
     with dataset.workspace.reading() as connection:
         if connection.scalar(sa.select(p.id).where(ours, p.id > int(reach.post[0])).limit(1)):
@@ -76,7 +79,7 @@ def _with_new_votes(dataset: Dataset, import_id: int, earlier_id: int) -> Frames
     if len(post_ids) > MOST_PATCHED:
         return None
     touched = datasets.load(dataset, post_ids, import_id)
-    frames = {name: shelf.read(name) for name in ("posts", "counts", "voters", "metadata", "texts")}
+    frames = {name: shelf.read(name) for name in NAMES}
     if touched.labels != list(frames["counts"]):
         return None
     rows = frames["posts"].post_id.searchsorted(touched.counts.index)

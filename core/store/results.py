@@ -20,7 +20,6 @@ from relook.core.store.frames import among, fetch
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 
-RESULT_TABLES = [table for table in t.schema.sorted_tables if "run_id" in table.c]
 QUEUE_TYPES = {"rank": "int32", "post_id": "int32", "score": "float64", "flagged": "bool"}
 QUEUE_TYPES |= {"implication_id": "Int32", "twin_id": "Int32"}
 
@@ -31,24 +30,30 @@ def publish(
     """Write each frame, as rows if a table has its name, then mark the run as done."""
     for name, frame in frames.items():
         if name in t.schema.tables:
-            workspace.insert_gently(t.schema.tables[name].insert(), frame.assign(run_id=run_id))
+            workspace.insert_gently(t.schema.tables[name], frame.assign(run_id=run_id))
         else:
             _shelf(workspace, run_id).write(name, frame)
     runs.update(workspace, run_id, status=Status.DONE, metrics=metrics, finished_at=time.time())
 
 
 def discard(workspace: Workspace, run_id: int) -> None:
-    """Remove whatever an unfinished run had written."""
+    """Remove whatever a run has written, once readers no longer count it as done."""
     shutil.rmtree(workspace.model_folder(run_id), ignore_errors=True)
+    _shelf(workspace, run_id).clear()
     with workspace.writing() as connection:
-        for table in RESULT_TABLES:
-            connection.execute(sa.delete(table).where(table.c.run_id == run_id))
+        for table in (t.evaluations, t.highlights):
+            connection.execute(table.delete().filter_by(run_id=run_id))
 
 
-def signal_rows(signals: list[Signal], post_ids: pd.Index, labels: list[str]) -> pd.DataFrame:
-    ids = post_ids.to_numpy("<i8").tobytes()
-    rows = [(s.name, s.about, labels, ids, s.outputs.astype("<f4").tobytes()) for s in signals]
-    return pd.DataFrame(rows, columns=["name", "about", "labels", "post_ids", "outputs"])
+def signal_frames(
+    signals: list[Signal], post_ids: pd.Index, labels: list[str]
+) -> dict[str, pd.DataFrame]:
+    rows = [(signal.name, str(signal.about), labels) for signal in signals]
+    frames = {"signals": pd.DataFrame(rows, columns=["name", "about", "labels"])}
+    for signal in signals:
+        outputs = pd.DataFrame(signal.outputs, post_ids, dtype="float32")
+        frames[f"signal_{signal.name}"] = outputs.rename(columns=str).reset_index()
+    return frames
 
 
 def queue_frames(queues: Mapping[Queue, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -67,18 +72,16 @@ def nearest_frame(nearest_ids: np.ndarray, post_ids: pd.Index) -> pd.DataFrame:
 
 def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> dict[str, Signal]:
     """The latest published signal of each name, with NaN for posts that came after it."""
-    s = t.signals.c
-    published = sa.select(s.run_id, s.name, s.labels).join(t.runs).order_by(t.runs.c.finished_at)
-    published = published.where(t.runs.c.dataset_id == dataset.id, t.runs.c.status == Status.DONE)
+    newest = {}
+    for run in runs.finished(dataset, *runs.SCORING):
+        shelf = _shelf(dataset.workspace, run.id)
+        for row in shelf.read("signals").itertuples():
+            if list(row.labels) == labels:
+                newest[row.name] = row.about, shelf
     found = {}
-    with dataset.workspace.reading() as connection:
-        newest = {r.name: r.run_id for r in connection.execute(published) if r.labels == labels}
-        for name, run_id in newest.items():
-            query = sa.select(t.signals).where(s.run_id == run_id, s.name == name)
-            row = connection.execute(query).one()
-            ids = np.frombuffer(row.post_ids, "<i8")
-            outputs = pd.DataFrame(np.frombuffer(row.outputs, "<f4").reshape(len(ids), -1), ids)
-            found[name] = Signal(name, row.about, outputs.reindex(post_ids).to_numpy(np.float64))
+    for name, (about, shelf) in newest.items():
+        outputs = shelf.read(f"signal_{name}").set_index("post_id").reindex(post_ids)
+        found[name] = Signal(name, about, outputs.to_numpy(np.float64))
     return found
 
 

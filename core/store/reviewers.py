@@ -47,5 +47,5 @@ def lease(
         connection.execute(t.leases.delete().where(here, void | among(c.post_id, post_ids)))
         rows = pd.DataFrame({"post_id": post_ids, "place": range(len(post_ids))})
         rows = rows.assign(dataset_id=dataset.id, reviewer=reviewer, expires_at=now + LEASE_SECONDS)
-        insert(connection, t.leases.insert(), rows)
+        insert(connection, t.leases, rows)
     return post_ids

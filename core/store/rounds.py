@@ -61,11 +61,12 @@ def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
         if items.index.isin(posts_out(earlier)).any():
             raise RelookError("Another round took some of these posts meanwhile. Plan it again.")
         row = {"dataset_id": dataset.id, "number": len(earlier) + 1, "settings": asdict(settings)}
-        row["last_vote_id"] = connection.scalar(sa.select(sa.func.max(t.votes.c.id))) or 0
+        theirs = datasets.posts_rows(t.votes, dataset.id, items.index).subquery()
+        row["last_vote_id"] = connection.scalar(sa.select(sa.func.max(theirs.c.id))) or 0
         created = t.rounds.insert().values(**row, closed=False, created_at=time.time())
         round_id = connection.scalar(created.returning(t.rounds.c.id))
         rows = items[ITEM_COLUMNS].reset_index().assign(round_id=round_id, place=range(len(items)))
-        insert(connection, t.round_items.insert(), rows)
+        insert(connection, t.round_items, rows)
         return _read(connection, dataset)[-1]
 
 
@@ -89,12 +90,12 @@ def add_answers(found: Round, answers: pd.DataFrame, digest: str) -> int:
             which = [a.post_id == sa.bindparam("post_id"), a.given == sa.bindparam("given")]
             replaced = t.round_answers.delete().where(a.round_id == found.id, *which)
             connection.execute(replaced, fresh[voter].to_dict("records"))
-            insert(connection, t.round_answers.insert(), fresh.assign(round_id=found.id))
+            insert(connection, t.round_answers, fresh.assign(round_id=found.id))
             connection.execute(
                 t.imports.insert(), entry | {"report": {}, "created_at": time.time()}
             )
         votes = fresh[fresh.label != ""].drop(columns="given").assign(seat=0, round=found.number)
-        return insert(connection, t.votes.insert(), votes)
+        return insert(connection, t.votes, votes)
 
 
 def earlier_votes(found: Round) -> pd.DataFrame:
@@ -109,7 +110,8 @@ def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
         query = sa.select(t.round_items, t.posts.c.key).join(t.posts)
         items = fetch(connection, query.where(t.round_items.c.round_id == row.id))
         items = items.sort_values("place").set_index("post_id")[["key", *ITEM_COLUMNS]]
-        answers = fetch(connection, sa.select(t.round_answers).filter_by(round_id=row.id))
+        given = sa.select(t.round_answers).filter_by(round_id=row.id)
+        answers = fetch(connection, given).sort_values(["post_id", "given"], ignore_index=True)
         for name, own in {"votes": answers.label != "", "skips": answers.label == ""}.items():
             items[name] = answers.post_id[own].value_counts().reindex(items.index, fill_value=0)
         known = row.id, row.number, Settings(**row.settings), row.last_vote_id, row.closed

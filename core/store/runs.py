@@ -1,18 +1,21 @@
 """Runs and their state. A job is a chain of runs that one process executes in order."""
 
+import os
+import platform
 import time
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
+from relook.core.store import locks
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.workspace import Workspace
 
-SILENCE_SECONDS = 30
 INTERRUPTED = (
     "It was interrupted before it finished. Start it again; training goes on from its checkpoint."
 )
@@ -48,6 +51,7 @@ class Run:
     status: str
     stage: str
     error: str
+    worker: str
     settings: dict[str, Any]
     provenance: dict[str, Any] | None
     metrics: dict[str, Any] | None
@@ -56,8 +60,12 @@ class Run:
     cancel_requested: bool
     created_at: float
     started_at: float | None
-    heartbeat_at: float | None
     finished_at: float | None
+
+    @property
+    def notice(self) -> str:
+        """About a fault that the run got over."""
+        return (self.provenance or {}).get("notice", "")
 
 
 def create_job(
@@ -76,6 +84,10 @@ def create_job(
 
 def attach(dataset: Dataset, job_id: int) -> None:
     _update(dataset.workspace, t.runs.c.job_id == job_id, dataset_id=dataset.id)
+
+
+def everything(workspace: Workspace) -> list[Run]:
+    return _select(workspace, sa.true())
 
 
 def of_kind(workspace: Workspace, kind: Kind) -> list[Run]:
@@ -109,15 +121,18 @@ def unclaimed_jobs(workspace: Workspace) -> list[int]:
     return sorted({run.job_id for run in waiting})
 
 
-def claim(workspace: Workspace, job_id: int) -> bool:
-    """Take a job, unless another process has."""
-    return _update(workspace, _unfinished(job_id) & _unclaimed(), heartbeat_at=time.time())
+def abandoned_jobs(workspace: Workspace) -> list[int]:
+    """Those whose supervisor died before it could end them and clear up."""
+    taken = _select(workspace, t.runs.c.status.in_(UNFINISHED))
+    return sorted({run.job_id for run in taken if run.status == Status.FAILED})
 
 
-def beat(workspace: Workspace, job_id: int) -> None:
-    # A very large import can hold the write lock for longer than a writer waits.
-    with suppress(sa.exc.OperationalError):
-        _update(workspace, _unfinished(job_id), heartbeat_at=time.time())
+@contextmanager
+def claiming(workspace: Workspace, job_id: int) -> Iterator[bool]:
+    """Take a job, unless another process has. Its lock shows that this process lives."""
+    worker = f"{platform.node()}:{os.getpid()}"
+    with locks.trying(workspace, f"job-{job_id}") as free:
+        yield free and _update(workspace, _unfinished(job_id) & _unclaimed(), worker=worker)
 
 
 def update(workspace: Workspace, run_id: int, **values: Any) -> None:
@@ -142,7 +157,7 @@ def _unfinished(job_id: int) -> sa.ColumnElement[bool]:
 
 
 def _unclaimed() -> sa.ColumnElement[bool]:
-    return t.runs.c.heartbeat_at.is_(None)
+    return t.runs.c.worker == ""
 
 
 def _update(workspace: Workspace, which: sa.ColumnElement[bool], **values: Any) -> bool:
@@ -151,13 +166,21 @@ def _update(workspace: Workspace, which: sa.ColumnElement[bool], **values: Any) 
 
 
 def _select(workspace: Workspace, which: sa.ColumnElement[bool]) -> list[Run]:
+    """A run whose supervisor has died reads as failed."""
+    found = _stored(workspace, which)
+    taken = {run.job_id for run in found if run.worker and run.status in UNFINISHED}
+    if not (gone := {job for job in taken if not locks.is_held(workspace, f"job-{job}")}):
+        return found
+    # Read again, because a supervisor also lets go when its job has just ended.
+    return [
+        replace(run, status=Status.FAILED, error=INTERRUPTED)
+        if run.job_id in gone and run.status in UNFINISHED
+        else run
+        for run in _stored(workspace, which)
+    ]
+
+
+def _stored(workspace: Workspace, which: sa.ColumnElement[bool]) -> list[Run]:
     with workspace.reading() as connection:
-        rows = connection.execute(sa.select(t.runs).where(which).order_by(t.runs.c.id)).all()
-    return [Run(**row._asdict() | _silence(row)) for row in rows]
-
-
-def _silence(row: sa.Row) -> dict[str, Any]:
-    # Judged on reading and never stored, so a job that slept with its laptop comes back.
-    silent = row.heartbeat_at and time.time() - row.heartbeat_at > SILENCE_SECONDS
-    lost = silent and row.status in UNFINISHED
-    return {"status": Status.FAILED, "error": INTERRUPTED} if lost else {}
+        rows = connection.execute(sa.select(t.runs).where(which).order_by(t.runs.c.id))
+        return [Run(**row._asdict()) for row in rows]

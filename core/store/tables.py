@@ -1,7 +1,9 @@
 """The schema. Text columns hold an empty string, not NULL, where there is no value."""
 
+import json
+from typing import Any
+
 from sqlalchemy import (
-    JSON,
     Boolean,
     Column,
     Float,
@@ -11,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
 )
 
@@ -22,6 +25,18 @@ schema = MetaData(
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     }
 )
+
+
+class Json(TypeDecorator):
+    """As text, since PostgreSQL's own type refuses NaN."""
+
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: Any, dialect: object) -> str:
+        return json.dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: object) -> Any:
+        return value and json.loads(value)
 
 
 def _id() -> Column:
@@ -50,6 +65,9 @@ def _frames(name: str, owner: Column) -> Table:
     )
 
 
+# One row. Its token names the folder that holds this database's files.
+workspace = Table("workspace", schema, Column("token", Text, primary_key=True))
+
 # Times are seconds since 1970, UTC. AUTOINCREMENT keeps a deleted row's id from being reused
 # while a queue, a page or a decision still refers to it.
 datasets = Table(
@@ -57,7 +75,7 @@ datasets = Table(
     schema,
     _id(),
     Column("name", Text, nullable=False, unique=True),
-    Column("labels", JSON, nullable=False),
+    Column("labels", Json, nullable=False),
     # Unlike the id, it differs between workspaces that a browser has met at one address.
     *_texts("token"),
     sqlite_autoincrement=True,
@@ -69,7 +87,7 @@ imports = Table(
     _id(),
     _owner("dataset_id", "datasets", index=True),
     *_texts("digest"),
-    Column("report", JSON, nullable=False),
+    Column("report", Json, nullable=False),
     Column("created_at", Float, nullable=False),
 )
 
@@ -132,8 +150,8 @@ rounds = Table(
     _id(),
     _owner("dataset_id", "datasets"),
     Column("number", Integer, nullable=False),
-    Column("settings", JSON, nullable=False),
-    # Votes with a higher id came after the round was planned.
+    Column("settings", Json, nullable=False),
+    # Its posts' votes with a higher id came after the round was planned.
     Column("last_vote_id", Integer, nullable=False),
     Column("closed", Boolean, nullable=False),
     Column("created_at", Float, nullable=False),
@@ -177,7 +195,7 @@ reviewers = Table(
     "reviewers",
     schema,
     Column("name", Text, primary_key=True),
-    Column("preferences", JSON, nullable=False),
+    Column("preferences", Json, nullable=False),
 )
 
 # Each run clusters anew, so a name hangs on the post that was the anchor.
@@ -206,28 +224,18 @@ runs = Table(
     # The first run of the job that this one belongs to. A job's runs execute in order of id.
     Column("job_id", Integer),
     *_texts("kind", "status", "stage", "error"),
-    Column("settings", JSON, nullable=False),
-    Column("provenance", JSON),
-    Column("metrics", JSON),
+    # The process that took the job; empty while it waits.
+    *_texts("worker"),
+    Column("settings", Json, nullable=False),
+    Column("provenance", Json),
+    Column("metrics", Json),
     Column("progress", Float),
     Column("seconds_left", Float),
     Column("cancel_requested", Boolean, nullable=False, default=False),
     Column("created_at", Float, nullable=False),
     Column("started_at", Float),
-    Column("heartbeat_at", Float),
     Column("finished_at", Float),
     sqlite_autoincrement=True,
-)
-
-signals = Table(
-    "signals",
-    schema,
-    _owner("run_id", "runs", key=True),
-    Column("name", Text, primary_key=True),
-    *_texts("about"),
-    Column("labels", JSON, nullable=False),
-    Column("post_ids", LargeBinary, nullable=False),
-    Column("outputs", LargeBinary, nullable=False),
 )
 
 # A trial's guesses for the test posts of a dataset, which need not be the one it trained on.
@@ -237,13 +245,13 @@ evaluations = Table(
     _owner("run_id", "runs", key=True),
     _owner("dataset_id", "datasets", key=True),
     Column("task", Text, primary_key=True),
-    Column("labels", JSON, nullable=False),
+    Column("labels", Json, nullable=False),
     Column("dev_macro_f1", Float, nullable=False),
     *_texts("details"),
     *(Column(name, LargeBinary, nullable=False) for name in ("post_ids", "truth", "guess")),
 )
 
-# Predictions, clusters, neighbours, queues and coordinates.
+# Signals, predictions, clusters, neighbours, queues and coordinates.
 run_frames = _frames("run_frames", _owner("run_id", "runs", key=True))
 
 # The words of a post that pull a model towards `label`, or towards a split vote.
@@ -254,6 +262,6 @@ highlights = Table(
     Column("post_id", Integer, primary_key=True),
     Column("about", Text, primary_key=True),
     *_texts("label", "source"),
-    Column("spans", JSON, nullable=False),
+    Column("spans", Json, nullable=False),
     sqlite_with_rowid=False,
 )

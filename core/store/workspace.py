@@ -1,9 +1,9 @@
-"""A workspace is a folder with a database, a job queue and model weights."""
+"""A workspace is a database, and a folder for what does not fit in one."""
 
 import hashlib
 import json
 import os
-import sqlite3
+import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,26 +15,43 @@ import pandas as pd
 import platformdirs
 import sqlalchemy as sa
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, StoreError, full_disk_explained
+from relook.core.store import tables as t
+from relook.core.store.engines import create_engine
 from relook.core.store.frames import insert
 
 SCHEMA_VERSION = "0001"
-CHUNK_ROWS = 5_000
+DATABASE = "relook.db"
+CHUNK_ROWS = 2_000
+PAUSE_SECONDS = 0.01
 
 
 class Workspace:
-    def __init__(self, home: Path, url: str) -> None:
+    def __init__(self, home: Path, url: str = "") -> None:
         self.home, self.url = home, url
+        self.engine = create_engine(url or sa.URL.create("sqlite", database=str(home / DATABASE)))
+        self.is_shared = self.engine.dialect.name == "postgresql"  # among machines
         try:
-            # Posts are sensitive, so a new folder is closed to other accounts.
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.engine = _engine(url or sa.URL.create("sqlite", database=str(home / "relook.db")))
-            self._migrate()
-        except (OSError, sa.exc.ArgumentError, sa.exc.DatabaseError) as error:
+            if not self.is_shared:
+                self._make(home)
+            self.token = self._opened_token()
+            if not self.is_shared:
+                self._make(self.files)
+        except OSError as error:
             raise RelookError(
-                f"Cannot open the workspace in {home}: {getattr(error, 'orig', error)}. "
-                "Check RELOOK_HOME and RELOOK_DATABASE_URL."
+                f"Cannot open the workspace in {home}: {error.strerror}. Check RELOOK_HOME."
             ) from error
+        if not self.files.is_dir():
+            raise RelookError(
+                f"RELOOK_HOME is {home}, which is not this database's: it has no folder "
+                f"{self.files.name}. Every machine must mount the same one. If it is lost, create "
+                "that folder; only the trained models are gone."
+            )
+
+    @property
+    def files(self) -> Path:
+        """Named after the database, so that neither is ever paired with a stranger."""
+        return self.home / f"files-{self.token}"
 
     @property
     def environment(self) -> dict[str, str]:
@@ -42,15 +59,15 @@ class Workspace:
         return {**os.environ, "RELOOK_HOME": str(self.home), "RELOOK_DATABASE_URL": self.url}
 
     def model_folder(self, run_id: int) -> Path:
-        return self.home / "models" / str(run_id)
+        return self.files / "models" / str(run_id)
 
     def checkpoint_folder(self, dataset_id: int | None, settings: dict[str, Any]) -> Path:
         """The same for every run with these settings, so that a later one finds it."""
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
-        return self.home / "checkpoints" / f"{dataset_id}-{digest[:16]}"
+        return self.files / "checkpoints" / f"{dataset_id}-{digest[:16]}"
 
     def upload_folder(self, name: str) -> Path:
-        return self.home / "uploads" / name
+        return self.files / "uploads" / name
 
     def log_file(self, name: int | str) -> Path:
         return self.home / "logs" / f"{name}.log"
@@ -58,28 +75,42 @@ class Workspace:
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """A transaction in which every query sees the same state."""
-        with self.engine.begin() as connection:
+        with self.faults_explained(), self.engine.begin() as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        with self.engine.execution_options(writing=True).begin() as connection:
-            yield connection
+        with self.faults_explained(), self.engine.execution_options(writing=True).begin() as own:
+            yield own
 
-    def insert_gently(self, statement: sa.Insert, rows: pd.DataFrame) -> None:
+    @contextmanager
+    def faults_explained(self) -> Iterator[None]:
+        driver_error: type[Exception] = self.engine.dialect.loaded_dbapi.Error
+        try:
+            with full_disk_explained():
+                yield
+        except (sa.exc.DBAPIError, driver_error) as error:
+            # Later lines may quote a row.
+            cause = str(getattr(error, "orig", error)).splitlines()[0].rstrip(".")
+            which = "that RELOOK_DATABASE_URL names" if self.url else self.home / DATABASE
+            raise StoreError(f"Cannot use the database {which}: {cause}.") from error
+
+    def insert_gently(self, table: sa.Table, rows: pd.DataFrame, if_new: bool = False) -> None:
         """Write many rows in short transactions, so that reviewers' decisions get in between."""
         for start in range(0, len(rows), CHUNK_ROWS):
-            if start:
-                time.sleep(0.02)
             with self.writing() as connection:
-                insert(connection, statement, rows.iloc[start : start + CHUNK_ROWS])
+                insert(connection, table, rows.iloc[start : start + CHUNK_ROWS], if_new)
+            time.sleep(PAUSE_SECONDS)
 
-    def _migrate(self) -> None:
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _opened_token(self) -> str:
         with self.reading() as connection:
             if sa.inspect(connection).has_table("alembic_version"):
                 stored = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
                 if stored == SCHEMA_VERSION:
-                    return
+                    return connection.execute(sa.select(t.workspace.c.token)).scalar_one()
                 if stored > SCHEMA_VERSION:
                     raise RelookError(
                         f"A newer Relook wrote the workspace in {self.home}. Upgrade to open it."
@@ -91,6 +122,18 @@ class Workspace:
             settings = config.Config(attributes={"connection": connection})
             settings.set_main_option("script_location", "relook.core.store:migrations")
             command.upgrade(settings, "head")
+            if token := connection.scalar(sa.select(t.workspace.c.token)):
+                return token
+            self.token = secrets.token_hex(6)
+            connection.execute(t.workspace.insert(), {"token": self.token})
+            self._make(self.home, self.files)
+            return self.token
+
+    @staticmethod
+    def _make(*folders: Path) -> None:
+        for folder in folders:
+            # Posts are sensitive, so a new folder is closed to other accounts.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def open_workspace() -> Workspace:
@@ -100,24 +143,3 @@ def open_workspace() -> Workspace:
 
 
 _opened = cache(Workspace)
-
-
-def _engine(url: str | sa.URL) -> sa.Engine:
-    if sa.make_url(url).get_backend_name() != "sqlite":
-        raise RelookError("RELOOK_DATABASE_URL must name a SQLite file, as in sqlite:///my.db.")
-    engine = sa.create_engine(url, connect_args={"timeout": 60, "isolation_level": None})
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -64000"
-        )
-
-    @sa.event.listens_for(engine, "begin")
-    def begin(connection: sa.Connection) -> None:
-        # A transaction that reads first and writes later fails at once beside another writer,
-        # whatever the timeout, unless it takes the write lock up front.
-        writing = connection.get_execution_options().get("writing")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
-
-    return engine

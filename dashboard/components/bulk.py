@@ -44,7 +44,8 @@ def undo_button(dataset: Dataset) -> None:
     if last := decisions.latest(dataset, reviewer):
 
         def undo() -> None:
-            decisions.undo(dataset, reviewer, last.batch)
+            with errors_as_toasts():
+                decisions.undo(dataset, reviewer, last.batch)
 
         words = plain(f"Undo: {deck.last_in_words(last)}")
         st.button(

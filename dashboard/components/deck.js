@@ -8,11 +8,11 @@ const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 // Entries stay in localStorage until the server has them, so that they outlive the tab.
 class Outbox {
-  constructor(datasets) {
+  constructor({ datasets, signedIn }) {
     this.entries = Object.keys(localStorage)
       .filter((key) => key.startsWith(STORED))
       .map((key) => JSON.parse(localStorage[key]))
-      .filter((entry) => datasets.includes(entry.dataset))
+      .filter((entry) => datasets.includes(entry.dataset) && (!signedIn || entry.reviewer === signedIn))
       .sort((a, b) => a.order - b.order);
     this.sentAt = this.order = 0;
   }
@@ -189,7 +189,7 @@ function keyName({ key, code }) {
 
 function start(parentElement, data) {
   const root = parentElement.appendChild(document.createElement("div"));
-  const outbox = new Outbox(data.datasets);
+  const outbox = new Outbox(data);
   const flush = () => outbox.flush(live.send, deck?.current?.post_id, deck && !document.hidden);
   const deck = data.view && new Deck(Object.assign(root, { className: "deck" }), outbox, flush);
   const press = (event) => deck?.press(event);

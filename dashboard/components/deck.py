@@ -3,7 +3,6 @@
 It keeps each decision until the server has acknowledged it, and sends it again until then.
 """
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ import sqlalchemy as sa
 import streamlit as st
 
 from relook.core.choices import Action
-from relook.core.errors import counted
+from relook.core.errors import RelookError, StoreError, counted
 from relook.core.review.evidence import Evidence, gather
 from relook.core.store import datasets, decisions
 from relook.core.store.datasets import Dataset
@@ -21,7 +20,7 @@ from relook.core.store.runs import Run
 from relook.core.store.workspace import open_workspace
 from relook.dashboard import session
 from relook.dashboard.components import item, scripts
-from relook.dashboard.components.text import errors_as_toasts, errors_on_the_page
+from relook.dashboard.components.text import errors_on_the_page, toast
 
 FIELDS = ("implication_id", "label", "text", "note", "queue", "batch", "seen")
 
@@ -72,6 +71,7 @@ def _connect(key: str, view: dict[str, Any] | None) -> None:
     data = {
         "view": view,
         "reviewer": session.reviewer(),
+        "signedIn": session.signed_in(),
         "cookie": session.COOKIE,
         "datasets": [dataset.token for dataset in datasets.all_datasets(open_workspace())],
         **st.session_state.get(f"{key}-receipt", {"answers": None, "saved": []}),
@@ -85,25 +85,32 @@ def _message(key: str) -> dict[str, Any]:
 
 def _receive(key: str) -> None:
     message, saved = _message(key), []
-    by_token = {dataset.token: dataset for dataset in datasets.all_datasets(open_workspace())}
     try:
+        by_token = {dataset.token: dataset for dataset in datasets.all_datasets(open_workspace())}
         for entry in message.get("entries", []):
-            # A refusal is final. Any other fault leaves the entry with the browser.
-            with errors_as_toasts():
+            # Somebody else's entry stays in the browser until they sign in again.
+            if session.signed_in() in ("", entry["reviewer"]):
                 if dataset := by_token.get(entry["dataset"]):
                     _store(dataset, entry)
-            saved.append(entry["batch"])
-    except sa.exc.DatabaseError:
-        logging.exception("A decision was not stored")
+                saved.append(entry["batch"])
+    except StoreError as error:
+        toast(f"{error} Your decisions wait in this browser until they can be stored.")
     st.session_state[f"{key}-receipt"] = {"answers": message.get("id"), "saved": saved}
 
 
 def _store(dataset: Dataset, entry: dict[str, Any]) -> None:
-    if entry["action"] == Action.UNDO:
-        decisions.undo(dataset, entry["reviewer"], entry["undoes"])
-    else:
-        fields = {name: entry[name] for name in FIELDS}
-        decisions.record(dataset, [entry["post_id"]], entry["action"], entry["reviewer"], **fields)
+    """A refusal is final, but a fault of the store leaves the entry with the browser."""
+    reviewer, action = entry["reviewer"], entry["action"]
+    try:
+        if action == Action.UNDO:
+            decisions.undo(dataset, reviewer, entry["undoes"])
+        else:
+            fields = {name: entry[name] for name in FIELDS}
+            decisions.record(dataset, [entry["post_id"]], action, reviewer, **fields)
+    except StoreError:
+        raise
+    except RelookError as error:
+        toast(str(error))
 
 
 def _card(evidence: Evidence, labels: list[str], run: Run | None, queue: str) -> dict[str, Any]:

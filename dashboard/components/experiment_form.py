@@ -5,9 +5,10 @@ from typing import Any
 import streamlit as st
 
 from relook.core.choices import Anchor, Method, RecipeName
-from relook.core.contrastive.settings import METHODS, SETTINGS, comma_separated
+from relook.core.contrastive.settings import METHODS, MODEL_SETTINGS, SETTINGS, comma_separated
 from relook.core.errors import counted
 from relook.core.importing.labels import parse_rules
+from relook.core.models import hub_name
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 from relook.dashboard.components.text import errors_as_toasts
@@ -81,6 +82,7 @@ def _start(dataset: Dataset) -> None:
             for role in ("train_on", "test_on", "borrow")
         }
         values: dict[str, Any] = {name: comma_separated(form[f"x_{name}"]) for name in TYPED}
+        values |= {name: [*map(hub_name, values[name])] for name in MODEL_SETTINGS}
         design = Design(
             form.x_name.strip(),
             methods=form.x_methods,

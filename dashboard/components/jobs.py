@@ -69,6 +69,8 @@ def _live(
         bar.progress(
             current.progress or 0.0, f"**{wording.title(current)}**: {wording.state(current)}"
         )
+        if current.notice:
+            bar.warning(current.notice)
         if later:
             bar.caption("Then: " + ", ".join(map(wording.title, later)))
         arguments = workspace, job_id

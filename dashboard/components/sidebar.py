@@ -31,7 +31,8 @@ def _reviewer() -> None:
     name, chosen = session.reviewer(), session.preferences()
 
     def save(*fields: str) -> None:
-        session.become(name, **{field: st.session_state[f"{field}-{name}"] for field in fields})
+        with errors_as_toasts():
+            session.become(name, **{field: st.session_state[f"{field}-{name}"] for field in fields})
 
     def submit() -> None:
         save("masked_words", "break_minutes")
@@ -44,7 +45,8 @@ def _reviewer() -> None:
         st.html(BLURRED)
     with st.popover(plain(name), icon=":material/person:", width="stretch"):
         form = st.form("reviewer-form", border=False, width=320)
-    form.text_input("Your name", name, key=f"name-{name}", help="It goes on your decisions.")
+    help, fixed = "It goes on your decisions.", bool(session.signed_in())
+    form.text_input("Your name", name, key=f"name-{name}", help=help, disabled=fixed)
     form.text_area(
         "Words to mask",
         chosen.masked_words,

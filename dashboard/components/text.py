@@ -8,7 +8,7 @@ from html import escape
 
 import streamlit as st
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, full_disk_explained
 
 
 def plain(text: str) -> str:
@@ -18,19 +18,25 @@ def plain(text: str) -> str:
     return re.sub(r"(\\[:@]|(?i:www))", "\\1\u2060", escaped)
 
 
+def toast(message: str) -> None:
+    st.toast(plain(message), duration="long")
+
+
 @contextmanager
 def errors_as_toasts() -> Iterator[None]:
     """For a button's callback, which runs before the page does."""
     try:
-        yield
+        with full_disk_explained():
+            yield
     except RelookError as error:
-        st.toast(plain(str(error)), duration="long")
+        toast(str(error))
 
 
 @contextmanager
 def errors_on_the_page() -> Iterator[None]:
     try:
-        yield
+        with full_disk_explained():
+            yield
     except RelookError as error:
         st.error(plain(str(error)))
     except Exception:

@@ -51,8 +51,9 @@ def show() -> None:
         "What", by_title, default=next(iter(by_title)), required=True, label_visibility="collapsed"
     )
     what = by_title[title]
-    some = {Export.RELABEL: found.sent, Export.DECISIONS: found.reviewed}
-    post_ids = some.get(what, found.posts.index)
+    post_ids = found.posts.index
+    if what in (Export.RELABEL, Export.DECISIONS):
+        post_ids = found.sent if what == Export.RELABEL else found.reviewed
     if what == Export.RELABEL and not len(post_ids):
         st.info("Choose *Send for relabelling* in Review, Posts or Map to add posts here.")
         return

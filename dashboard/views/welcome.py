@@ -20,7 +20,9 @@ def show() -> None:
             "- **Take breaks.** Relook reminds you after half an hour, and keeps your place."
         )
         help = "It goes on your decisions. Reviewers with different names get different posts."
-        st.text_input("Your name", getpass.getuser(), key="first_name", help=help)
+        user = session.signed_in()
+        name = user or getpass.getuser()
+        st.text_input("Your name", name, key="first_name", help=help, disabled=bool(user))
         st.checkbox("Start with text blurred", key="first_blur")
         st.form_submit_button("Continue", type="primary", on_click=_enter)
 

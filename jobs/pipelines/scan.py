@@ -34,8 +34,9 @@ def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Si
         run.settings["method"]: run for run in runs.finished(context.dataset, runs.Kind.MODEL)
     }
     groups, post_ids = scoring.examples.groups, scoring.standing.posts.index
+    earlier = scoring.earlier() if models else {}
     for method, model in models.items():
-        signal, metrics = scoring.earlier.get(method), model.metrics or {}
+        signal, metrics = earlier.get(method), model.metrics or {}
         folder = context.workspace.model_folder(model.id)
         if not signal or metrics["labels"] != scoring.standing.labels or not folder.is_dir():
             continue

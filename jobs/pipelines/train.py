@@ -11,7 +11,8 @@ from relook.core.flags.folds import Examples
 from relook.core.standing import Standing
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import pinned
-from relook.jobs.material import borrowed_posts, recipe_of, training_posts
+from relook.jobs.folds import shared_out
+from relook.jobs.material import borrowed_posts, recipe_of, sound_checkpoints, training_posts
 from relook.jobs.plans import chosen_encoder
 from relook.jobs.scoring import Scoring
 
@@ -24,7 +25,7 @@ def run(context: RunContext) -> None:
     tuning = fine_tuning(context, scoring.standing, scoring.examples)
     borrowed = borrowed_posts(context, scoring.examples)
     progress = context.stage(f"Training {FOLDS} models, one for each fold")
-    scoring.publish(*tuning.signals(borrowed, progress))
+    scoring.publish(*shared_out(context, tuning).signals(borrowed, progress))
 
 
 def fine_tuning(context: RunContext, standing: Standing, examples: Examples) -> FineTuning:
@@ -38,5 +39,5 @@ def fine_tuning(context: RunContext, standing: Standing, examples: Examples) -> 
         (standing.posts.split == "dev").to_numpy(),
         recipe,
         _start(pinned(context, recipe.encoder), tuple(standing.labels), recipe),
-        context.checkpoints,
+        sound_checkpoints(context),
     )

@@ -15,12 +15,12 @@ from relook.core.contrastive.trainer import train
 from relook.core.evaluation.material import AGREEMENT, Labelled
 from relook.core.evaluation.metrics import confusion, macro_f1
 from relook.core.experiments.trials import with_best_models
-from relook.core.store import datasets, evaluations, runs
+from relook.core.store import datasets, evaluations, locks, runs
 from relook.core.store.evaluations import Evaluation
 from relook.jobs import sweeps
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import pinned
-from relook.jobs.material import borrowed_posts, recipe_of, training_posts
+from relook.jobs.material import borrowed_posts, recipe_of, sound_checkpoints, training_posts
 
 
 def run(context: RunContext) -> None:
@@ -40,7 +40,7 @@ def run(context: RunContext) -> None:
     start = Encoder.start(pinned(context, recipe.encoder), labels, recipe)
     validation = Posts(standing.posts.text.to_numpy(object), shares)[dev]
     progress = context.stage("Training")
-    encoder, history = train(start, posts, validation, recipe, progress, context.checkpoints)
+    encoder, history = train(start, posts, validation, recipe, progress, sound_checkpoints(context))
     encoder.save(context.workspace.model_folder(context.run.id))
 
     dev_score = max((epoch["macro_f1"] for epoch in history.epochs), default=0.0)
@@ -110,5 +110,6 @@ class Judge:
 def _keep_only_best_models(context: RunContext) -> None:
     """A sweep's models would fill a disk."""
     trials = runs.trials(context.workspace, context.settings["experiment"])
-    for run_id in {run.id for run in trials if run.metrics} - with_best_models(trials):
-        shutil.rmtree(context.workspace.model_folder(run_id), ignore_errors=True)
+    with locks.holding(context.workspace, locks.MODELS):
+        for run_id in {run.id for run in trials if run.metrics} - with_best_models(trials):
+            shutil.rmtree(context.workspace.model_folder(run_id), ignore_errors=True)

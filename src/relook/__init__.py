@@ -32,11 +32,13 @@ if TYPE_CHECKING:
         round_report,
         write_round,
     )
+    from relook.api.upkeep import backup, prune, restore
 
 __all__ = [
     "RelookError",
     "agreement",
     "annotators",
+    "backup",
     "cancel",
     "close_round",
     "clusters",
@@ -57,8 +59,10 @@ __all__ = [
     "open_flags",
     "plan_round",
     "predict",
+    "prune",
     "queue",
     "rename",
+    "restore",
     "round_answers",
     "round_report",
     "run_experiment",
@@ -75,7 +79,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    for part in ("data", "browsing", "reviewing", "models", "rounds") if name in __all__ else ():
+    parts = "data", "browsing", "reviewing", "models", "rounds", "upkeep"
+    for part in parts if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(found := getattr(module, name, None), "__module__", "") == module.__name__:
             return found

@@ -7,11 +7,13 @@ from typing import Any
 import pandas as pd
 
 from relook.api.arguments import as_list, as_texts, find, find_all
+from relook.core.contrastive.settings import MODEL_SETTINGS
 from relook.core.errors import RelookError
 from relook.core.experiments import trials
 from relook.core.experiments.results import Experiment
 from relook.core.importing.files import Source
 from relook.core.intake import read_posts
+from relook.core.models import portable
 from relook.core.store import removal
 from relook.core.store import runs as run_store
 from relook.core.store.datasets import Dataset
@@ -19,7 +21,7 @@ from relook.core.store.workspace import open_workspace
 from relook.jobs import plans, supervisor, trained
 from relook.jobs.experiments import Design, plan_experiment
 from relook.jobs.queue import enqueue
-from relook.jobs.supervisor import Watcher
+from relook.jobs.supervisor import Watcher, unwatched
 
 
 def scan(
@@ -33,7 +35,9 @@ def scan(
 ) -> int:
     """Embed, cluster, rank the queues and lay out the map. Returns the job's id."""
     found = find(dataset)
-    return _start(found, plans.plan_scan(found, depth, encoder, seed), background, watch)
+    return _start(
+        found, plans.plan_scan(found, depth, encoder and portable(encoder), seed), background, watch
+    )
 
 
 def train(
@@ -51,6 +55,7 @@ def train(
     clusters, anchor, sentence_encoder, paraphrases and seed.
     """
     found = find(dataset)
+    settings |= {name: portable(settings[name]) for name in MODEL_SETTINGS if settings.get(name)}
     job_id = plans.plan_training(found, method, find_all(borrow), **settings)
     return _start(found, job_id, background, watch)
 
@@ -95,6 +100,9 @@ def run_experiment(
     `settings` are those of `train`, each as a value or a list. Every combination is tried, or
     Optuna picks `search` of them.
     """
+    for model in MODEL_SETTINGS:
+        if settings.get(model):
+            settings[model] = [*map(portable, as_list(settings[model]))]
     design = Design(
         name,
         find_all(datasets),
@@ -110,7 +118,7 @@ def run_experiment(
         for job_id in jobs:
             enqueue(workspace, job_id)
     else:
-        supervisor.run_all(workspace, jobs, watch or (lambda _: None))
+        supervisor.run_all(workspace, jobs, watch or unwatched)
     return jobs
 
 
@@ -131,7 +139,7 @@ def delete_experiment(name: str, *, unfinished: bool = False) -> None:
 def runs(dataset: str) -> pd.DataFrame:
     """Every run with its job, status, settings, provenance and metrics, oldest first."""
     columns = ["id", "job_id", "kind", "status", "stage", "progress", "seconds_left", "error"]
-    columns += ["started_at", "finished_at", "settings", "provenance", "metrics"]
+    columns += ["started_at", "finished_at", "worker", "settings", "provenance", "metrics"]
     table = pd.DataFrame(map(vars, run_store.of_dataset(find(dataset))), columns=columns)
     return table.astype({"progress": float, "seconds_left": float})
 
@@ -148,5 +156,5 @@ def _start(dataset: Dataset, job_id: int, background: bool, watch: Watcher | Non
     if background:
         enqueue(dataset.workspace, job_id)
     else:
-        supervisor.run_and_wait(dataset.workspace, job_id, watch or (lambda _: None))
+        supervisor.run_and_wait(dataset.workspace, job_id, watch or unwatched)
     return job_id

@@ -4,9 +4,9 @@ import sys
 
 import typer
 
-from relook.cli import data, experiments, jobs, results, rounds, serving
+from relook.cli import data, experiments, jobs, results, rounds, serving, upkeep
 from relook.cli.terminal import say
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, full_disk_explained
 
 app = typer.Typer(
     help="Find wrong labels, disagreement and bad implications in subjective text datasets.",
@@ -15,13 +15,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (serving, data, jobs, results, rounds, experiments):
+for commands in (serving, data, jobs, results, rounds, experiments, upkeep):
     app.add_typer(commands.app)
 
 
 def main() -> None:
     try:
-        app()
+        with full_disk_explained():
+            app()
     except RelookError as error:
         say(f"Error: {error}")
         sys.exit(1)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from relook.core.choices import Format, choose
-from relook.core.errors import RelookError, counted
+from relook.core.errors import counted
+from relook.core.files import save
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,13 +49,6 @@ def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> Non
     say(f"Wrote {counted(len(table), 'row')} to {out}.")
 
 
-def save(content: bytes, out: Path) -> None:
-    try:
-        out.write_bytes(content)
-    except OSError as error:
-        raise RelookError(f"Cannot write {out}: {error.strerror}.") from error
-
-
 @contextmanager
 def spinner() -> Iterator[Callable[[str], None]]:
     """For work whose stages have no known length."""
@@ -90,6 +84,9 @@ def progress_bars() -> Iterator[Callable[[list["Run"]], None]]:
             if run.id not in tasks:
                 tasks[run.id] = bars.add_task(title, total=1, state=state)
             bars.update(tasks[run.id], completed=share, state=state)
+            if run.notice and (run.id, run.notice) not in said:
+                said.add((run.id, run.notice))
+                say(run.notice)
             step = run.id, run.status, run.stage, int(share * 4)
             if bars.disable and run.stage and step not in said:
                 said.add(step)

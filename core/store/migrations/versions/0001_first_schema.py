@@ -12,7 +12,7 @@ def upgrade() -> None:
         "datasets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("labels", sa.Text(), nullable=False),
         sa.Column("token", sa.Text(), server_default="", nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_datasets")),
         sa.UniqueConstraint("name", name=op.f("uq_datasets_name")),
@@ -28,15 +28,20 @@ def upgrade() -> None:
     op.create_table(
         "reviewers",
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("preferences", sa.JSON(), nullable=False),
+        sa.Column("preferences", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_reviewers")),
+    )
+    op.create_table(
+        "workspace",
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("token", name=op.f("pk_workspace")),
     )
     op.create_table(
         "imports",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("dataset_id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.Text(), server_default="", nullable=False),
-        sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("report", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.ForeignKeyConstraint(
             ["dataset_id"], ["datasets.id"], name=op.f("fk_imports_dataset_id"), ondelete="CASCADE"
@@ -65,7 +70,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("dataset_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
         sa.Column("last_vote_id", sa.Integer(), nullable=False),
         sa.Column("closed", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
@@ -84,15 +89,15 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), server_default="", nullable=False),
         sa.Column("stage", sa.Text(), server_default="", nullable=False),
         sa.Column("error", sa.Text(), server_default="", nullable=False),
-        sa.Column("settings", sa.JSON(), nullable=False),
-        sa.Column("provenance", sa.JSON(), nullable=True),
-        sa.Column("metrics", sa.JSON(), nullable=True),
+        sa.Column("worker", sa.Text(), server_default="", nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("provenance", sa.Text(), nullable=True),
+        sa.Column("metrics", sa.Text(), nullable=True),
         sa.Column("progress", sa.Float(), nullable=True),
         sa.Column("seconds_left", sa.Float(), nullable=True),
         sa.Column("cancel_requested", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.Column("started_at", sa.Float(), nullable=True),
-        sa.Column("heartbeat_at", sa.Float(), nullable=True),
         sa.Column("finished_at", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(
             ["dataset_id"], ["datasets.id"], name=op.f("fk_runs_dataset_id"), ondelete="CASCADE"
@@ -122,7 +127,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.Integer(), nullable=False),
         sa.Column("dataset_id", sa.Integer(), nullable=False),
         sa.Column("task", sa.Text(), nullable=False),
-        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("labels", sa.Text(), nullable=False),
         sa.Column("dev_macro_f1", sa.Float(), nullable=False),
         sa.Column("details", sa.Text(), server_default="", nullable=False),
         sa.Column("post_ids", sa.LargeBinary(), nullable=False),
@@ -146,7 +151,7 @@ def upgrade() -> None:
         sa.Column("about", sa.Text(), nullable=False),
         sa.Column("label", sa.Text(), server_default="", nullable=False),
         sa.Column("source", sa.Text(), server_default="", nullable=False),
-        sa.Column("spans", sa.JSON(), nullable=False),
+        sa.Column("spans", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["run_id"], ["runs.id"], name=op.f("fk_highlights_run_id"), ondelete="CASCADE"
         ),
@@ -239,19 +244,6 @@ def upgrade() -> None:
             ["run_id"], ["runs.id"], name=op.f("fk_run_frames_run_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("run_id", "name", "part", name=op.f("pk_run_frames")),
-    )
-    op.create_table(
-        "signals",
-        sa.Column("run_id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("about", sa.Text(), server_default="", nullable=False),
-        sa.Column("labels", sa.JSON(), nullable=False),
-        sa.Column("post_ids", sa.LargeBinary(), nullable=False),
-        sa.Column("outputs", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["run_id"], ["runs.id"], name=op.f("fk_signals_run_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("run_id", "name", name=op.f("pk_signals")),
     )
     op.create_table(
         "votes",

@@ -1,0 +1,63 @@
+"""The check on every request and every message, before Streamlit sees it.
+
+It is not left to the pages, because downloads and uploads do not pass through them.
+"""
+
+from dataclasses import dataclass
+from urllib.parse import quote, urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from relook.core.errors import RelookError
+from relook.dashboard.access import LOOPBACK, Access
+
+SIGNED_IN = "x-relook-signed-in"  # set here alone: whatever a visitor sends in it is replaced
+FORBIDDEN = 1008
+
+
+@dataclass(frozen=True)
+class Gate:
+    app: ASGIApp
+    access: Access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self.app(scope, receive, send)
+        headers, peer = Headers(raw=list(scope["headers"])), scope["client"][0]
+        name, refusal = self._admit(headers, peer)
+        if refusal and scope["type"] == "http":
+            return await PlainTextResponse(refusal, 403)(scope, receive, send)
+        if refusal:
+            return await send({"type": "websocket.close", "code": FORBIDDEN})
+        MutableHeaders(scope=scope)[SIGNED_IN] = quote(name)
+
+        async def while_admitted() -> Message:
+            message = await receive()
+            if message["type"] == "websocket.receive" and self._admit(headers, peer)[1]:
+                await send({"type": "websocket.close", "code": FORBIDDEN})
+                return {"type": "websocket.disconnect", "code": FORBIDDEN}
+            return message
+
+        await self.app(scope, while_admitted, send)
+
+    def _admit(self, headers: Headers, peer: str) -> tuple[str, str]:
+        """The signed-in name, if there is sign-in, or else why the visitor is refused."""
+        access, host = self.access, urlsplit(f"//{headers.get('host', '')}")
+        # Another site's script would otherwise borrow a reviewer's browser.
+        if "origin" in headers and urlsplit(headers["origin"]).netloc != host.netloc:
+            return "", "This request comes from another site, or the proxy changed its Host header."
+        if not access.user_header:
+            forwarded = "x-forwarded-for" in headers or "forwarded" in headers
+            if forwarded or host.hostname not in (*LOOPBACK, "localhost"):
+                return "", "Relook has no sign-in here, so it serves its own machine alone."
+            return "", ""
+        given = headers.getlist(access.user_header) if access.is_proxy(peer) else []
+        if len(given) != 1:
+            return "", "Sign in first, at the address that your team uses for Relook."
+        try:
+            name = access.allowed().get(given[0].encode("latin-1").decode().strip().lower())
+        except (RelookError, UnicodeError):
+            name = None
+        return (name, "") if name else ("", "You are not on this Relook's list of users.")

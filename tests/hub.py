@@ -1,0 +1,50 @@
+"""A stand-in for Hugging Face, which can be cut off and counts what it is asked."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+COMMIT = "0123456789" * 4
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self, folders, cache):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.folders, self.asked, self.withheld = folders, [], ()
+        self.variables = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
+            "HF_HUB_CACHE": str(cache),
+            "HF_HUB_OFFLINE": "0",
+            "HF_TOKEN": "none",
+        }
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def server_close(self):
+        self.shutdown()
+        super().server_close()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.asked.append(self.path)
+        repo, _, rest = self.path[1:].partition("/resolve/")
+        name, folder = rest.partition("/")[2], self.server.folders.get(repo)
+        found = folder and (folder / name).is_file()
+        content = (folder / name).read_bytes() if found else b""
+        if self.path.endswith(self.server.withheld):
+            self.send_response(403)
+        else:
+            self.send_response(200 if found else 404)
+            self.send_header("X-Repo-Commit", COMMIT)
+            self.send_header("ETag", hashlib.sha256(content).hexdigest())
+            if not found:
+                self.send_header("X-Error-Code", "EntryNotFound")
+        self.send_header("Content-Length", len(content))
+        self.end_headers()
+        return content
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *arguments):
+        pass
