@@ -24,8 +24,8 @@ def chromium():
         yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
 
 
-def new_page(browser):
-    page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+def new_page(browser, **options):
+    page = browser.new_context(viewport={"width": 1366, "height": 768}, **options).new_page()
     page.set_default_timeout(30_000)
     return page
 
@@ -92,3 +92,9 @@ def lasso(page, corners):
         if step == 0:
             page.mouse.down()
     page.mouse.up()
+
+
+def download(page, click):
+    with page.expect_download() as started:
+        click()
+    return started.value

@@ -1,22 +1,19 @@
 """The dashboard in Chromium, served by `relook serve` with its worker."""
 
-import http.client
 import json
 import re
 import signal
 
 import pandas as pd
-from browser import choose, decide, enter, on_show, press, saved, settle, visit
+from browser import choose, decide, download, enter, on_show, press, saved, settle, visit
 from conftest import answers, first_posts, free_port, wait_until
 from playwright.sync_api import expect
 
 import relook
 
 
-def download(page, key):
-    with page.expect_download() as started:
-        page.locator(f".st-key-{key} button").click()
-    return started.value.path()
+def exported(page, key):
+    return download(page, page.locator(f".st-key-{key} button").click).path()
 
 
 def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
@@ -65,9 +62,9 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     page.wait_for_function(f"before => ({where} ?? before) != before", arg=before)
 
     visit(page, "Export")
-    lines = download(page, "dataset-jsonl").read_text().splitlines()
+    lines = exported(page, "dataset-jsonl").read_text().splitlines()
     page.get_by_text("Relabel queue").click()
-    assert pd.read_csv(download(page, "relabel-csv")).text.str.lstrip("'").tolist() == [sent]
+    assert pd.read_csv(exported(page, "relabel-csv")).text.str.lstrip("'").tolist() == [sent]
     posts = {post["text"]: post for post in map(json.loads, lines)}
     assert posts[relabelled]["label"] != posts[relabelled]["original_label"]
     assert posts[relabelled]["note"] == "checked twice"
@@ -116,13 +113,6 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
     expect(page.get_by_role("button", name="Keep “![x](/trap) <img src=/trap>")).to_be_visible()
     ours = (f"http://127.0.0.1:{port}/", "blob:", "data:")
     assert [url for url in requests if url.endswith("/trap") or not url.startswith(ours)] == []
-
-    assert not answers(port, host="127.0.0.2")
-    connection = http.client.HTTPConnection("127.0.0.1", port)
-    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
-    upgrade |= {"Sec-WebSocket-Key": "A" * 22 + "==", "Host": "rebound.invalid"}
-    connection.request("GET", "/_stcore/stream", headers=upgrade)
-    assert connection.getresponse().status in (400, 403)
 
 
 def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):

@@ -53,8 +53,19 @@ def test_decisions_outlast_a_slow_server_a_dead_one_and_a_reload(page, serve, sc
     server, port = serve()
     begin(page, port)
     with workspace.writing():  # as a long import would
-        shown = [decide(page, "x") for _ in range(4)]
-        expect(page.get_by_text("4 waiting in this browser")).to_be_visible()
+        shown = [decide(page, "x") for _ in range(3)]
+        expect(page.get_by_text("3 waiting in this browser")).to_be_visible()
+    saved(page)
+
+    with workspace.writing() as connection:
+        refuse = "SELECT RAISE(ABORT, 'database or disk is full')"
+        connection.exec_driver_sql(
+            f"CREATE TRIGGER fault BEFORE INSERT ON decisions BEGIN {refuse}; END"
+        )
+    shown.append(decide(page, "x"))
+    expect(page.get_by_text("The disk is full").first).to_be_visible()
+    with workspace.writing() as connection:
+        connection.exec_driver_sql("DROP TRIGGER fault")
     saved(page)
 
     server.kill()

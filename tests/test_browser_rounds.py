@@ -1,16 +1,10 @@
 """A relabel round and the annotators' page in Chromium."""
 
 import pandas as pd
-from browser import choose, enter, press, visit
+from browser import choose, download, enter, press, visit
 from playwright.sync_api import expect
 
 import relook
-
-
-def download(page, name):
-    with page.expect_download() as started:
-        press(page, name)
-    return started.value.path()
 
 
 def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
@@ -20,7 +14,9 @@ def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     expect(page.get_by_text("120 votes on")).to_be_visible()
     assert relook.list_rounds("s").empty
     press(page, "Start this round")
-    sent = pd.read_csv(download(page, "round-1.csv"), dtype={"post_id": str})
+    sent = pd.read_csv(
+        download(page, lambda: press(page, "round-1.csv")).path(), dtype={"post_id": str}
+    )
     rows = sent.loc[sent.index.repeat(sent.votes_wanted), ["post_id"]]
     rows = rows.assign(annotator=rows.groupby("post_id").cumcount(), label="hostile")
     rows.to_csv(tmp_path / "answers.csv", index=False)
@@ -31,7 +27,7 @@ def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     expect(page.get_by_text("Round 1: 120 new votes")).to_be_visible()
     changed = f"{(relook.round_report('s').changes.before != '').sum()} labels changed"
     expect(page.get_by_text(changed)).to_be_visible()
-    assert changed in download(page, "Download the report").read_text()
+    assert changed in download(page, lambda: press(page, "Download the report")).path().read_text()
 
     visit(page, "Annotators")
     expect(page.get_by_text(f"{relook.agreement('s'):.2f}")).to_be_visible()
