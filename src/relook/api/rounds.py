@@ -15,8 +15,9 @@ from relook.core.errors import RelookError
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
 from relook.core.rounds import sending, writers
-from relook.core.rounds.answers import Receipt, overview, take_answers
+from relook.core.rounds.answers import take_answers
 from relook.core.rounds.planning import Plan
+from relook.core.rounds.receipt import Receipt, overview
 from relook.core.rounds.report import Report, report
 from relook.core.rounds.settings import Settings
 from relook.core.store import rounds as round_store

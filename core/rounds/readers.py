@@ -1,0 +1,64 @@
+"""The files that come back from annotators, as one table of answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from relook.core.errors import RelookError, listed
+from relook.core.importing.files import Source
+from relook.core.importing.labels import one_spelling
+from relook.core.importing.opening import Opened, open_sources, settle
+from relook.core.importing.options import Options
+from relook.core.importing.pile import Pile
+from relook.core.importing.report import Report
+
+WRITTEN = ("answer.implication", "Answer.implication", "user_input")
+
+
+def read_answers(
+    sources: Sequence[Source], options: Options, labels: list[str], sent: set[str]
+) -> pd.DataFrame:
+    """id, given (the annotator), label, implication and void, for each vote or empty row."""
+    opened = [_without(sent, one) for one in open_sources(sources, options)]
+    opened = [one for one in opened if one.table.sheet != "Labels"]
+    if all("post_id" in one.table.cells for one in opened):
+        options = replace(options, columns={"id": "post_id"} | options.columns)
+    report = Report()
+    pile = Pile.of(settle(opened, options, True, report), options, report)
+    rows = pile.rows[["id", "file"]].join(pile.votes[["annotator", "label"]])
+    named = pd.concat([sheet.names("annotator") for sheet in pile.sheets])
+    rows = rows.assign(given=rows.annotator.fillna(named), label=rows.label.fillna(""))
+    for number, sheet in enumerate(pile.sheets):
+        if options.annotator_per_file or sheet.layout.annotator_per_file:
+            theirs = (rows.file == number) & (rows.given == "") & (rows.label != "")
+            if theirs.any() and [other.stem for other in pile.sheets].count(sheet.stem) > 1:
+                raise RelookError(
+                    f"Several files are named {sheet.stem!r}. Name each after its annotator."
+                )
+            rows["given"] = rows.given.mask(theirs, sheet.stem)
+        if not (sheet.columns["label"] or sheet.columns["votes"] or sheet.layout.is_tool):
+            raise RelookError(f"{sheet.table.title} has no labels. Name them with --label COL.")
+    voted = rows.label != ""
+    if (rows.given[voted] == "").any():
+        raise RelookError(
+            "Some answers name no annotator, so a second import could not tell them from new ones. "
+            "Fill in an `annotator` column, or pass --annotator COL or --annotator-per-file."
+        )
+    rows["label"] = one_spelling(rows.label, labels)
+    if strange := sorted(set(rows.label[voted]) - set(labels)):
+        raise RelookError(
+            f"The answers have the label {listed(strange)}, but the dataset has {listed(labels)}. "
+            "Rename it with --map FROM=TO; an empty TO makes it a skip."
+        )
+    void = [row for sheet in pile.sheets for row in sheet.void_rows]
+    written = pile.implications.text[~pile.implications.index.duplicated()]
+    rows = rows.assign(void=rows.index.isin(void), implication=written.reindex(rows.index).array)
+    return rows[rows.id != ""].reset_index(drop=True)
+
+
+def _without(sent: set[str], one: Opened) -> Opened:
+    """A tool or a spreadsheet may have changed the text, and what went out is no answer."""
+    cells = one.table.cells.drop(columns=list(sent), errors="ignore")
+    cells = cells.rename(columns=dict.fromkeys(WRITTEN, "implication"))
+    return replace(one, table=replace(one.table, cells=cells))
