@@ -28,11 +28,14 @@ def take_answers(
     same_as: Mapping[str, str] | None = None,
 ) -> Receipt:
     """`same_as` says which of the files' annotators the dataset knows already, and by what name."""
-    named, every = rounds.find(dataset, number), rounds.all_rounds(dataset)
+    every = rounds.all_rounds(dataset)
+    # Where none fits, `find` raises with the reason.
+    meant = [one for one in every if number in (None, one.number)] or [rounds.find(dataset, number)]
     sent = {*OURS, *(name for one in every for name in one.settings.columns)}
     rows = read_answers(sources, options, catalogue(dataset).labels, sent)
-    found = named if number else _round_of(rows, every)
-    rows = rows.assign(post_id=_post_ids(rows.id, found))
+    matched = {one.number: _matched(rows, one) for one in meant}
+    found = _round_of(meant, matched)
+    rows = matched[found.number]
     unknown, rows = rows.id[rows.post_id.isna()].unique().tolist(), rows.dropna(subset="post_id")
     if rows.empty:
         raise RelookError(
@@ -49,32 +52,34 @@ def take_answers(
     new_votes = rounds.add_answers(found, answers, _digest(answers.to_csv(index=False)))
     _rewrite_implications(found, rows)
     receipt = Receipt.of(rounds.find(dataset, found.number), new_votes, unknown)
-    return replace(receipt, replaced=new_votes - (receipt.votes - Receipt.of(found).votes))
+    return replace(receipt, replaced=new_votes - (receipt.votes - int(found.items.votes.sum())))
 
 
-def _post_ids(ids: pd.Series, found: Round) -> pd.Series:
-    """Also where a spreadsheet has dropped an id's leading zeros or kept its apostrophe."""
+def _matched(rows: pd.DataFrame, found: Round) -> pd.DataFrame:
+    """With post_id, also where a spreadsheet has dropped leading zeros or kept an apostrophe."""
 
     def loose(keys: pd.Series) -> pd.Series:
         return keys.str.lstrip("'").map(label_key)
 
-    keys = found.items.key
+    keys, ids = found.items.key, rows.id.drop_duplicates()
     exact, near = pd.Series(keys.index, keys), pd.Series(keys.index, loose(keys))
     matched = ids.map(exact)
     guessed = loose(ids[matched.isna()]).map(near[~near.index.duplicated(keep=False)]).dropna()
     # The id of another post is never a slip.
     real = datasets.known_keys(found.dataset, ids[guessed.index])
-    return matched.fillna(guessed[~ids[guessed.index].isin(real)])
+    matched = matched.fillna(guessed[~ids[guessed.index].isin(real)])
+    return rows.assign(post_id=rows.id.map(matched.set_axis(ids)))
 
 
-def _round_of(rows: pd.DataFrame, every: list[Round]) -> Round:
-    """The one that most of the ids fit."""
-    fits = {one.number: rows.id[_post_ids(rows.id, one).notna()].nunique() for one in every}
-    *earlier, latest = (one for one in every if fits[one.number] == max(fits.values()))
-    for one in reversed([*earlier, latest]):
-        if _stored(one, rows).all():
+def _round_of(meant: list[Round], matched: dict[int, pd.DataFrame]) -> Round:
+    """The one that most of the ids fit. `matched` holds the rows for each round's number."""
+    fits = {number: rows.id[rows.post_id.notna()].nunique() for number, rows in matched.items()}
+    *earlier, latest = best = [one for one in meant if fits[one.number] == max(fits.values())]
+    stored = {one.number: _stored(one, matched[one.number]) for one in best}
+    for one in reversed(best):
+        if stored[one.number].all():
             return one
-    if rivals := [one.number for one in earlier if _stored(one, rows).any()]:
+    if rivals := [one.number for one in earlier if stored[one.number].any()]:
         raise RelookError(
             f"These posts are in round {latest.number}, but round {rivals[-1]} has some of these "
             "very answers. Say which is meant with --round N."
@@ -83,9 +88,9 @@ def _round_of(rows: pd.DataFrame, every: list[Round]) -> Round:
 
 
 def _stored(found: Round, rows: pd.DataFrame) -> pd.Series:
-    votes = rows.assign(post_id=_post_ids(rows.id, found))[rows.label != ""]
-    votes = votes.dropna(subset="post_id")[["post_id", "given", "label"]].astype({"post_id": int})
-    return votes.merge(found.answers, "left").annotator.notna()
+    """Whether the round has each of these votes already."""
+    votes = rows[(rows.label != "") & rows.post_id.notna()].astype({"post_id": int})
+    return votes[["post_id", "given", "label"]].merge(found.answers, "left").annotator.notna()
 
 
 def _names(found: Round, given: Sequence[str], same_as: Mapping[str, str]) -> dict[str, str]:
