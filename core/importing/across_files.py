@@ -33,34 +33,16 @@ def name_annotators(
     files = [
         number
         for number, sheet in enumerate(pile.sheets)
-        if options.annotator_per_file
-        or sheet.layout.annotator_per_file
-        or sheet.stem in existing.annotators
+        if sheet.is_one_annotators(options) or sheet.stem in existing.annotators
     ]
     if parallel and not files and len(named):
-        summary = lone & votes.content.isin(named.content)
-        pile.extra["given_label"] = votes.label[summary]
-        pile.note(votes.index[summary], "label kept as metadata, as another file has the votes")
-        pile.votes = votes[~summary]
-        return
+        return _keep_as_metadata(pile, lone & votes.content.isin(named.content))
     if parallel and _are_different_opinions(votes[lone]):
         files = one_label
-
-    stems = [sheet.stem for sheet in pile.sheets]
-    if len(set(stems)) < len(stems):
-        stems = [f"{sheet.table.title} ({n})" for n, sheet in enumerate(pile.sheets, 1)]
-    if (theirs := lone & votes.file.isin(files)).any():
-        votes["annotator"] = votes.annotator.mask(theirs, votes.file.map(dict(enumerate(stems))))
-        names = listed(votes.annotator[theirs].unique())
-        pile.report.remarks.append(f"Each file is taken as one annotator's: {names}.")
-    returning = votes[lone & ~theirs & votes.content.isin(existing.texts.index)]
-    all_named = existing.annotators and "" not in existing.annotators
-    if len(returning) and all_named and "annotator" not in options.columns:
-        raise RelookError(
-            f"{pile.sheets[returning.file.iloc[0]].table.title} labels posts that already have "
-            "votes by named annotators, but names nobody. Say whose votes these are with "
-            "--annotator COL or --annotator-per-file, or add them unnamed with --annotator none."
-        )
+    theirs = lone & votes.file.isin(files)
+    _name_after_files(pile, theirs)
+    if "annotator" not in options.columns:
+        _refuse_unnamed_among_named(pile, votes[lone & ~theirs], existing)
 
 
 def take_splits_from_names(pile: Pile) -> None:
@@ -68,6 +50,35 @@ def take_splits_from_names(pile: Pile) -> None:
     if splits := _splits(pile):
         pile.rows["split"] = pile.rows.file.map(dict(enumerate(splits))).astype("str")
         pile.report.remarks.append("Each post's split is taken from its file's name.")
+
+
+def _keep_as_metadata(pile: Pile, summary: pd.Series) -> None:
+    """A lone label beside another file's named votes only sums them up."""
+    pile.extra["given_label"] = pile.votes.label[summary]
+    pile.note(pile.votes.index[summary], "label kept as metadata, as another file has the votes")
+    pile.votes = pile.votes[~summary]
+
+
+def _name_after_files(pile: Pile, theirs: pd.Series) -> None:
+    if not theirs.any():
+        return
+    votes, stems = pile.votes, [sheet.stem for sheet in pile.sheets]
+    if len(set(stems)) < len(stems):
+        stems = [f"{sheet.table.title} ({n})" for n, sheet in enumerate(pile.sheets, 1)]
+    votes["annotator"] = votes.annotator.mask(theirs, votes.file.map(dict(enumerate(stems))))
+    names = listed(votes.annotator[theirs].unique())
+    pile.report.remarks.append(f"Each file is taken as one annotator's: {names}.")
+
+
+def _refuse_unnamed_among_named(pile: Pile, unnamed: pd.DataFrame, existing: Existing) -> None:
+    if not existing.annotators or "" in existing.annotators:
+        return
+    if len(returning := unnamed[unnamed.content.isin(existing.texts.index)]):
+        raise RelookError(
+            f"{pile.sheets[returning.file.iloc[0]].table.title} labels posts that already have "
+            "votes by named annotators, but names nobody. Say whose votes these are with "
+            "--annotator COL or --annotator-per-file, or add them unnamed with --annotator none."
+        )
 
 
 def _splits(pile: Pile) -> list[str]:

@@ -13,7 +13,7 @@ from relook.core.importing import limits
 from relook.core.importing.cells import ABSENT, exploded, items, key
 from relook.core.importing.columns import Columns
 from relook.core.importing.layouts import Layout
-from relook.core.importing.options import LABEL_ROLES
+from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.report import Report
 from relook.core.importing.table import Table
 
@@ -69,6 +69,9 @@ class Sheet:
                 void |= marks.isin([mark for mark in marks.unique() if re.fullmatch(pattern, mark)])
         self.note(void.index[void], "no vote, as the work was skipped, cancelled or rejected")
         return void.index[void]
+
+    def is_one_annotators(self, options: Options) -> bool:
+        return options.annotator_per_file or self.layout.annotator_per_file
 
     def place(self, row: int) -> str:
         return self.table.place(self.lines[row])

@@ -30,7 +30,7 @@ def read_answers(
     named = pd.concat([sheet.names("annotator") for sheet in pile.sheets])
     rows = rows.assign(given=rows.annotator.fillna(named), label=rows.label.fillna(""))
     for number, sheet in enumerate(pile.sheets):
-        if options.annotator_per_file or sheet.layout.annotator_per_file:
+        if sheet.is_one_annotators(options):
             theirs = (rows.file == number) & (rows.given == "") & (rows.label != "")
             if theirs.any() and [other.stem for other in pile.sheets].count(sheet.stem) > 1:
                 raise RelookError(
