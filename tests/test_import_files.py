@@ -154,6 +154,37 @@ def test_several_sheets_of_posts_have_to_be_chosen_among(save):
     assert len(ballots()) == len(ROWS)
 
 
+GUIDE = [["Guide"], ["Be fair"]]
+
+
+def test_each_workbook_has_its_own_sheet_chosen(save):
+    posts = [["id", "text"], [1, "one"]], [["id", "text"], [2, "two"]]
+    votes = [["id", "annotator", "label"], [1, "ann", "ok"], [2, "ann", "hate"]]
+    files = [
+        save("a.xlsx", workbook(Sheet1=posts[0], Sheet2=GUIDE)),
+        save("b.xlsx", workbook(Sheet1=GUIDE, Sheet2=posts[1])),
+        save("c.xlsx", workbook(Votes=votes, Sheet1=GUIDE)),
+    ]
+    assert "b.xlsx, sheet Sheet1 was left out" in str(relook.import_data(files, "d"))
+    assert ballots() == [("one", "ann", "ok"), ("two", "ann", "hate")]
+
+
+def test_a_workbooks_only_sheet_of_posts_goes_by_the_files_name(save):
+    def book(name, text, sheet="Data"):
+        return save(name, workbook(**{sheet: [["text", "label"], [text, "ok"]]}, Guide=GUIDE))
+
+    for name in ("ann.xlsx", "bob.xlsx"):
+        relook.import_data(book(name, "one"), "d", annotator_per_file=True)
+    assert ballots() == [("one", "ann", "ok"), ("one", "bob", "ok")]
+    relook.import_data([book("train.xlsx", "one"), book("x.xlsx", "two", "Test")], "splits")
+    assert stored("splits").posts.split.tolist() == ["train", "test"]
+
+
+def test_a_numbered_column_name_is_never_taken_twice(save):
+    relook.import_data(save("x.csv", "text,note (4),note,note\none,a,b,c"), "d", label="none")
+    assert sorted(json.loads(stored().posts.metadata.iloc[0]).values()) == ["a", "b", "c"]
+
+
 REFUSED = {
     "mixed.csv": (
         ("text,label\n" + "it’s 😀,ok\n" * 9).encode() + b"caf\xe9,ok",

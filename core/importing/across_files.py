@@ -6,7 +6,6 @@ from relook.core.corpus import Existing
 from relook.core.errors import RelookError, listed
 from relook.core.importing.options import Options
 from relook.core.importing.pile import Pile
-from relook.core.importing.sheet import split_in
 
 COPY_FROM = 20  # shared posts, all labelled alike, before a file counts as a copy of another
 
@@ -82,7 +81,7 @@ def _refuse_unnamed_among_named(pile: Pile, unnamed: pd.DataFrame, existing: Exi
 
 
 def _splits(pile: Pile) -> list[str]:
-    splits = ["" if sheet.columns["split"] else split_in(sheet.stem) for sheet in pile.sheets]
+    splits = ["" if sheet.columns["split"] else sheet.split_in_name for sheet in pile.sheets]
     return splits if len(set(splits)) > 1 and all(splits) else []
 
 

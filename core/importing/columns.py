@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from relook.core.errors import listed
 from relook.core.importing.cells import key
-from relook.core.importing.options import LIST_ROLES, ROLES, Options
+from relook.core.importing.options import LABEL_ROLES, LIST_ROLES, ROLES, Options
 from relook.core.importing.table import Table
 
 # As keys. A column named after the role itself outranks the rest.
@@ -41,6 +41,10 @@ class Columns:
     def free(self) -> list[str]:
         taken = {name for names in self.roles.values() for name in names}
         return [name for name in self.table.cells.columns if name not in taken]
+
+    @property
+    def of_labels(self) -> list[str]:
+        return [name for role in LABEL_ROLES for name in self[role]]
 
     def named(self, *patterns: str) -> list[str]:
         return [name for name in self.free if re.fullmatch("|".join(patterns), key(name))]

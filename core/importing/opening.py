@@ -62,29 +62,35 @@ def settle(opened: list[Opened], options: Options, adding: bool, report: Report)
 
 def _chosen_sheets(opened: list[Opened], options: Options, report: Report) -> list[Opened]:
     """A workbook's other sheets may be more data, but as often they are a codebook or a copy."""
-    sheets = [one for one in opened if one.table.sheet]
-    names = list(dict.fromkeys(one.table.sheet for one in sheets))
+    names = list(dict.fromkeys(one.table.sheet for one in opened if one.table.sheet))
     if unknown := set(options.sheets) - set(names):
         raise RelookError(
             f"There is no sheet {listed(unknown)} to choose among {listed(names) or 'none'}."
         )
-    wanted = list(options.sheets)
-    if not wanted:
-        with_posts = [
-            one.table for one in sheets if propose(one.table, one.layout, options)["text"]
-        ]
-        for book, tables in groupby(with_posts, lambda table: table.name):
-            titles = [table.sheet for table in tables]
-            if len(titles) > 1 and not all(map(split_in, titles)):
-                raise RelookError(
-                    f"{book} has several sheets with posts: {listed(titles)}. Name each that is "
-                    "meant with --sheet NAME."
-                )
-        wanted = [table.sheet for table in with_posts] or names[:1]
-    report.remarks += [
-        f"{one.table.title} was left out." for one in sheets if one.table.sheet not in wanted
-    ]
-    return [one for one in opened if one.table.sheet in ("", *wanted)]
+    chosen = []
+    for _, parts in groupby(opened, lambda one: one.table.name):
+        book = list(parts)
+        wanted = options.sheets or _likely_sheets(book, options)
+        alone = not options.sheets and len(wanted) == 1
+        for one in book:
+            if one.table.sheet in ("", *wanted):
+                chosen.append(replace(one, table=replace(one.table, stands_for_file=alone)))
+            else:
+                report.remarks.append(f"{one.table.title} was left out.")
+    return chosen
+
+
+def _likely_sheets(book: list[Opened], options: Options) -> list[str]:
+    """The one with posts, or those named as splits, or else the first."""
+    sheets = [one for one in book if one.table.sheet]
+    with_posts = [one for one in sheets if propose(one.table, one.layout, options)["text"]]
+    titles = list(dict.fromkeys(one.table.sheet for one in with_posts or sheets[:1]))
+    if len(titles) > 1 and not all(map(split_in, titles)):
+        raise RelookError(
+            f"{book[0].table.name} has several sheets with posts: {listed(titles)}. Name each "
+            "that is meant with --sheet NAME."
+        )
+    return titles
 
 
 def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:

@@ -49,14 +49,18 @@ class Sheet:
 
     @property
     def stem(self) -> str:
-        return self.table.sheet or PurePosixPath(self.table.name).stem
+        file = PurePosixPath(self.table.name).stem
+        return file if self.table.stands_for_file else self.table.sheet or file
+
+    @property
+    def split_in_name(self) -> str:
+        return split_in(self.table.sheet) or split_in(self.stem)
 
     @property
     def layout_mapping(self) -> dict[str, str]:
         """A layout's labels apply only to the columns that it expects them in."""
-        expected = ",".join(self.layout.columns.get(r, "") for r in ("label", "votes", "counts"))
-        used = self.columns["label"] + self.columns["votes"] + self.columns["counts"]
-        same = {key(name) for name in used} <= {key(name) for name in expected.split(",")}
+        expected = ",".join(self.layout.columns.get(r, "") for r in LABEL_ROLES)
+        same = set(map(key, self.columns.of_labels)) <= set(map(key, expected.split(",")))
         return self.layout.mapping if same else {}
 
     @cached_property
@@ -143,7 +147,7 @@ class Sheet:
 
     def _has_several_rows_a_post(self) -> bool:
         """One for each vote or, where there are no labels, one for each implication."""
-        if not any(self.columns[role] for role in LABEL_ROLES):
+        if not self.columns.of_labels:
             return bool(self.columns["implication"])
         return not self.columns["votes"] and bool((self.column("annotator") != "").any())
 

@@ -21,6 +21,7 @@ class Table:
     unit: str = "line"  # what the index counts
     sheet: str = ""
     oddities: dict[str, list[int]] = field(default_factory=dict)  # lines to report, by reason
+    stands_for_file: bool = False  # though it is a sheet, as the workbook's others hold no posts
 
     @property
     def title(self) -> str:
@@ -69,7 +70,9 @@ def distinct_names(header: Iterable[Any]) -> list[str]:
     names: list[str] = []
     for position, cell in enumerate(header, 1):
         name = " ".join(as_text(cell).split()) or f"column {position}"
-        names.append(f"{name} ({position})" if name in names else name)
+        while name in names:
+            name = f"{name} ({position})"
+        names.append(name)
     return names
 
 

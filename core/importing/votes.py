@@ -8,7 +8,7 @@ from relook.core.errors import RelookError, counted, listed
 from relook.core.importing import limits
 from relook.core.importing.cells import exploded, items
 from relook.core.importing.labels import NUMBER, label_key, mapped, renamed
-from relook.core.importing.options import LABEL_ROLES, Options
+from relook.core.importing.options import Options
 from relook.core.importing.sheet import Sheet
 
 SEPARATORS = ",;|"
@@ -31,7 +31,7 @@ def read_votes(sheet: Sheet, options: Options) -> pd.DataFrame:
     votes = votes[~votes.index.isin(sheet.void_rows)].sort_index(kind="stable").astype("str")
 
     written = ~votes.raw.str.strip().isin(["", "[]"])
-    if any(sheet.columns[role] for role in LABEL_ROLES):
+    if sheet.columns.of_labels:
         rows = sheet.cells.index
         sheet.note(
             rows[~rows.isin(votes.index[written]) & ~rows.isin(sheet.void_rows)],

@@ -21,7 +21,8 @@ def read_answers(
 ) -> pd.DataFrame:
     """id, given (the annotator), label, implication and void, for each vote or empty row."""
     opened = [_without(sent, one) for one in open_sources(sources, options)]
-    opened = [one for one in opened if one.table.sheet != "Labels"]
+    # A round's own workbook keeps its drop-down's choices in a sheet.
+    opened = [one for one in opened if (one.table.sheet, one.table.cells.shape[1]) != ("Labels", 1)]
     if all("post_id" in one.table.cells for one in opened):
         options = replace(options, columns={"id": "post_id"} | options.columns)
     report = Report()
@@ -37,7 +38,7 @@ def read_answers(
                     f"Several files are named {sheet.stem!r}. Name each after its annotator."
                 )
             rows["given"] = rows.given.mask(theirs, sheet.stem)
-        if not (sheet.columns["label"] or sheet.columns["votes"] or sheet.layout.is_tool):
+        if not (sheet.columns.of_labels or sheet.layout.is_tool):
             raise RelookError(f"{sheet.table.title} has no labels. Name them with --label COL.")
     voted = rows.label != ""
     if (rows.given[voted] == "").any():
