@@ -6,6 +6,7 @@ import pytest
 from conftest import cli, first_posts, stored
 
 import relook
+from relook.core.flags import duplicates
 from relook.core.flags.folds import words_of
 from relook.core.language import is_english
 from relook.core.models import SMALL_MULTILINGUAL
@@ -142,6 +143,16 @@ def test_duplicates_that_clash_in_label_or_split(posts, run_here):
     assert found.reason.a == found.reason.plain == "A near-duplicate is labelled “rude”."
     relook.decide("d", "near", "relabel", label="calm")
     assert set(relook.queue("d", "duplicates").id) == {"leaked", "plain", "marked"}
+
+
+def test_a_heap_of_replies_to_different_people_is_not_paired_all_with_all():
+    size = 20_000
+    marks = [f"@user{n}" for n in range(size - 1)] + ["@user7"]
+    posts = pd.DataFrame({"node": 0, "context": "", "marks": marks, "label": "calm", "stage": 0})
+    posts.loc[size - 1, "label"] = "rude"
+    twins = duplicates._twins(posts, pd.DataFrame({"node": [0], "other": 0, "likeness": 0.9})[:0])
+    assert twins.twin.to_dict() == dict.fromkeys(range(size - 1), size - 1) | {size - 1: 7}
+    assert twins.index[twins.likeness == 1].tolist() == [7, size - 1]
 
 
 def test_a_doubtful_anchor_says_so(posts, run_here):

@@ -49,7 +49,7 @@ def near_copies(texts: list[str], graph: Graph) -> pd.DataFrame:
         for one, other in zip(nodes, others, strict=True)
     ]
     ends = {"node": np.hstack([nodes, others]), "other": np.hstack([others, nodes])}
-    pairs = pd.DataFrame(ends).assign(likeness=np.minimum(overlaps * 2, NEARLY))
+    pairs = pd.DataFrame(ends).assign(likeness=np.tile(np.minimum(overlaps, NEARLY), 2))
     return pairs[pairs.likeness >= NEAR_OVERLAP].drop_duplicates()
 
 
@@ -99,14 +99,11 @@ def flag_duplicates(standing: Standing, duplicates: Duplicates) -> pd.DataFrame:
 def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
     """Each post's most telling duplicate. One stands for all that have its label and split."""
     repeated = posts.node[posts.node.duplicated()].unique()
-    pairs = pd.concat([near, pd.DataFrame({"node": repeated, "other": repeated, "likeness": 1.0})])
-    facts = posts[["node", "context", "marks", "label", "stage"]]
-    kinds = facts.drop_duplicates().reset_index(names="twin").rename(columns={"node": "other"})
-    pairs = facts.reset_index(names="row").merge(pairs)
-    pairs = pairs.merge(kinds, on=["other", "context"], suffixes=("", "_of_twin"))
-    pairs["likeness"] = pairs.likeness.clip(
-        upper=np.where(pairs.marks == pairs.marks_of_twin, 1, NEARLY)
-    )
+    same = pd.DataFrame({"node": repeated, "other": repeated})
+    identical = _paired(posts, same.assign(likeness=1.0), ["context", "marks"])
+    # Marks are left out here, or thousands of replies to different people would all be paired.
+    similar = _paired(posts, pd.concat([near, same.assign(likeness=NEARLY)]), ["context"])
+    pairs = pd.concat([identical, similar], ignore_index=True)
     labelled = (pairs.label != "") & (pairs.label_of_twin != "")
     pairs["conflict"] = labelled & (pairs.label != pairs.label_of_twin)
     pairs["leaks"] = pairs.stage > pairs.stage_of_twin
@@ -116,3 +113,11 @@ def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
     pairs = pairs.drop_duplicates("row").assign(family=pairs[["node", "other"]].min(axis=1))
     pairs = pairs.sort_values(["conflict", "family"], ascending=[False, True], kind="stable")
     return pairs.set_index("row")[["twin", *order]]
+
+
+def _paired(posts: pd.DataFrame, links: pd.DataFrame, shared: list[str]) -> pd.DataFrame:
+    """Each post with its linked nodes' first of each label and stage that match in `shared`."""
+    facts = posts[["node", *shared, "label", "stage"]]
+    kinds = facts.drop_duplicates().reset_index(names="twin").rename(columns={"node": "other"})
+    pairs = facts.reset_index(names="row").merge(links)
+    return pairs.merge(kinds, on=["other", *shared], suffixes=("", "_of_twin"))
