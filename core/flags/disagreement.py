@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import confusion_matrix_at_thresholds
 
+from relook.core.evaluation.metrics import macro_f1
 from relook.core.flags.calibration import has_skill
 from relook.core.flags.duplicates import Duplicates
 from relook.core.flags.folds import Examples
@@ -111,12 +113,5 @@ def panel_size(examples: Examples) -> int:
 
 def best_threshold(scores: np.ndarray, truth: np.ndarray) -> float:
     """The cut with the highest macro-F1, where a score at or above it means yes."""
-    order = np.argsort(-scores, kind="stable")
-    scores, hits = scores[order], np.cumsum(truth[order])
-    said_yes, positives, total = np.arange(1, len(scores) + 1), truth.sum(), len(scores)
-    rejections = total - positives - (said_yes - hits)
-    f1 = hits / (said_yes + positives) + rejections / np.maximum(
-        2 * total - said_yes - positives, 1
-    )
-    can_cut = np.append(scores[1:] < scores[:-1], True)
-    return float(scores[np.where(can_cut, f1, -1).argmax()])
+    *cells, cuts = confusion_matrix_at_thresholds(truth, scores)
+    return float(cuts[macro_f1(np.column_stack(cells).reshape(-1, 2, 2)).argmax()])

@@ -18,9 +18,7 @@ BLOCK = 10_000
 @dataclass(frozen=True)
 class Head:
     signals: list[Signal]
-    weights: (
-        np.ndarray
-    )  # features x folds x targets: the labels, then a split vote if it is learned
+    weights: np.ndarray  # features x folds x targets: the labels, then any split vote
 
 
 def head(
