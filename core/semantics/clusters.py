@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -16,16 +17,18 @@ class Clusters:
     membership: np.ndarray  # each post's cluster
     distances: np.ndarray  # from its centroid; infinite for a post that did not shape it
 
+    @cached_property
+    def members(self) -> list[np.ndarray]:
+        """Each cluster's rows of the posts, nearest its centroid first."""
+        order = np.lexsort([self.distances, self.membership])
+        return np.split(order, np.bincount(self.membership).cumsum()[:-1])
+
     @property
     def anchors(self) -> np.ndarray:
-        """Each cluster's anchor, as a row of the posts."""
-        return np.array([rows[0] for rows in self.central(1)], dtype=np.int64)
+        return np.array([rows[0] for rows in self.members], dtype=np.int64)
 
     def central(self, count: int) -> list[list[int]]:
-        """Each cluster's members nearest its centroid."""
-        order = np.lexsort([self.distances, self.membership])
-        members = np.split(order, np.bincount(self.membership).cumsum()[:-1])
-        return [rows[:count].tolist() for rows in members]
+        return [rows[:count].tolist() for rows in self.members]
 
 
 def cluster_within_labels(

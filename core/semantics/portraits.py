@@ -33,8 +33,7 @@ def portraits(
 def distances_from_anchors(clusters: Clusters, vectors: np.ndarray) -> np.ndarray:
     """One minus the cosine. Only the anchor itself is at 0."""
     distances = np.empty(len(vectors), dtype=np.float32)
-    for cluster, anchor in enumerate(clusters.anchors):
-        rows = clusters.membership == cluster
+    for rows, anchor in zip(clusters.members, clusters.anchors, strict=True):
         distances[rows] = np.maximum(1 - vectors[rows] @ vectors[anchor], 1e-6)
     distances[clusters.anchors] = 0
     return distances
