@@ -25,7 +25,7 @@ def with_words(found: Catalogue, query: str) -> np.ndarray:
     if len(query) > MOST_CHARACTERS:
         raise RelookError(f"A search has at most {MOST_CHARACTERS} characters.")
     terms = re.findall(r'["“”]([^"“”]+)["“”]|(\S+)', folded(pd.Series([query]))[0])
-    patterns = [_pattern(phrase or word, bool(phrase)) for phrase, word in terms]
+    patterns = [_pattern(phrase.strip() or word, bool(phrase)) for phrase, word in terms]
     chunks = pa.chunked_array(pa.array(found.index("texts").text)).chunks
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         hits = pool.map(partial(_matches, sorted(patterns, key=len, reverse=True)), chunks)
@@ -49,7 +49,7 @@ def similar(found: Catalogue, run: Run, post_id: int) -> pd.Series:
 
 def _pattern(term: str, whole: bool) -> str:
     words = [re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", word) for word in term.split()]
-    return starts_a_word(term) + r"\s+".join(words) + (starts_a_word(term[-1]) if whole else "")
+    return starts_a_word(term) + r"\s+".join(words) + (starts_a_word(term[-1:]) if whole else "")
 
 
 def _matches(patterns: list[str], texts: pa.Array) -> np.ndarray:
