@@ -8,7 +8,7 @@ import pandas as pd
 from relook.core.catalogue import Catalogue
 from relook.core.errors import RelookError, listed
 from relook.core.intervals import mean_share
-from relook.core.standing import leading
+from relook.core.standing import majority
 from relook.core.store import datasets
 
 ALPHA_POSTS = 50_000
@@ -75,11 +75,11 @@ def without(found: Catalogue, annotator: str) -> pd.DataFrame:
     if not annotator or not len(theirs := votes[votes.annotator == annotator]):
         names = listed(filter(None, votes.annotator.cat.categories)) or "none"
         raise RelookError(f"No annotator is named {annotator!r}. There is {names}.")
-    rows, names_of = found.rows(theirs.post_id), np.array([*found.labels, ""], dtype=object)
-    counts = found.counts.to_numpy()[rows]
+    rows = found.rows(theirs.post_id)
+    counts = found.counts.iloc[rows]
     own = np.array(found.labels) == theirs.label.to_numpy(str)[:, None]
-    then = pd.Series(names_of[leading(counts - own)], found.posts.index[rows], dtype="str")
-    then = then[(leading(counts - own) != leading(counts)) & ~found.posts.decided.to_numpy()[rows]]
+    then = majority(counts - own)
+    then = then[(then != majority(counts)) & ~found.posts.decided.iloc[rows]]
     posts = datasets.load(found.dataset, then.index).readable_posts().assign(label_without=then)
     columns = ["key", "text", "votes", "label", "label_without"]
     return posts[columns].rename(columns={"key": "id"}).reset_index(drop=True)
@@ -126,9 +126,12 @@ def _has_an_ally(annotator: str, votes: pd.DataFrame) -> bool:
     """Random answers go with nobody's."""
     own = votes[votes.annotator == annotator]
     others = votes[votes.post_id.isin(own.post_id) & (votes.annotator != annotator)]
+    both, bar = own.merge(others, on="post_id"), CLEAR + 1
+    # On fewer posts, even a perfect match is not clear. Most of a crowd share only a few.
+    both = both[both.groupby("annotator_y").post_id.transform("size") >= bar**2]
     labels = np.eye(len(votes.label.cat.categories))
     return any(
         _correlation(labels[pairs.label_x.cat.codes], labels[pairs.label_y.cat.codes])
-        > (CLEAR + 1) * len(pairs) ** -0.5
-        for _, pairs in own.merge(others, on="post_id").groupby("annotator_y")
+        > bar * len(pairs) ** -0.5
+        for _, pairs in both.groupby("annotator_y")
     )
