@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -64,8 +65,8 @@ class Standing:
         return [record.get(name, "") for record in records]
 
     def tallies(self) -> pd.Series:
-        labels = self.labels
-        words = [tally(row, labels) for row in self.counts.to_numpy().tolist()]
+        in_words = cache(partial(tally, labels=self.labels))
+        words = [in_words(row[1:]) for row in self.counts.itertuples(name=None)]
         return pd.Series(words, index=self.counts.index, dtype="str")
 
 
