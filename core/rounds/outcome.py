@@ -73,10 +73,8 @@ def judge(found: Round) -> Outcome:
     def belief(own: np.ndarray) -> np.ndarray:
         return remaining.belief_in_shifts(updated(own_priors, before)[own], old[own], new[own])
 
-    labelled, still_wrong = (
-        np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided),
-        None,
-    )
+    labelled = np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided)
+    still_wrong = None
     if control.sum() >= FEWEST:
         chosen = np.isin(labelled, now.rows(found.items.index[found.items.role != Role.CONTROL]))
         draws = _wrong(now, priors, labelled[chosen], belief(flagged), most)

@@ -90,10 +90,8 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     if len(found.labels) < 2:
         raise RelookError("A round needs a dataset with at least two labels to choose from.")
     rng, counts = np.random.default_rng(settings.seed), found.counts.to_numpy()
-    alpha, panel = (
-        updated(priors_of(found, run), counts),
-        yields.panels(counts, settings.most_votes),
-    )
+    alpha = updated(priors_of(found, run), counts)
+    panel = yields.panels(counts, settings.most_votes)
     posts = scored(found, run)[["shown_label", "decided", "status", "voters", "cluster"]]
     posts = posts.assign(room=panel - posts.voters, doubt=_doubt(alpha, counts))
     out = rounds.posts_out(rounds.all_rounds(dataset))
@@ -118,7 +116,8 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
         movable = (~some.decided & (some.voters > 0)).to_numpy()[:, None]
         return yields.expected_corrections(alpha[rows], counts[rows], panel[rows]) * movable
 
-    budget = max(settings.budget - int(settings.control * settings.budget), given.sum())
+    for_controls = int(settings.control * settings.budget)
+    budget = max(settings.budget - for_controls, given.sum())
     short["wanted"] = yields.allot(gains_of(short), short.cluster.to_numpy(), budget, given)
     chosen = short[short.wanted > 0]
     if chosen.empty:
@@ -127,7 +126,7 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
             "close the open rounds to free their posts."
         )
     others = open_to_doubt[~open_to_doubt.index.isin(chosen.index.append(asked))]
-    spare = min(settings.budget - chosen.wanted.sum(), int(settings.control * settings.budget))
+    spare = min(settings.budget - chosen.wanted.sum(), for_controls)
     items = pd.concat([chosen, _controls(dataset, others, chosen, spare, out, rng)])
     items["expected"] = gains_of(items)[np.arange(len(items)), items.wanted]
     label = items.shown_label.astype("str").where(items.shown_label.isin(found.labels), "")

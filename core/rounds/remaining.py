@@ -1,6 +1,7 @@
 """How many labels are still wrong: the model's count, held to the votes that a round bought."""
 
 import numpy as np
+from scipy.special import softmax
 
 from relook.core.flags.posterior import chance_of_votes
 from relook.core.rounds.yields import chance_right
@@ -14,8 +15,7 @@ DRAWS = 4_000
 def belief_in_shifts(alpha: np.ndarray, labels: np.ndarray, new: np.ndarray) -> np.ndarray:
     """The chance of each shift, given `new` votes that `alpha` has not seen."""
     fits = [np.log(chance_of_votes(_shifted(alpha, labels, s), new) + 1e-300).sum() for s in SHIFTS]
-    logs = np.array(fits) - SHIFTS**2 / (2 * SPREAD**2)
-    return np.exp(logs - logs.max()) / np.exp(logs - logs.max()).sum()
+    return softmax(np.array(fits) - SHIFTS**2 / (2 * SPREAD**2))
 
 
 def wrong_labels(

@@ -30,6 +30,10 @@ STYLE = """<style>
 
 @dataclass(frozen=True)
 class Report(Outcome):
+    @property
+    def _title(self) -> str:
+        return f"Round {self.receipt.round} of {self.dataset}"
+
     def findings(self) -> dict[str, str]:
         found = {"What came back": self.receipt.standing}
         if not self.receipt.votes:
@@ -43,7 +47,7 @@ class Report(Outcome):
 
     def __str__(self) -> str:
         lines = [f"{question}\n  {answer}" for question, answer in self.findings().items()]
-        return "\n".join([f"Round {self.receipt.round} of {self.dataset}", *lines])
+        return "\n".join([self._title, *lines])
 
     def body(self) -> str:
         parts = [f"<h3>{escape(q)}</h3><p>{escape(a)}</p>" for q, a in self.findings().items()]
@@ -62,7 +66,7 @@ class Report(Outcome):
         return f'{STYLE}<div class="outcome">{"".join(parts)}</div>'
 
     def html(self) -> str:
-        title = escape(f"Round {self.receipt.round} of {self.dataset}")
+        title = escape(self._title)
         return (
             f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
             '<body style="font-family: system-ui, sans-serif; margin: 2rem; color-scheme: light">'

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree
@@ -117,7 +118,8 @@ def _mturk(tasks: pd.DataFrame, labels: list[str]) -> Files:
     def escaped(text: str) -> str:
         # MTurk pastes cells into the page as HTML, and refuses emoji.
         entities = html.escape(text).encode("ascii", "xmlcharrefreplace").decode()
-        return f"&#{ord(text[0])};{entities[1:]}" if text[:1] in list("=+-@\t\r") else entities
+        risky = re.match(spreadsheets.FORMULA, text)
+        return f"&#{ord(text[0])};{entities[1:]}" if risky else entities
 
     shown = _shown(tasks)
     cells = tasks.assign(**tasks.drop(columns=["post_id", "votes_wanted"]).map(escaped))

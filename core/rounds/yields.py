@@ -50,10 +50,9 @@ def expected_corrections(alpha: np.ndarray, counts: np.ndarray, panel: np.ndarra
     gains, labels = np.zeros((len(alpha), MOST_NEW + 1)), alpha.shape[1]
     for votes in range(1, MOST_NEW + 1):
         rows = room >= votes
-        own, before = alpha[rows], counts[rows]
+        own, before, size = alpha[rows], counts[rows], counts[rows].sum(axis=1) + room[rows]
         for choices in combinations_with_replacement(range(labels), votes):
             new = np.bincount(choices, minlength=labels)
-            size = before.sum(axis=1) + room[rows]
             gain = corrections(own + new, before, before + new, size)
             gains[rows, votes] += chance_of_votes(own, new) * gain
     return gains
