@@ -5,6 +5,7 @@ import pandas as pd
 
 import relook
 from relook.core.choices import Queue
+from relook.core.flags.signal import About, Signal
 from relook.core.store import datasets, embeddings, indexes, results, runs
 from relook.core.store.workspace import open_workspace
 
@@ -17,26 +18,40 @@ def word(number: int) -> str:
     return "".join(syllables[number // 70**place % 70] for place in range(2 + (number >= 4900)))
 
 
-def scanned(name: str, count: int) -> None:
-    rng, words = np.random.default_rng(0), np.array([*map(word, range(VOCABULARY))], dtype=object)
+WORDS = np.array([*map(word, range(VOCABULARY))], dtype=object)
+
+
+def scanned(count: int) -> str:
+    """The dataset's name. It is made once."""
+    if (name := f"synthetic-{count}") in set(relook.list_datasets().name):
+        return name
+    rng = np.random.default_rng(0)
     clusters = np.arange(count) % CLUSTERS
     lengths = rng.integers(8, 40, count)
-    stream = words[rng.zipf(1.15, lengths.sum()) % VOCABULARY].tolist()
+    stream = WORDS[rng.zipf(1.15, lengths.sum()) % VOCABULARY].tolist()
     ends = zip(lengths.cumsum().tolist(), lengths.tolist(), strict=True)
     texts = [" ".join(stream[end - length : end]) for end, length in ends]
-    posts = pd.DataFrame({"id": range(count), "text": texts, "source": words[clusters % 7]})
+    posts = pd.DataFrame({"id": range(count), "text": texts, "source": WORDS[clusters % 7]})
     for seat in range(VOTES):
         label = LABELS[(clusters % 2) ^ (rng.random(count) < 0.1)]
-        annotator = words[seat + VOTES * rng.integers(100, size=count)]
+        annotator = WORDS[seat + VOTES * rng.integers(100, size=count)]
         relook.import_data(posts.assign(annotator=annotator, label=label), name)
+    embeddings.cached(
+        open_workspace(), name, texts, lambda new: rng.normal(0, 0.25, (len(new), 16))
+    )
+    publish(name)
+    return name
 
-    workspace = open_workspace()
+
+def publish(name: str) -> None:
+    """A scan and a map, with as many frames as real ones have."""
+    workspace, rng = open_workspace(), np.random.default_rng(0)
     dataset = datasets.find(workspace, name)
     revision = datasets.revision(dataset)
     ids = indexes.read(dataset, revision[0], "posts").post_id.to_numpy()
+    count, clusters = len(ids), np.arange(len(ids)) % CLUSTERS
     spots = rng.uniform(0, 20, (CLUSTERS, 2))[clusters] + rng.normal(0, 0.6, (count, 2))
     spots = spots.astype("float32")
-    embeddings.cached(workspace, name, texts, lambda new: rng.normal(0, 0.25, (len(new), 16)))
     scores = rng.beta(0.4, 3, count)
     predictions = pd.DataFrame({"post_id": ids, "cluster": clusters + 1}).assign(
         predicted=pd.Categorical(LABELS[clusters % 2]),
@@ -57,7 +72,7 @@ def scanned(name: str, count: int) -> None:
     described = described.assign(
         label=LABELS[clusters[:CLUSTERS] % 2],
         size=np.bincount(clusters),
-        terms=[", ".join(rng.choice(words, 8)) for _ in range(CLUSTERS)],
+        terms=[", ".join(rng.choice(WORDS, 8)) for _ in range(CLUSTERS)],
         rival=np.arange(1, CLUSTERS + 1) % CLUSTERS + 1,
     )
     nearest = ids[rng.integers(count // CLUSTERS, size=(count, 14)) * CLUSTERS + clusters[:, None]]
@@ -73,6 +88,8 @@ def scanned(name: str, count: int) -> None:
     hostile = np.abs(clusters % 2 - scores)
     frames["priors"] = pd.DataFrame(4 * np.column_stack([1 - hostile, hostile]), columns=LABELS)
     frames["nearest"] = results.nearest_frame(nearest, pd.Index(ids, name="post_id"))
+    signals = [Signal(str(n), About.LABEL, rng.random((count, 2))) for n in range(4)]
+    frames |= results.signal_frames(signals, pd.Index(ids, name="post_id"), LABELS.tolist())
     results.publish(workspace, scan, metrics, **frames)
     coordinates = pd.DataFrame({"post_id": ids, "x": spots[:, 0], "y": spots[:, 1]})
     results.publish(workspace, scan + 1, {}, coordinates=coordinates)

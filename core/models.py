@@ -1,10 +1,11 @@
 """Pretrained models: which ones are the defaults, and finding them on the hub or on disk."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 import huggingface_hub as hub
 
@@ -19,6 +20,8 @@ BASE_MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 TOXICITY_ENCODER = "unitary/toxic-bert"
 POOLINGS = ("mean", "cls", "pooler")
 MAX_TOKENS = 256  # that a sentence encoder reads
+WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,23 @@ class Pretrained:
     def __str__(self) -> str:
         return f"{self.name}@{self.revision}" + (self.pooling and f":{self.pooling}")
 
-    @property
-    def branch(self) -> str:
-        """What to load. For pickled weights, such as SimCSE's, `main` finds the hub's safe copy."""
-        if Path(self.name).is_dir():
-            return "main"
-        cached = hub.try_to_load_from_cache(self.name, "model.safetensors", revision=self.revision)
-        return self.revision if isinstance(cached, str) else "main"
+    def load(self, loader: Callable[..., Loaded], *files: str, **options: Any) -> Loaded:
+        """Without the network if the weights are here, and these `files` or word of their absence.
+
+        The libraries would otherwise ask the hub about every optional file, and retry for long.
+        """
+
+        def cached(file: str) -> object:
+            return hub.try_to_load_from_cache(self.name, file, revision=self.revision)
+
+        pinned = not Path(self.name).is_dir() and any(isinstance(cached(f), str) for f in WEIGHTS)
+        # For pickled weights, such as SimCSE's, `main` finds the hub's safe copy.
+        options |= {"revision": self.revision if pinned else "main", "trust_remote_code": False}
+        with loading(self):
+            if pinned and all(map(cached, files)):
+                with suppress(OSError):  # an earlier download may have stopped halfway
+                    return loader(self.name, local_files_only=True, **options)
+            return loader(self.name, **options)
 
 
 @contextmanager

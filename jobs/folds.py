@@ -25,7 +25,7 @@ from relook.core.models import Pretrained
 from relook.core.store import locks
 from relook.jobs.context import RunContext
 from relook.jobs.processes import die_with_parent
-from relook.jobs.queue import enqueue
+from relook.jobs.queue import ask_for_help
 
 
 def shared_out(context: RunContext, tuning: FineTuning) -> FineTuning:
@@ -46,7 +46,7 @@ def shared_out(context: RunContext, tuning: FineTuning) -> FineTuning:
             "posts": [*map(checkpoints.packed, tuning.material(rows))],
         }
         checkpoints.save(file, fit)
-        enqueue(workspace, job_id, str(file.relative_to(workspace.files)))
+        ask_for_help(workspace, job_id, str(file.relative_to(workspace.files)))
 
     @contextmanager
     def turn(rows: np.ndarray) -> Iterator[None]:

@@ -3,8 +3,8 @@
 Only a job's id is queued. Its state lives on its runs, because huey loses a killed worker's task.
 """
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
 from huey import Huey, PostgresHuey, SqliteHuey
 from huey.api import TaskWrapper
@@ -14,16 +14,21 @@ from relook.core.store import runs
 from relook.core.store.workspace import Workspace
 
 
-def enqueue(workspace: Workspace, job_id: int, offer: str = "") -> None:
-    """With an `offer`, it asks for help with one fold of a job that is under way."""
+def enqueue(workspace: Workspace, *job_ids: int) -> None:
     try:
-        with workspace.faults_explained():
-            # A fold goes first, since it holds up a job that has begun.
-            _sender(workspace)(job_id, offer, priority=int(bool(offer)))
+        with _sender(workspace) as send:
+            for job_id in job_ids:
+                send(job_id, "")
     except RelookError:
-        if not offer:
+        for job_id in job_ids:
             runs.request_cancel(workspace, job_id)  # or it would wait for ever
         raise
+
+
+def ask_for_help(workspace: Workspace, job_id: int, offer: str) -> None:
+    """With one fold. It goes first, since it holds up a job that has begun."""
+    with _sender(workspace) as send:
+        send(job_id, offer, priority=1)
 
 
 def task(workspace: Workspace, handle: Callable[[int, str], None]) -> TaskWrapper:
@@ -35,9 +40,13 @@ def task(workspace: Workspace, handle: Callable[[int, str], None]) -> TaskWrappe
     return job
 
 
-@cache
-def _sender(workspace: Workspace) -> TaskWrapper:
-    return task(workspace, lambda job_id, offer: None)
+@contextmanager
+def _sender(workspace: Workspace) -> Iterator[TaskWrapper]:
+    """Connected anew, since huey would not notice that an idle connection has broken."""
+    with workspace.faults_explained():
+        send = task(workspace, lambda job_id, offer: None)
+        with closing(send.huey.storage):
+            yield send
 
 
 def _huey(workspace: Workspace) -> Huey:

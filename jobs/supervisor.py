@@ -89,8 +89,7 @@ def run_all(workspace: Workspace, job_ids: list[int], watch: Watcher = unwatched
     failures = []
     try:
         if workspace.is_shared:
-            for job_id in job_ids[1:]:
-                enqueue(workspace, job_id)
+            enqueue(workspace, *job_ids[1:])
         # First those that no worker has taken, and only then the wait for the others.
         for job_id in job_ids:
             supervise(workspace, job_id, watch)

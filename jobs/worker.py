@@ -30,8 +30,7 @@ def work(workspace: Workspace) -> None:
 
     supervisor.clear_up_abandoned(workspace)
     # A worker may have died between taking a job from the queue and claiming it.
-    for job_id in runs.unclaimed_jobs(workspace):
-        queue.enqueue(workspace, job_id)
+    queue.enqueue(workspace, *runs.unclaimed_jobs(workspace))
     settings = [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in gpus()] or [{}]
     logging.getLogger("huey").setLevel(logging.ERROR)
     consumer = queue.task(workspace, handle).huey.create_consumer(

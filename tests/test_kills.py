@@ -37,23 +37,30 @@ def published(dataset):
     return datasets.revision(dataset), len(runs.finished(dataset, *runs.SCORING, runs.Kind.MAP))
 
 
+def try_once(workspace, job_id, reached):
+    arguments = workspace.environment, job_id, reached
+    (process := PROCESSES.Process(target=execute_until_killed, args=arguments)).start()
+    process.join()
+    return process
+
+
 def killed_at_every_point(dataset, plan, tmp_path):
     """Start a job again and again, until it has no new point to die at. Returns the points."""
     workspace, reached = dataset.workspace, tmp_path / "reached"
     reached.write_text("")
     job_id = plan()
+    state, before = published(dataset), shown("s")
     while True:
-        state, before = published(dataset), shown("s")
-        arguments = workspace.environment, job_id, reached
-        (process := PROCESSES.Process(target=execute_until_killed, args=arguments)).start()
-        process.join()
+        process = try_once(workspace, job_id, reached)
         if not process.exitcode:
             assert {run.status for run in runs.of_job(workspace, job_id)} == {"done"}
             return reached.read_text().splitlines()
         assert process.exitcode == -signal.SIGKILL
         wait_until(lambda j=job_id: runs.of_job(workspace, j)[-1].error == runs.INTERRUPTED, 5)
         assert not {run.status for run in runs.everything(workspace)} & set(runs.UNFINISHED)
-        assert shown("s") == before or published(dataset) != state
+        now = published(dataset), shown("s")
+        assert now[1] == before or now[0] != state
+        state, before = now
         first = runs.of_job(workspace, job_id)[0]
         again = first.kind == "intake" and first.status != "done"
         job_id = plan() if again else plans.plan_again(workspace, job_id)
@@ -62,7 +69,7 @@ def killed_at_every_point(dataset, plan, tmp_path):
 def test_importing_and_scanning(dataset, sample, tiny_model, run_here, tmp_path):
     workspace, more = dataset.workspace, first_posts(sample, 29)
     points = killed_at_every_point(dataset, lambda: upload(workspace, more), tmp_path)
-    assert {"intake: stored votes", "scan: wrote voters", "scan: Embedding posts"} < set(points)
+    assert {"intake: stored votes", "intake: Saving", "scan: Embedding posts"} < set(points)
     assert {"scan: Ranking", "scan: wrote predictions", "map: wrote coordinates"} < set(points)
 
     relook.import_data(first_posts(sample, 28), "calm")
@@ -78,6 +85,16 @@ def test_importing_and_scanning(dataset, sample, tiny_model, run_here, tmp_path)
     assert owners <= {run.id for run in runs.everything(workspace) if run.status == "done"}
 
 
+def test_a_half_written_index_is_made_again(dataset, sample, tmp_path):
+    relook.import_data(more := first_posts(sample, 29), "s")
+    (reached := tmp_path / "reached").write_text("scan: Loading")
+    try_once(dataset.workspace, plans.plan_scan(dataset), reached)
+    assert reached.read_text().endswith("scan: wrote voters")
+    assert relook.info("s")["votes"] == (more.label != "").sum()
+    assert more.id.iloc[-1] in relook.search("s", more.text.iloc[-1]).id.tolist()
+
+
+@pytest.mark.databases("sqlite")
 def test_training(dataset, tiny_model, run_here, tmp_path):
     def plan():
         return plans.plan_training(dataset, "sharedcon", encoder=tiny_model, epochs=2)

@@ -24,7 +24,7 @@ from relook.core.device import (
     moved,
     token_budget,
 )
-from relook.core.models import Pretrained, loading
+from relook.core.models import Pretrained
 from relook.core.progress import Progress, silent
 
 Tokens = np.ndarray
@@ -57,12 +57,13 @@ class Encoder(nn.Module):
     def __init__(self, source: Pretrained, frozen: float = 0, **config: Any) -> None:
         """`frozen` is the share of the layers, from the bottom, that training leaves alone."""
         super().__init__()
-        origin: dict[str, Any] = {"revision": source.branch, "trust_remote_code": False}
-        with loading(source):
-            self.tokenizer = AutoTokenizer.from_pretrained(source.name, **origin)
-            self.model = model = AutoModelForSequenceClassification.from_pretrained(
-                source.name, dtype=torch.float32, use_safetensors=True, **origin, **config
-            )
+        self.tokenizer = source.load(AutoTokenizer.from_pretrained, "tokenizer.json")
+        self.model = model = source.load(
+            AutoModelForSequenceClassification.from_pretrained,
+            dtype=torch.float32,
+            use_safetensors=True,
+            **config,
+        )
         self.source, self.frozen_outputs = source, FrozenOutputs()
         self.packed = model.config.model_type in PACKABLE
         self.frozen_layers = int(frozen * model.config.num_hidden_layers) if self.packed else 0

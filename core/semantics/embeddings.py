@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from relook.core.batching import by_token_budget
 from relook.core.device import best_device, memory_explained, mixed_precision, token_budget
-from relook.core.models import MAX_TOKENS, Pretrained, loading
+from relook.core.models import MAX_TOKENS, Pretrained
 from relook.core.progress import Progress, silent
 
 
@@ -17,14 +17,12 @@ from relook.core.progress import Progress, silent
 def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> np.ndarray:
     """One unit vector per text."""
     device = best_device()
-    with loading(model):
-        encoder = SentenceTransformer(
-            model.name,
-            revision=model.branch,
-            trust_remote_code=False,
-            device=str(device),
-            model_kwargs={"use_safetensors": True, "dtype": "float32"},
-        )
+    encoder = model.load(
+        SentenceTransformer,
+        *("tokenizer.json", "modules.json"),
+        device=str(device),
+        model_kwargs={"use_safetensors": True, "dtype": "float32"},
+    )
     if model.pooling:
         _pool(encoder, model.pooling)
     limit = encoder.max_seq_length = min(encoder.max_seq_length or MAX_TOKENS, MAX_TOKENS)

@@ -92,7 +92,6 @@ def _start(dataset: Dataset) -> None:
             **found,
         )
         jobs = plan_experiment(design)
-        for job_id in jobs:
-            enqueue(workspace, job_id)
+        enqueue(workspace, *jobs)
         form.update(experiment_name=design.name, designing=False)
         st.toast(f"{counted(len(jobs), 'trial')} to run.")

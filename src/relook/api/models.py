@@ -115,8 +115,7 @@ def run_experiment(
     )
     workspace, jobs = open_workspace(), plan_experiment(design)
     if background:
-        for job_id in jobs:
-            enqueue(workspace, job_id)
+        enqueue(workspace, *jobs)
     else:
         supervisor.run_all(workspace, jobs, watch or unwatched)
     return jobs

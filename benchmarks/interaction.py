@@ -1,4 +1,4 @@
-"""The dashboard's waits in Chromium, on synthetic posts: dashboard.py WORKSPACE [--posts N...]
+"""The dashboard's waits in Chromium, on synthetic posts: interaction.py WORKSPACE [--posts N...]
 
 Each wait runs from the key press or mouse release until its result is painted.
 """
@@ -19,7 +19,6 @@ import synthetic
 from playwright.sync_api import Page, sync_playwright
 from tables import show
 
-import relook
 from relook.core.store import reviewers
 from relook.core.store.workspace import open_workspace
 from relook.dashboard.access import Access
@@ -158,7 +157,5 @@ if __name__ == "__main__":
     reviewers.save_preferences(open_workspace(), REVIEWER, reviewers.Preferences())
     table = {}
     for count in chosen.posts:
-        if (name := f"synthetic-{count}") not in set(relook.list_datasets().name):
-            synthetic.scanned(name, count)
-        table[f"{count:,} posts"] = measure(name)
+        table[f"{count:,} posts"] = measure(synthetic.scanned(count))
     show("The dashboard", pd.DataFrame(table).rename_axis("step"))
