@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import sqlalchemy as sa
-from conftest import cli, first_posts, free_port, refusal, shown
+from conftest import cli, first_posts, refusal, shown
 
 import relook
 from relook.core.store import datasets, runs
@@ -73,8 +73,8 @@ def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, sample):
     relook.import_data(first_posts(sample, 25), "s")
     train = "train", "s", "--epochs", 1, "--encoder", "tests/tiny"
     scan = "scan", "s", "--encoder", "tests/tiny"
-    nowhere = hub.variables | {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
-    assert "needs a connection to Hugging Face" in refusal(*scan, **nowhere)
+    hub.withheld = ("config.json",)
+    assert "needs a connection to Hugging Face" in refusal(*scan, **hub.variables)
     hub.withheld = ("model.safetensors",)
     assert refusal(*scan, **hub.variables).startswith("Cannot load the model 'tests/tiny'")
 
