@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -108,14 +111,17 @@ def test_two_readers_may_catch_up_with_an_import_at_once(workspace, monkeypatch)
     relook.import_data(rows.assign(annotator="x"), "d")
     assert relook.info("d")["votes"] == 1
     relook.import_data(rows.assign(annotator="y"), "d")
-    patch = indexes._with_new_votes
+    patch, patches = indexes._with_new_votes, []
 
-    def overtaken(dataset, import_id, earlier_id):
-        indexes.refresh(dataset, import_id, stored())
-        return patch(dataset, import_id, earlier_id)
+    def slowly(*arguments):
+        patches.append(time.sleep(0.2))
+        return patch(*arguments)
 
-    monkeypatch.setattr(indexes, "_with_new_votes", overtaken)
-    assert relook.info("d")["votes"] == 2
+    monkeypatch.setattr(indexes, "_with_new_votes", slowly)
+    dataset = datasets.find(workspace, "d")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(indexes.refresh, [dataset] * 2, [datasets.revision(dataset)[0]] * 2))
+    assert relook.info("d")["votes"] == 2 and len(patches) == 1
 
 
 def test_a_frame_comes_back_whole_or_by_rows(workspace, monkeypatch):

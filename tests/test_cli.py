@@ -29,6 +29,8 @@ def test_the_loop_from_the_command_line(tmp_path, sample, tiny_model):
 
     scan = cli("scan", "s", "--encoder", tiny_model)
     assert (scan.returncode, scan.stdout) == (0, "") and "Embedding posts" in scan.stderr
+    started = pd.to_datetime(table("runs", "s").started_at[0]).timestamp()
+    assert started == int(relook.runs("s").started_at[0])
     scores = table("scores", "s")
     assert set(scores.id) == set(votes.id)
     assert {

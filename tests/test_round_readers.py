@@ -32,6 +32,14 @@ def test_the_sheet_of_answers_may_have_any_name(sheet):
     assert read(File("x.xlsx", book)) == [["7", "ann", "hate"]]
 
 
+def test_every_sheet_with_ids_is_read():
+    sheets = {
+        name: [["post_id", "label"], ["7", label]] for name, label in zip("ab", LABELS, strict=True)
+    }
+    book = File("x.xlsx", workbook(**sheets, Guide=[["Be"], ["fair"]]))
+    assert read(book, annotator_per_file=True) == [["7", "a", "fine"], ["7", "b", "hate"]]
+
+
 def test_answers_may_have_a_column_for_each_label():
     ticked = ANSWER.drop(columns="label").assign(fine=0, hate=1)
     assert read(ticked, columns={"counts": LABELS}) == [["7", "ann", "hate"]]

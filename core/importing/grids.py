@@ -9,7 +9,6 @@ from itertools import dropwhile, islice
 from typing import Any
 
 import pandas as pd
-from clevercsv import Detector
 
 from relook.core import spreadsheets
 from relook.core.errors import RelookError
@@ -26,6 +25,8 @@ QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def from_delimited(name: str, text: str, wanted: Collection[str]) -> Table:
+    from clevercsv import Detector  # slow to load, and most commands read no file
+
     text = text.replace("\0", "")
     dialect = Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ("\t" if name.lower().endswith(".tsv") else ",")

@@ -16,15 +16,15 @@ def log_table(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.D
     conflict |= log.implication_id.isna() & log.post_id.isin(posts.index[posts.conflict])
     columns = {
         "id": log.post_id.map(posts.key).astype("str"),
-        "time": _times(log.created_at),
+        "time": in_utc(log.created_at),
         **log[["reviewer", "action", "label"]],
         "implication": log.implication_id.map(implications.text).astype("str").fillna(""),
         **log[["text", "note", "queue"]],
-        "undone": _times(log.undone_at),
+        "undone": in_utc(log.undone_at),
         "conflict": (conflict & log.undone_at.isna()).astype(int),
     }
     return pd.DataFrame(columns)
 
 
-def _times(seconds: pd.Series) -> pd.Series:
+def in_utc(seconds: pd.Series) -> pd.Series:
     return pd.to_datetime(seconds, unit="s").dt.strftime("%Y-%m-%dT%H:%M:%SZ").fillna("")

@@ -23,6 +23,12 @@ def read_answers(
     opened = [_without(sent, one) for one in open_sources(sources, options)]
     # A round's own workbook keeps its drop-down's choices in a sheet.
     opened = [one for one in opened if (one.table.sheet, one.table.cells.shape[1]) != ("Labels", 1)]
+    id_column = options.columns.get("id", "post_id")
+    answered = [one.table for one in opened if one.table.sheet and id_column in [*one.table.cells]]
+    # Every sheet with ids holds answers, such as one for each annotator.
+    if len(answered) > len({table.name for table in answered}):
+        options = replace(options, sheets=[table.sheet for table in answered])
+        opened = [one for one in opened if one.table.sheet in ("", *options.sheets)]
     if all("post_id" in one.table.cells for one in opened):
         options = replace(options, columns={"id": "post_id"} | options.columns)
     report = Report()

@@ -4,23 +4,31 @@ import json
 from collections.abc import Iterable
 
 import pandas as pd
+import pyarrow as pa
 import sqlalchemy as sa
 
 from relook.core.store.engines import driver
 from relook.core.store.tables import Json
 
 BATCH_ROWS = 20_000
+ARROW = {sa.Integer: pa.int64(), sa.Float: pa.float64()}
 
 
 def fetch(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
     """Run a query into a frame whose column types hold even when there are no rows."""
-    types = {name: _dtype(column) for name, column in query.selected_columns.items()}
-
-    def frame(rows: Iterable[sa.Row]) -> pd.DataFrame:
-        return pd.DataFrame(list(map(tuple, rows)), columns=list(types), dtype=object).astype(types)
-
-    batches = [frame(rows) for rows in connection.execute(query).partitions(BATCH_ROWS)]
-    return pd.concat(batches or [frame([])], ignore_index=True)
+    columns = dict(query.selected_columns.items())
+    kinds = pa.struct({n: ARROW.get(type(c.type), pa.large_string()) for n, c in columns.items()})
+    # The driver's tuples go straight to Arrow, which takes half the time of SQLAlchemy's rows.
+    with connection.execute(query) as result:
+        rows = iter(lambda: result.cursor.fetchmany(BATCH_ROWS), [])
+        chunks = pa.chunked_array([pa.array(some, kinds) for some in rows], kinds)
+    frame = pa.table(chunks.flatten(), list(columns)).to_pandas()
+    for name, column in columns.items():
+        if isinstance(column.type, Json):
+            frame[name] = frame[name].astype(object).map(json.loads)
+        elif isinstance(column.type, sa.Integer) and getattr(column, "nullable", False):
+            frame[name] = frame[name].astype("Int64")
+    return frame
 
 
 def insert(
@@ -58,9 +66,3 @@ def _values(column: sa.Column, cells: pd.Series) -> Iterable[object]:
     # As Python values, since SQLite stores a NumPy integer as a blob.
     values = cells.to_numpy(object, na_value=None).tolist()
     return map(json.dumps, values) if isinstance(column.type, Json) else values
-
-
-def _dtype(column: sa.ColumnElement) -> str:
-    if isinstance(column.type, sa.Integer):
-        return "Int64" if getattr(column, "nullable", False) else "int64"
-    return {sa.Text: "str", sa.Float: "float64", sa.Boolean: "bool"}.get(type(column.type), "O")

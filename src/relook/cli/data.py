@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import relook
-from relook.cli.terminal import Name, emit, printable, say, spinner
+from relook.cli.terminal import Name, emit, printable, say, spinner, write
 from relook.core.choices import SeveralLabels
 from relook.core.errors import counted
 
@@ -82,9 +82,7 @@ def import_(
 @app.command("list")
 def list_() -> None:
     """List the datasets as CSV."""
-    from relook.core.exporting import as_text
-
-    emit(as_text(relook.list_datasets(), "csv"))
+    write(relook.list_datasets(), None, None)
 
 
 @app.command()

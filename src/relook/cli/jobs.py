@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import Background, Name, emit, progress_bars, say
+from relook.cli.terminal import Background, Name, progress_bars, say, write
 from relook.core.choices import Anchor, Depth, Method, RecipeName
 from relook.core.errors import counted
 
@@ -83,9 +83,10 @@ def train(
 @app.command()
 def runs(name: Name) -> None:
     """List a dataset's runs as CSV."""
-    from relook.core.exporting import as_text
+    from relook.core.review.log import in_utc
 
-    emit(as_text(relook.runs(name).drop(columns=["settings", "provenance", "metrics"]), "csv"))
+    table = relook.runs(name).drop(columns=["settings", "provenance", "metrics"])
+    write(table.assign(**{n: in_utc(table[n]) for n in ("started_at", "finished_at")}), None, None)
 
 
 @app.command()
