@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 
 from relook.core import spreadsheets
@@ -10,9 +11,11 @@ from relook.core.choices import Export, Format
 from relook.core.errors import RelookError
 from relook.core.importing.cells import as_list
 from relook.core.review.log import log_table
-from relook.core.standing import Standing
+from relook.core.standing import Standing, metadata_table
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
+
+JSON = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def corrected_dataset(standing: Standing) -> pd.DataFrame:
@@ -72,9 +75,7 @@ def all_votes(standing: Standing) -> pd.DataFrame:
     """A row for each vote, each implication and each post with neither. It imports as it was."""
     posts, implications = standing.posts, standing.live_implications
     # An implication that looks like a list would be read back as several.
-    texts = [
-        t if as_list(t) is None else json.dumps([t], ensure_ascii=False) for t in implications.text
-    ]
+    texts = [t if as_list(t) is None else JSON([t]) for t in implications.text]
     rows = pd.concat(
         [
             standing.votes[["post_id", "annotator", "label", "metadata"]],
@@ -108,9 +109,13 @@ def as_text(table: pd.DataFrame, format: str) -> str:
     cells = _flat(table)
     for name, column in cells.select_dtypes("str").items():
         cells[name] = spreadsheets.guard(column)
+    # The writer's own float_format takes several times as long.
+    for name, column in cells.select_dtypes("floating").items():
+        codes, distinct = pd.factorize(column)
+        cells[name] = np.array([*map("{:.6g}".format, distinct.tolist()), ""], object)[codes]
     cells.columns = spreadsheets.guard(pd.Series(cells.columns, dtype="str"))
     # With CRLF the writer also quotes a lone carriage return, which would otherwise end the row.
-    return cells.to_csv(index=False, float_format="%.6g", lineterminator="\r\n")
+    return cells.to_csv(index=False, lineterminator="\r\n")
 
 
 def as_file(table: pd.DataFrame, format: str) -> bytes:
@@ -127,9 +132,7 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
     cells = table.copy()
     for name, column in table.select_dtypes(["object", "str", "category"]).items():
         if column.dtype == object:
-            column = column.map(
-                lambda v: json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v
-            )
+            column = column.map(lambda v: (JSON(v) if v else "[]") if isinstance(v, list) else v)
         cells[name] = column.astype("str").fillna("")
     return cells
 
@@ -140,20 +143,21 @@ def _identity(posts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _texts_by_post(implications: pd.DataFrame, posts: pd.DataFrame) -> list[list[str]]:
-    texts: dict[int, list[str]] = {post_id: [] for post_id in posts.index}
-    for post_id, text in zip(implications.post_id, implications.text, strict=True):
+    texts: dict[int, list[str]] = {post_id: [] for post_id in posts.index.tolist()}
+    for post_id, text in zip(
+        implications.post_id.tolist(), implications.text.tolist(), strict=True
+    ):
         texts[post_id].append(text)
     return list(texts.values())
 
 
 def _with_metadata(table: pd.DataFrame, *metadata: pd.Series) -> pd.DataFrame:
     table = table.reset_index(drop=True)
-    rows = [
-        {name: value for part in parts for name, value in json.loads(part or "{}").items()}
-        for parts in zip(*metadata, strict=True)
-    ]
-    for name, column in pd.DataFrame(rows, dtype="str").items():
+    columns: dict[str, pd.Series] = {}
+    for name, column in (pair for cells in metadata for pair in metadata_table(cells).items()):
+        columns[name] = column.mask(column == "", columns.get(name, ""))
+    for name, column in columns.items():
         while name in table:
             name = f"imported_{name}"
-        table[name] = column.fillna("")
+        table[name] = column
     return table

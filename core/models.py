@@ -62,7 +62,7 @@ def loading(model: Pretrained) -> Iterator[None]:
     except Exception as error:  # each library has its own for a missing or damaged file
         cause = str(error).strip().partition("\n")[0]
         raise RelookError(
-            f"Cannot load the model {model.name!r}. It needs whole safetensors weights, no code of "
+            f"Cannot load the model {model.name!r}. It needs safetensors weights, no code of "
             f"its own, and a connection until it is downloaded. The cause: {cause}"
         ) from error
 

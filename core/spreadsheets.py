@@ -16,8 +16,9 @@ NUMBER = r"[+-]?\d+(?:\.\d+)?"
 def guard(cells: pd.Series) -> pd.Series:
     """Put an apostrophe before text that would run as a formula."""
     # Text that already looks guarded gets one too, so that `unguard` restores it exactly.
-    risky = cells.str.match(f"'*{FORMULA}") & ~cells.str.fullmatch(NUMBER)
-    return cells.mask(risky, "'" + cells)
+    if not (risky := cells.str.match(f"'*{FORMULA}")).any():
+        return cells
+    return cells.mask(risky & ~cells.str.fullmatch(NUMBER), "'" + cells)
 
 
 def unguard(cells: pd.DataFrame) -> pd.DataFrame:

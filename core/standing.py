@@ -58,16 +58,28 @@ class Standing:
         return self.posts.assign(shown_label=self.shown_labels(), votes=self.tallies())
 
     def metadata_column(self, name: str) -> list[str]:
-        records = [json.loads(cell or "{}") for cell in self.posts.metadata]
-        if name not in (columns := {column for record in records for column in record}):
-            others = f"They have {listed(sorted(columns))}." if columns else "Import it with them."
+        columns = metadata_table(self.posts.metadata)
+        if name not in columns:
+            others = (
+                f"They have {listed(sorted(columns))}."
+                if columns.shape[1]
+                else "Import it with them."
+            )
             raise RelookError(f"The posts have no extra column named {name!r}. {others}")
-        return [record.get(name, "") for record in records]
+        return columns[name].tolist()
 
     def tallies(self) -> pd.Series:
         in_words = cache(partial(tally, labels=self.labels))
         words = [in_words(row[1:]) for row in self.counts.itertuples(name=None)]
         return pd.Series(words, index=self.counts.index, dtype="str")
+
+
+def metadata_table(cells: pd.Series) -> pd.DataFrame:
+    """The user's own columns, from a JSON object for each row. Equal objects are read once."""
+    codes, distinct = pd.factorize(cells)
+    records = json.loads(f"[{','.join(cell or '{}' for cell in distinct.tolist())}]")
+    table = pd.DataFrame(records, range(len(records)), dtype="str").fillna("")
+    return table.iloc[codes].reset_index(drop=True)
 
 
 def tally(counts: Iterable[int], labels: list[str]) -> str:

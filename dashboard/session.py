@@ -10,9 +10,12 @@ import streamlit as st
 from relook.core.browsing import clusters
 from relook.core.catalogue import Catalogue, catalogue
 from relook.core.experiments.results import Experiment
-from relook.core.store import cluster_names, datasets, reviewers
+from relook.core.review.queues import current_run
+from relook.core.rounds.report import Report, report
+from relook.core.store import cluster_names, datasets, reviewers, rounds
 from relook.core.store.datasets import Dataset
 from relook.core.store.reviewers import Preferences
+from relook.core.store.rounds import Round
 from relook.core.store.runs import Run
 from relook.core.store.workspace import open_workspace
 from relook.core.summary import summarise
@@ -71,6 +74,20 @@ def measured_clusters(found: Catalogue, run: Run) -> pd.DataFrame:
     return _measured(found, run, found.dataset.token, run.id, found.revision, names)
 
 
+def round_report(found: Round) -> Report:
+    dataset = found.dataset
+    others = [one.is_open for one in rounds.all_rounds(dataset)]
+    return _report(
+        found,
+        dataset.token,
+        dataset.name,
+        found.id,
+        datasets.revision(dataset),
+        current_run(dataset).id,
+        others,
+    )
+
+
 def experiment(name: str) -> Experiment:
     """It keeps its bootstrap intervals for as long as its trials and datasets stay the same."""
     found = Experiment(open_workspace(), name)
@@ -92,3 +109,8 @@ def _measured(_found: Catalogue, _run: Run, *state: object) -> pd.DataFrame:
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _experiment(_found: Experiment, *state: object) -> Experiment:
     return _found
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _report(_found: Round, *state: object) -> Report:
+    return report(_found)

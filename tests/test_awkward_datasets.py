@@ -27,6 +27,12 @@ CASES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def without_sign_in(monkeypatch):
+    """AppTest has no request, and makes up every header."""
+    monkeypatch.setattr("relook.dashboard.session.signed_in", lambda: "")
+
+
 def load(rows, name="d", **more):
     relook.import_data(
         pd.DataFrame(rows, columns=["id", "text", "annotator", "label"]).assign(**more), name

@@ -1,13 +1,12 @@
 """A dataset's imported rows as columns, made once after each import for browsing to load."""
 
-import json
 from functools import lru_cache
 
 import pandas as pd
 import sqlalchemy as sa
 
 from relook.core.search_text import folded
-from relook.core.standing import Standing
+from relook.core.standing import Standing, metadata_table
 from relook.core.store import datasets, locks
 from relook.core.store import tables as t
 from relook.core.store.columnar import Shelf
@@ -95,13 +94,12 @@ def _shelf(dataset: Dataset, import_id: int) -> Shelf:
 
 def _metadata(cells: pd.Series) -> pd.DataFrame:
     """Columns of many numbers as numbers, and of few values as categories."""
-    codes, distinct = pd.factorize(cells)
-    records = pd.DataFrame(json.loads(f"[{','.join(c or '{}' for c in distinct)}]"), dtype="str")
     columns = {}
-    for name, values in records.fillna("").items():
-        numbers = pd.to_numeric(values, errors="coerce")
-        if numbers.nunique() > 12 and (numbers.abs() < float("inf"))[values != ""].all():
-            columns[name] = numbers.astype(float)
-        elif values.nunique() <= MOST_VALUES:
+    for name, values in metadata_table(cells).items():
+        codes, distinct = pd.factorize(values)
+        numbers = pd.to_numeric(distinct, errors="coerce")
+        if numbers.nunique() > 12 and (abs(numbers) < float("inf"))[distinct != ""].all():
+            columns[name] = numbers.to_numpy(float)[codes]
+        elif len(distinct) <= MOST_VALUES:
             columns[name] = values.astype("category")
-    return pd.DataFrame(columns, records.index).iloc[codes]
+    return pd.DataFrame(columns, range(len(cells)))

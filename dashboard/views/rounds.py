@@ -8,13 +8,12 @@ from relook.core.importing.labels import parse_rules
 from relook.core.importing.options import Options
 from relook.core.rounds import writers
 from relook.core.rounds.answers import take_answers
-from relook.core.rounds.report import report
 from relook.core.store import rounds, runs
 from relook.core.store.rounds import Round
 from relook.dashboard import session
 from relook.dashboard.components import jobs, round_form
 from relook.dashboard.components.round_form import TOOLS
-from relook.dashboard.components.text import plain
+from relook.dashboard.components.text import errors_as_toasts, plain
 
 NEW = "New round"
 
@@ -38,7 +37,7 @@ def show() -> None:
         _send(found[name])
         _receive(found[name])
     with right, st.spinner("Working out the outcome"):
-        outcome = report(found[name])
+        outcome = session.round_report(found[name])
         st.html(outcome.body())
         if outcome.receipt.votes:
             file = f"round-{found[name].number}-report.html"
@@ -89,4 +88,9 @@ def _receive(found: Round) -> None:
         st.text(said)
     if found.is_open:
         help = "Stop waiting for answers, so that its posts can go into another round."
-        st.button("Close this round", help=help, on_click=rounds.close, args=(found,))
+        st.button("Close this round", help=help, on_click=_close, args=(found,))
+
+
+def _close(found: Round) -> None:
+    with errors_as_toasts():
+        rounds.close(found)
