@@ -51,7 +51,7 @@ def become(name: str, **changes: Any) -> None:
     name = signed_in() or datasets.checked_name(name.strip(), "A reviewer's")
     chosen = replace(reviewers.preferences(workspace, name) or Preferences(), **changes)
     reviewers.save_preferences(workspace, name, chosen)
-    st.session_state.update(reviewer=name, preferences=chosen)
+    st.session_state.update(signed_in=signed_in(), reviewer=name, preferences=chosen)
 
 
 def preferences() -> Preferences:
