@@ -137,7 +137,7 @@ def timed(steps: Iterator[Step]) -> Iterator[tuple[str, str]]:
 
 def pages() -> Iterator[tuple[str, str]]:
     reviewers.save_preferences(open_workspace(), REVIEWER, reviewers.Preferences())
-    with dashboard(open_workspace(), PORT, Access()) as address, browser(address) as page:
+    with dashboard(open_workspace(), PORT, Access()) as (address, _), browser(address) as page:
         for path, sign in PAGES.items():
             taken = load(page, f"{address}/{path}", f"document.querySelector('{sign}')")
             yield f"Page /{path}", f"{taken / 1000:.1f} s"

@@ -117,7 +117,7 @@ def on_the_map(page: Page) -> dict[str, list[float]]:
 
 def measure(name: str) -> dict[str, str]:
     figures = {}
-    with dashboard(open_workspace(), PORT, Access()) as address:
+    with dashboard(open_workspace(), PORT, Access()) as (address, _):
         server = max(psutil.Process().children(), key=lambda child: child.create_time())
         for state in ("new", "running"):
             with browser(address) as page:

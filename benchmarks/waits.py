@@ -43,8 +43,8 @@ def measure(name: str) -> dict[str, str]:
         rng, waits = random.Random(number), []
         while publisher.is_alive():
             time.sleep(rng.uniform(0.5, 1.5))
-            start = time.perf_counter()
-            decisions.record(dataset, [rng.choice(post_ids)], "contest", f"reviewer {number}")
+            post_id, start = rng.choice(post_ids), time.perf_counter()
+            decisions.record(dataset, [post_id], "relabel", f"reviewer {number}", label="hostile")
             waits.append(1000 * (time.perf_counter() - start))
         return waits
 

@@ -103,16 +103,17 @@ def derive(
     if imported is not None:
         imported = imported.drop_duplicates(VOTER, keep="last")
         posts["imported"] = majority(count_votes(imported, posts.index, labels))
-    verdicts = decisions[decisions.action != Action.SKIP]
-    on_posts = _still_standing(verdicts[verdicts.implication_id.isna()], votes, posts, labels)
-
-    labelling = _latest(on_posts[on_posts.label != ""], "post_id")
-    chosen = labelling.label.reindex(posts.index)
+    on_posts = _still_standing(decisions, votes, posts.majority, labels)
+    labelling = _labelling(on_posts)
     posts["decider"] = labelling.reviewer.reindex(posts.index, fill_value="")
-    posts = posts.assign(label=chosen.fillna(posts.majority).astype("str"), decided=chosen.notna())
+    posts = posts.assign(
+        label=_labels(posts.majority, labelling), decided=posts.index.isin(labelling.index)
+    )
     posts["tied"] = (posts.label == "") & (counts.sum(axis=1) > 0)
 
-    on_implications = verdicts[verdicts.implication_id.notna()]
+    on_implications = decisions[
+        (decisions.action != Action.SKIP) & decisions.implication_id.notna()
+    ]
     rewrites = _latest(on_implications[on_implications.text != ""], "implication_id").text
     implications = implications.assign(
         text=rewrites.reindex(implications.index).fillna(implications.text).astype("str"),
@@ -123,6 +124,17 @@ def derive(
         votes.drop(columns="seat"),
         _with_status(implications, on_implications, "implication_id"),
     )
+
+
+def current_labels(
+    labels: list[str], post_ids: pd.Index, votes: pd.DataFrame, decisions: pd.DataFrame
+) -> pd.Series:
+    """The `label` column of `derive` alone, in a fraction of its time."""
+    votes = votes.drop_duplicates(VOTER, keep="last")
+    lead = majority(count_votes(votes, post_ids, labels))
+    if decisions.empty:
+        return lead
+    return _labels(lead, _labelling(_still_standing(decisions, votes, lead, labels)))
 
 
 def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> pd.DataFrame:
@@ -148,9 +160,10 @@ def majority(counts: pd.DataFrame) -> pd.Series:
 
 
 def _still_standing(
-    decisions: pd.DataFrame, votes: pd.DataFrame, posts: pd.DataFrame, labels: list[str]
+    decisions: pd.DataFrame, votes: pd.DataFrame, lead: pd.Series, labels: list[str]
 ) -> pd.DataFrame:
-    """Leave out decisions that later votes have outvoted, and requests that they have answered."""
+    """Those on posts, less any that later votes have outvoted or, for requests, answered."""
+    decisions = decisions[(decisions.action != Action.SKIP) & decisions.implication_id.isna()]
     if decisions.empty or not (votes.id > decisions.last_vote_id.min()).any():
         return decisions
     pairs = decisions[["id", "post_id", "last_vote_id"]].merge(
@@ -159,7 +172,7 @@ def _still_standing(
     later = pairs[pairs.id_of_vote > pairs.last_vote_id]
     later_counts = count_votes(later.assign(post_id=later.id), pd.Index(decisions.id), labels)
     later_choice = majority(later_counts).to_numpy()
-    overall_choice = posts.majority.reindex(decisions.post_id).to_numpy()
+    overall_choice = lead.reindex(decisions.post_id).to_numpy()
     chosen = decisions.label.to_numpy()
     outvoted = (chosen != "") & (later_choice != "") & (later_choice != chosen)
     outvoted &= overall_choice != chosen
@@ -168,6 +181,14 @@ def _still_standing(
     # What a reopening decision had replaced must not come back into force.
     reopened = decisions.id.where(outvoted).groupby(decisions.post_id).transform("max")
     return decisions[~answered & ~(decisions.id <= reopened)]
+
+
+def _labelling(decisions: pd.DataFrame) -> pd.DataFrame:
+    return _latest(decisions[decisions.label != ""], "post_id")
+
+
+def _labels(lead: pd.Series, labelling: pd.DataFrame) -> pd.Series:
+    return labelling.label.reindex(lead.index).fillna(lead).astype("str")
 
 
 def _latest(decisions: pd.DataFrame, subject: str) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from relook.core.errors import RelookError
 from relook.dashboard.access import LOOPBACK, Access
 
 SIGNED_IN = "x-relook-signed-in"  # set here alone: whatever a visitor sends in it is replaced
+OF_PROXIES = ("x-forwarded-", "forwarded", "x-real-ip")
 FORBIDDEN = 1008
 
 
@@ -49,7 +50,7 @@ class Gate:
         if "origin" in headers and urlsplit(headers["origin"]).netloc != host.netloc:
             return "", "This request comes from another site, or the proxy changed its Host header."
         if not access.user_header:
-            forwarded = "x-forwarded-for" in headers or "forwarded" in headers
+            forwarded = any(name.startswith(OF_PROXIES) for name in headers)
             if forwarded or host.hostname not in (*LOOPBACK, "localhost"):
                 return "", "Relook has no sign-in here, so it serves its own machine alone."
             return "", ""

@@ -4,7 +4,7 @@ import errno
 import json
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from relook.core.errors import RelookError
@@ -26,8 +26,10 @@ def check_port(port: int, access: Access) -> None:
 
 
 @contextmanager
-def dashboard(workspace: Workspace, port: int, access: Access) -> Iterator[str]:
-    """Serve while the block lasts, and yield the address once it answers."""
+def dashboard(
+    workspace: Workspace, port: int, access: Access
+) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Serve while the block lasts. Yields the address, and a check that raises if it has died."""
     access.check()
     check_port(port, access)
     log, arguments = workspace.log_file(f"dashboard-{port}"), [str(port), json.dumps(vars(access))]
@@ -35,12 +37,16 @@ def dashboard(workspace: Workspace, port: int, access: Access) -> Iterator[str]:
     with child(
         workspace, log, "relook.dashboard.server", *arguments, FORWARDED_ALLOW_IPS=""
     ) as process:
+
+        def check() -> None:
+            if process.poll() is not None:
+                raise RelookError(f"The dashboard has stopped. Its log is {log}.")
+
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(access.host, access.host)
         while not _answers(host, port):
-            if process.poll() is not None:
-                raise RelookError(f"The dashboard did not start. Its log is {log}.")
+            check()
             time.sleep(0.1)
-        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}", check
 
 
 def _answers(host: str, port: int) -> bool:

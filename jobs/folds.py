@@ -23,9 +23,9 @@ from relook.core.contrastive.trainer import train
 from relook.core.device import best_device
 from relook.core.models import Pretrained
 from relook.core.store import locks
+from relook.jobs import queue
 from relook.jobs.context import RunContext
 from relook.jobs.processes import die_with_parent
-from relook.jobs.queue import ask_for_help
 
 
 def shared_out(context: RunContext, tuning: FineTuning) -> FineTuning:
@@ -46,7 +46,8 @@ def shared_out(context: RunContext, tuning: FineTuning) -> FineTuning:
             "posts": [*map(checkpoints.packed, tuning.material(rows))],
         }
         checkpoints.save(file, fit)
-        ask_for_help(workspace, job_id, str(file.relative_to(workspace.files)))
+        with queue.connected(workspace) as waiting:
+            waiting.put(queue.Message(job_id, str(file.relative_to(workspace.files))))
 
     @contextmanager
     def turn(rows: np.ndarray) -> Iterator[None]:

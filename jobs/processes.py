@@ -16,7 +16,7 @@ def child(
     workspace: Workspace, log: Path, module: str, *args: str, **variables: str
 ) -> Iterator[subprocess.Popen]:
     """Run a module that calls `die_with_parent`, for as long as the block lasts."""
-    log.parent.mkdir(exist_ok=True)
+    log.parent.mkdir(mode=0o700, exist_ok=True)
     with log.open("w") as output:
         process = subprocess.Popen(
             # -P keeps files in the working folder from shadowing libraries.

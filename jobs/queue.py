@@ -1,58 +1,58 @@
-"""The job queue: huey, in PostgreSQL or in a SQLite file of its own, since it locks exclusively.
+"""The job queue: huey's, in PostgreSQL or in a SQLite file of its own, since it locks exclusively.
 
-Only a job's id is queued. Its state lives on its runs, because huey loses a killed worker's task.
+Only a job's id is queued. Its state lives on its runs, because a killed worker takes its message
+with it.
 """
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 
-from huey import Huey, PostgresHuey, SqliteHuey
-from huey.api import TaskWrapper
+from huey.storage import BaseStorage, PostgresStorage, SqliteStorage
 
-from relook.core.errors import RelookError
-from relook.core.store import runs
+from relook.core.store import locks
 from relook.core.store.workspace import Workspace
 
 
-def enqueue(workspace: Workspace, *job_ids: int) -> None:
-    try:
-        with _sender(workspace) as send:
-            for job_id in job_ids:
-                send(job_id, "")
-    except RelookError:
-        for job_id in job_ids:
-            runs.request_cancel(workspace, job_id)  # or it would wait for ever
-        raise
+@dataclass(frozen=True)
+class Message:
+    job_id: int
+    offer: str = ""  # of one fold, if it only asks for help with a job that is under way
 
 
-def ask_for_help(workspace: Workspace, job_id: int, offer: str) -> None:
-    """With one fold. It goes first, since it holds up a job that has begun."""
-    with _sender(workspace) as send:
-        send(job_id, offer, priority=1)
+@dataclass(frozen=True)
+class Queue:
+    storage: BaseStorage
 
+    def put(self, message: Message) -> None:
+        # A fold goes first, since it holds up a job that has begun.
+        self.storage.enqueue(json.dumps(vars(message)).encode(), int(bool(message.offer)))
 
-def task(workspace: Workspace, handle: Callable[[int, str], None]) -> TaskWrapper:
-    # Defined here, because huey knows a task by its module and name.
-    @_huey(workspace).task(retry_delay=10)
-    def job(job_id: int, offer: str) -> None:
-        handle(job_id, offer)
+    def take(self) -> Message | None:
+        data = self.storage.dequeue()
+        return data and Message(**json.loads(data))
 
-    return job
+    def is_empty(self) -> bool:
+        return not self.storage.queue_size()
 
 
 @contextmanager
-def _sender(workspace: Workspace) -> Iterator[TaskWrapper]:
-    """Connected anew, since huey would not notice that an idle connection has broken."""
-    with workspace.faults_explained():
-        send = task(workspace, lambda job_id, offer: None)
-        with closing(send.huey.storage):
-            yield send
+def connected(workspace: Workspace) -> Iterator[Queue]:
+    with workspace.faults_explained(), closing(_storage(workspace)) as storage:
+        yield Queue(storage)
 
 
-def _huey(workspace: Workspace) -> Huey:
-    if not workspace.is_shared:
-        return SqliteHuey("relook", filename=str(workspace.files / "queue.db"), results=False)
-    address = workspace.engine.url.set(drivername="postgresql")
-    # In a writer's turn, because two processes that create huey's tables at once clash.
-    with workspace.writing():
-        return PostgresHuey("relook", dsn=address.render_as_string(False), results=False)
+def enqueue(workspace: Workspace, *job_ids: int) -> None:
+    with connected(workspace) as queue:
+        for job_id in job_ids:
+            queue.put(Message(job_id))
+
+
+def _storage(workspace: Workspace) -> BaseStorage:
+    # Two processes that set up huey's tables at once would clash.
+    with locks.holding(workspace, "queue"):
+        if not workspace.is_shared:
+            return SqliteStorage("relook", filename=str(workspace.files / "queue.db"), timeout=60)
+        _, address = workspace.engine.dialect.create_connect_args(workspace.engine.url)
+        return PostgresStorage("relook", blocking=False, **address)

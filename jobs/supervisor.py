@@ -15,6 +15,7 @@ from relook.jobs.slots import Slot
 
 POLL_SECONDS = 0.2
 ANYWHERE = Slot()
+IN_TURN = "in-turn"  # held by a command that will itself come to the jobs that wait
 
 Watcher = Callable[[list[Run]], None]
 
@@ -91,9 +92,10 @@ def run_all(workspace: Workspace, job_ids: list[int], watch: Watcher = unwatched
         if workspace.is_shared:
             enqueue(workspace, *job_ids[1:])
         # First those that no worker has taken, and only then the wait for the others.
-        for job_id in job_ids:
-            supervise(workspace, job_id, watch)
-            watch(runs.of_job(workspace, job_id))
+        with locks.trying(workspace, IN_TURN):
+            for job_id in job_ids:
+                supervise(workspace, job_id, watch)
+                watch(runs.of_job(workspace, job_id))
         for job_id in job_ids:
             try:
                 run_and_wait(workspace, job_id, watch)

@@ -1,41 +1,84 @@
 """A worker: it takes jobs from the queue until Ctrl-C or SIGTERM."""
 
 import logging
-from queue import SimpleQueue
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 
-from huey.exceptions import RetryTask
-
-from relook.core.errors import StoreError
-from relook.core.store import runs
+from relook.core.errors import RelookError, full_disk_explained
+from relook.core.store import locks, runs
 from relook.core.store.workspace import Workspace
 from relook.jobs import queue, supervisor
 from relook.jobs.slots import Slot, gpus
 
+POLL_SECONDS = 0.25
+RETRY_SECONDS = 3
+POLLS_BETWEEN_ROUNDS = 40
 
-def work(workspace: Workspace) -> None:
-    free = SimpleQueue[Slot]()
 
-    def handle(job_id: int, offer: str) -> None:
-        slot = free.get()
-        try:
-            if offer:
-                supervisor.lend_a_hand(workspace, job_id, offer, slot)
-            else:
-                supervisor.supervise(workspace, job_id, slot=slot)
-        except StoreError as error:
-            logging.getLogger("relook").error("Job %s: %s", job_id, error)
-            raise RetryTask from error
-        finally:
-            free.put(slot)
-
-    supervisor.clear_up_abandoned(workspace)
-    # A worker may have died between taking a job from the queue and claiming it.
-    queue.enqueue(workspace, *runs.unclaimed_jobs(workspace))
+def work(
+    workspace: Workspace, check: Callable[[], None] = lambda: None, takes_jobs: bool = True
+) -> None:
+    """`check` may raise to stop it."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    stopping = threading.Event()
     settings = [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in gpus()] or [{}]
-    logging.getLogger("huey").setLevel(logging.ERROR)
-    consumer = queue.task(workspace, handle).huey.create_consumer(
-        workers=len(settings), periodic=False, max_delay=0.5
-    )
-    for variables in settings:
-        free.put(Slot(variables, consumer.stop_flag.is_set))
-    consumer.run()
+    threads = [
+        threading.Thread(
+            target=_take_jobs, args=(workspace, Slot(own, stopping.is_set)), daemon=True
+        )
+        for own in settings
+        if takes_jobs
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        with suppress(KeyboardInterrupt):
+            for poll in count():
+                check()
+                if not poll % POLLS_BETWEEN_ROUNDS:
+                    with _outliving_faults():
+                        _pick_up_after_the_dead(workspace)
+                time.sleep(POLL_SECONDS)
+    finally:
+        stopping.set()
+        for thread in threads:
+            thread.join(10)
+
+
+def _take_jobs(workspace: Workspace, slot: Slot) -> None:
+    while not slot.should_stop():
+        with _outliving_faults(), queue.connected(workspace) as waiting:
+            while not slot.should_stop():
+                if not (message := waiting.take()):
+                    time.sleep(POLL_SECONDS)
+                elif message.offer:
+                    supervisor.lend_a_hand(workspace, message.job_id, message.offer, slot)
+                else:
+                    supervisor.supervise(workspace, message.job_id, slot=slot)
+
+
+def _pick_up_after_the_dead(workspace: Workspace) -> None:
+    """A process may have died with a job that it had created, or taken, but not yet claimed."""
+    supervisor.clear_up_abandoned(workspace)
+    if (lost := runs.unclaimed_jobs(workspace)) and not locks.is_held(
+        workspace, supervisor.IN_TURN
+    ):
+        with queue.connected(workspace) as waiting:
+            for job_id in lost if waiting.is_empty() else ():
+                waiting.put(queue.Message(job_id))
+
+
+@contextmanager
+def _outliving_faults() -> Iterator[None]:
+    try:
+        with full_disk_explained():
+            yield
+    except Exception as error:
+        foreseen = isinstance(error, RelookError)
+        logging.getLogger("relook").error("%s The worker goes on.", error, exc_info=not foreseen)
+        time.sleep(RETRY_SECONDS)

@@ -120,6 +120,19 @@ def test_two_reviewers_get_different_posts_and_settle_a_conflict(page, serve, sc
     assert relook.export("s").set_index("id").label[log.id.iloc[-1]] == "harmless"
 
 
+def test_blur_hides_the_item_on_show_and_clicks_leave_the_keys_working(page, serve, scanned):
+    begin(page, serve()[1])
+    page.get_by_text("Likely disagreement").click()
+    expect(page.get_by_text("Would a panel of annotators split?")).to_be_visible()
+    decide(page, "Space")
+    page.get_by_text("Blur text").click()
+    expect(on_show(page)).to_have_css("filter", re.compile("blur"))
+    decide(page, "Space")
+    expect(on_show(page)).to_have_css("filter", re.compile("blur"))
+    page.keyboard.press("v")
+    expect(on_show(page)).to_have_css("filter", "none")
+
+
 def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
     _, port = serve()
     first = relook.queue("s", "errors").text[0]

@@ -154,3 +154,8 @@ def test_posts_come_back_from_a_reviewer_who_left(dataset, monkeypatch):
     assert (dealt("bo"), dealt("ann")) == ([2], [1, 2])
     decisions.record(dataset, [1], "skip", "ann", queue="errors")
     assert (dealt("ann"), dealt("bo")) == ([2, 1], [1, 2])
+
+
+def test_a_note_that_no_database_could_store_does_not_block_its_decision():
+    relook.decide("d", "p", "contest", note="a\0b\ud83d")
+    assert post().note == "ab?"

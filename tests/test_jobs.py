@@ -7,6 +7,8 @@ import pytest
 from conftest import first_posts, is_gone, wait_until
 
 import relook
+from relook.core.store import datasets
+from relook.jobs import plans
 
 pytestmark = pytest.mark.databases
 
@@ -75,3 +77,16 @@ def test_a_worker_runs_one_job_on_each_gpu(spawn, tmp_path, monkeypatch):
 
     wait_until(lambda: statuses().count("running") == 2)
     assert cards() == ["GPU-a", "GPU-b"] and statuses()[4:] == ["queued"] * 2
+
+
+def test_a_worker_finds_a_job_that_never_reached_the_queue(workspace, spawn):
+    plans.plan_scan(datasets.find(workspace, "s"), encoder="/nowhere")
+    spawn("worker")
+    wait_until(lambda: "Cannot find the model" in relook.runs("s").error[0])
+
+
+@pytest.mark.databases("sqlite")
+def test_serve_ends_when_its_dashboard_dies(serve):
+    server, _ = serve()
+    psutil.Process(server.pid).children()[0].kill()
+    assert server.wait(30) == 1

@@ -112,7 +112,8 @@ def test_without_sign_in_it_serves_its_own_machine_alone(serve):
     for path, accepted in {"/": 200, "/_stcore/stream": 101}.items():
         assert status(port, path) == accepted
         assert status(port, path, Host="rebound.invalid") == 403
-        assert status(port, path, **{"X-Forwarded-For": "192.0.2.1"}) == 403
+        for header in ("X-Forwarded-For", HEADER):
+            assert status(port, path, **{header: "192.0.2.1"}) == 403
         assert status(port, path, Origin="http://localhost:1") == 403
 
 

@@ -67,9 +67,12 @@ def test_a_backup_made_in_use_restores_to_either_database(trained, tmp_path, mon
     check("backup", "")
 
 
-def test_neither_replaces_anything(sample, tmp_path, monkeypatch):
+def test_neither_replaces_anything(workspace, sample, tmp_path):
     relook.import_data(first_posts(sample, 5), "s")
+    (interrupted := tmp_path / f"unfinished-backup-{workspace.token}").mkdir()
+    (interrupted / "relook.db").write_text("half")
     relook.backup(backup := tmp_path / "backup")
+    assert not interrupted.exists()
     with pytest.raises(relook.RelookError, match="Name a new folder"):
         relook.backup(backup)
     assert "never replaces" in refusal("restore", backup)
@@ -79,6 +82,9 @@ def test_neither_replaces_anything(sample, tmp_path, monkeypatch):
     content = (backup / "relook.db").read_bytes()
     (backup / "relook.db").write_bytes(content[: len(content) // 2])
     with pytest.raises(relook.RelookError, match="malformed"):
+        relook.restore(backup)
+    (backup / "relook.db").write_bytes(b"")
+    with pytest.raises(relook.RelookError, match="is no backup"):
         relook.restore(backup)
     assert relook.list_datasets().empty
 

@@ -7,6 +7,7 @@ from conftest import free_port
 import relook
 from relook.core.store.tables import schema
 from relook.core.store.workspace import SCHEMA_VERSION, Workspace, open_workspace
+from relook.jobs import queue
 
 SECRET = "hunter2"
 
@@ -37,6 +38,7 @@ def test_a_new_workspace_is_private(workspace):
         "postgres://me:SECRET@127.0.0.1:PORT/db",
         "postgresql://127.0.0.1:PORT/db?password=SECRET",
         "postgresql://me:x@SECRET@127.0.0.1:PORT/db",
+        "postgresql://me:x@SECRET/y@127.0.0.1:PORT/db",
         "postgresql://me:SECRET",
         "postgresql//me:SECRET@127.0.0.1",
         "mysql://me:SECRET@127.0.0.1:PORT/db",
@@ -54,3 +56,18 @@ def test_nor_a_wrong_password(workspace):
     with pytest.raises(relook.RelookError, match="authentication failed") as refused:
         Workspace(workspace.home, wrong)
     assert SECRET not in str(refused.value)
+
+
+@pytest.mark.databases("postgresql")
+def test_the_queue_connects_as_the_store_does(workspace):
+    spaced = Workspace(workspace.home, workspace.url + "?options=-c%20search_path%3Dpublic")
+    queue.enqueue(spaced, 7)
+    with queue.connected(workspace) as waiting:
+        assert waiting.take() == queue.Message(7)
+    spaced.close()
+
+
+def test_a_folder_that_others_may_enter_shows_them_nothing(tmp_path):
+    (tmp_path / "open").mkdir(0o755)
+    Workspace(tmp_path / "open")
+    assert {path.stat().st_mode & 0o077 for path in (tmp_path / "open").iterdir()} == {0}

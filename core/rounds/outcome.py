@@ -12,13 +12,12 @@ from relook.core.flags.posterior import updated
 from relook.core.intervals import Estimate, mean_share
 from relook.core.review.queues import current_run
 from relook.core.rounds import remaining, yields
-from relook.core.rounds.planning import Role, plan, priors_of
+from relook.core.rounds.planning import FEWEST, Role, plan, priors_of
 from relook.core.rounds.receipt import Receipt
 from relook.core.standing import VOTER, count_votes, leading
 from relook.core.store import rounds
 from relook.core.store.rounds import Round
 
-FEWEST = 10  # answered posts in a group, for anything to be said about it
 SAMPLE = 10_000
 
 

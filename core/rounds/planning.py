@@ -23,6 +23,7 @@ from relook.core.store import datasets, results, rounds
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 
+FEWEST = 10  # answered posts in a group, for a report to say anything about it
 SHORTLIST = 2_000
 VOTES_ON_REQUEST = 2  # at least, for a post that a reviewer sent
 
@@ -67,6 +68,14 @@ class Plan:
             lines.append(f"They should correct {about}, {cost}.")
         if self.lacking:
             lines.append(f"That is only a guess, since {self.lacking}.")
+        if tied := (self.items.label == "").sum():
+            lines.append(f"Of these posts, {tied:,} are tied or have no label yet.")
+        labelled = self.items.role[self.items.label != ""]
+        if self.settings.control and (labelled == Role.CONTROL).sum() < FEWEST:
+            lines.append(
+                f"Under {FEWEST} control posts are too few to judge the flags by; for that, raise "
+                "the budget or their share of it."
+            )
         if (unspent := self.settings.budget - self.votes) > yields.MOST_NEW:
             lines.append(f"The other {unspent:,} votes could correct no label that a post has now.")
         if self.left_out:

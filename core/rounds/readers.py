@@ -47,9 +47,11 @@ def read_answers(
         if not (sheet.columns.of_labels or sheet.layout.is_tool):
             raise RelookError(f"{sheet.table.title} has no labels. Name them with --label COL.")
     voted = rows.label != ""
-    if (rows.given[voted] == "").any():
+    if len(nameless := rows[voted & (rows.given == "")]):
         raise RelookError(
-            "Some answers name no annotator, so a second import could not tell them from new ones. "
+            f"{pile.sheets[nameless.file.iloc[0]].table.title}: some answers, as on post "
+            f"{nameless.id.iloc[0]!r}, name no annotator, so a second import could not tell them "
+            "from new ones. "
             "Fill in an `annotator` column, or pass --annotator COL or --annotator-per-file."
         )
     rows["label"] = one_spelling(rows.label, labels)

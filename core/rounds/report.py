@@ -5,7 +5,8 @@ from html import escape
 
 from relook.core.errors import counted
 from relook.core.intervals import Estimate
-from relook.core.rounds.outcome import FEWEST, Outcome, judge
+from relook.core.rounds.outcome import Outcome, judge
+from relook.core.rounds.planning import FEWEST
 from relook.core.store.rounds import Round
 
 WORTH_IT = 20  # votes for a correction
@@ -91,7 +92,8 @@ class Report(Outcome):
         if min(flagged.posts, control.posts) < FEWEST:
             return (
                 f"The sample is too small to tell: {flagged.posts:,} flagged and {control.posts:,} "
-                f"control posts have votes, and each group needs {FEWEST}."
+                f"control posts have votes, and each group needs {FEWEST}. Posts that were tied "
+                "had no label to change, and count in neither."
             )
         # Newcombe's interval for a difference.
         ours, theirs = flagged.against, control.against

@@ -1,7 +1,6 @@
 """A backup is itself a workspace on SQLite, whichever database it was made from."""
 
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -25,28 +24,26 @@ def back_up(workspace: Workspace, target: Path) -> None:
     """Of one moment, while others go on working. `target` appears only once it is whole."""
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise RelookError(f"{target} is in use. Name a new folder for each backup.")
-    with _scratch(target.parent, f"write {target}") as folder:
-        folder.mkdir(mode=0o700)
-        with locks.holding(workspace, locks.MODELS):
-            if not workspace.is_shared:
-                with workspace.reading() as source, closing(connect(folder / DATABASE)) as file:
-                    driver(source).backup(file)
-            with closing(Workspace(folder)) as copy:
-                if workspace.is_shared:
-                    with copy.writing() as connection:
-                        _copy_rows(workspace, connection)
-                _end_unfinished_jobs(copy)
-                _copy_models(runs.everything(copy), workspace, copy, shutil.copytree)
+    with _scratch(workspace, target.parent, f"write {target}") as folder:
+        if not workspace.is_shared:
+            with workspace.reading() as source, closing(connect(folder / DATABASE)) as file:
+                driver(source).backup(file)
+        with closing(Workspace(folder)) as copy:
+            if workspace.is_shared:
+                with copy.writing() as connection:
+                    _copy_rows(workspace, connection)
+            _end_unfinished_jobs(copy)
+            _copy_models(runs.everything(copy), workspace, copy, shutil.copytree)
         folder.replace(target)
 
 
 def restore(workspace: Workspace, backup: Path) -> None:
     """All of it or none, into a workspace with no datasets. The backup is only read."""
-    if not (backup / DATABASE).is_file():
+    if not ((backup / DATABASE).is_file() and (backup / DATABASE).stat().st_size):
         raise RelookError(f"{backup} is no backup: it has no {DATABASE}.")
     with workspace.reading() as connection:
         _refuse_unless_empty(connection)
-    with _scratch(workspace.files, f"restore {backup}") as folder:
+    with _scratch(workspace, workspace.files, f"restore {backup}") as folder:
         # Opening an older backup migrates it, so a copy is opened.
         for file in [file for file in backup.rglob("*") if file.is_file()]:
             (copied := folder / file.relative_to(backup)).parent.mkdir(parents=True, exist_ok=True)
@@ -102,10 +99,17 @@ def _copy_models(
 
 
 @contextmanager
-def _scratch(parent: Path, task: str) -> Iterator[Path]:
-    try:
-        parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=parent) as folder:
-            yield Path(folder, "copy")
-    except OSError as error:
-        raise RelookError(f"Cannot {task}: {error.strerror or error}.") from error
+def _scratch(workspace: Workspace, parent: Path, task: str) -> Iterator[Path]:
+    """Always of one name, so that what a killed process left is found again."""
+    folder = parent / f"unfinished-backup-{workspace.token}"
+    with locks.holding(workspace, locks.MODELS):
+        try:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(mode=0o700, parents=True)
+            yield folder
+        except (OSError, RelookError) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            cause = cause.replace(str(folder / DATABASE), "in it").rstrip(".")
+            raise RelookError(f"Cannot {task}: {cause}.") from error
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)

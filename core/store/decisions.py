@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from relook.core.choices import Action
 from relook.core.errors import RelookError, listed
 from relook.core.importing.labels import label_key
-from relook.core.standing import Standing
+from relook.core.standing import current_labels
 from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
@@ -41,29 +41,37 @@ def record(
     A `batch` that is in the log already is not logged again.
     """
     _check(post_ids, action, implication_id, text)
-    standing = datasets.load(dataset, post_ids)
-    known = implication_id is None or implication_id in standing.implications.index
-    if len(standing.posts) < len(set(post_ids)) or not known:
-        raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
-    last_votes = standing.votes.groupby("post_id").id.max()
-    entries = last_votes.reindex(standing.posts.index, fill_value=0).to_frame("last_vote_id")
-    entries = entries.assign(action=str(action), label="")
-    if implication_id is None and action in (Action.KEEP, Action.RELABEL):
-        entries = entries.assign(**_labelling(standing, action, label))
-    entries = entries.reset_index().assign(
-        dataset_id=dataset.id,
-        implication_id=implication_id,
-        text=text.strip() if action == Action.REWRITE else "",
-        note=note.strip(),
-        reviewer=reviewer,
-        queue=str(queue),
-        batch=batch or uuid.uuid4().hex,
-        seen=seen,
-        created_at=time.time(),
-    )
+    ours = datasets.posts_rows(t.posts, dataset.id, post_ids)
+    last_vote = sa.select(sa.func.max(t.votes.c.id)).where(t.votes.c.post_id == t.posts.c.id)
+    ours = ours.with_only_columns(t.posts.c.id, sa.func.coalesce(last_vote.scalar_subquery(), 0))
+    if implication_id is not None:
+        ours = ours.join(t.implications).where(t.implications.c.id == int(implication_id))
+    with dataset.workspace.reading() as connection:
+        last_votes = {row[0]: row[1] for row in connection.execute(ours.order_by(t.posts.c.id))}
+        if len(last_votes) < len(set(post_ids)):
+            raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
+        outcomes = [(str(action), "")] * len(last_votes)
+        if implication_id is None and action in (Action.KEEP, Action.RELABEL):
+            outcomes = _labelling(connection, dataset, list(last_votes), action, label)
+    shared = {
+        "dataset_id": dataset.id,
+        "implication_id": implication_id and int(implication_id),
+        "text": _storable(text) if action == Action.REWRITE else "",
+        "note": _storable(note),
+        "reviewer": reviewer,
+        "queue": str(queue),
+        "batch": batch or uuid.uuid4().hex,
+        "seen": int(seen),
+        "created_at": time.time(),
+    }
+    entries = [
+        shared | {"post_id": post, "last_vote_id": vote, "action": done, "label": chosen}
+        for (post, vote), (done, chosen) in zip(last_votes.items(), outcomes, strict=True)
+    ]
     with dataset.workspace.writing() as connection:
-        if not (batch and connection.scalar(sa.select(sa.exists().where(d.batch == batch)))):
-            insert(connection, t.decisions, entries)
+        repeated = batch and connection.scalar(sa.select(sa.exists().where(d.batch == batch)))
+        if entries and not repeated:
+            connection.execute(t.decisions.insert(), entries)
 
 
 def undo(dataset: Dataset, reviewer: str, batch: str = "") -> bool:
@@ -131,14 +139,25 @@ def _check(post_ids: Collection[int], action: str, implication_id: int | None, t
         raise RelookError(f"One decision covers at most {MOST_AT_ONCE:,} posts. Choose fewer.")
 
 
-def _labelling(standing: Standing, action: str, label: str) -> dict[str, pd.Series]:
-    # A keep records the label that the reviewer saw, which later votes may move away from.
-    current, labels = standing.posts.label, standing.labels
+def _labelling(
+    connection: sa.Connection, dataset: Dataset, post_ids: list[int], action: str, label: str
+) -> list[tuple[str, str]]:
+    """An action and a label for each post. A keep records the label that the reviewer saw."""
+    labels = datasets.labels(connection, dataset.id)
+    votes = datasets.posts_rows(t.votes, dataset.id, post_ids).order_by(t.votes.c.id)
+    earlier = datasets.standing_decisions(dataset.id, post_ids)
+    rows = fetch(connection, votes), fetch(connection, earlier)
+    current = current_labels(labels, pd.Index(post_ids, dtype="int64"), *rows).tolist()
     label = {label_key(name): name for name in labels}.get(label_key(label), label)
-    chosen = current if action == Action.KEEP and not label else pd.Series(label, current.index)
-    if not chosen.isin(labels).all():
+    chosen = current if action == Action.KEEP and not label else [label] * len(current)
+    if set(chosen) - set(labels):
         problem = f"{label!r} is not a label here" if label else "There is no label to record"
         whom = "the post" if len(chosen) == 1 else "any tied or unlabelled posts"
         raise RelookError(f"{problem}. Relabel {whom} as one of {listed(labels)}.")
-    actions = (chosen == current).map({True: str(Action.KEEP), False: str(Action.RELABEL)})
-    return {"label": chosen, "action": actions}
+    pairs = zip(chosen, current, strict=True)
+    return [(str(Action.KEEP if new == old else Action.RELABEL), new) for new, old in pairs]
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL cannot store NUL, nor either database half of a surrogate pair."""
+    return text.strip().replace("\0", "").encode(errors="replace").decode()

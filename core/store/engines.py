@@ -5,6 +5,8 @@ Taking turns makes ids rise in the order of committing, which readers rely on to
 
 import sqlite3
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -32,7 +34,9 @@ def create_engine(url: str | sa.URL) -> sa.Engine:
         parsed = sa.URL.create("unknown")
     if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):
         return _sqlite(parsed)
-    if parsed.get_backend_name() in ("postgresql", "postgres") and "@" not in (parsed.host or ""):
+    # After a bare @, the rest of a password would be taken for a name, which errors repeat.
+    garbled = parsed.password and str(url).count("@") > 1 + (parsed.username or "").count("@")
+    if parsed.get_backend_name() in ("postgresql", "postgres") and not garbled:
         return _postgresql(parsed)
     raise RelookError(
         "RELOOK_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE or "
@@ -41,6 +45,9 @@ def create_engine(url: str | sa.URL) -> sa.Engine:
 
 
 def _sqlite(url: sa.URL) -> sa.Engine:
+    # SQLite would let other accounts read a new file. If this fails, so will connecting.
+    with suppress(OSError):
+        Path(url.database or "").touch(0o600, exist_ok=False)
     engine = sa.create_engine(url, connect_args={"timeout": 60, "isolation_level": None}, **SHARED)
 
     @sa.event.listens_for(engine, "connect")

@@ -29,11 +29,13 @@ PAUSE_SECONDS = 0.01
 class Workspace:
     def __init__(self, home: Path, url: str = "") -> None:
         self.home, self.url = home, url
-        self.engine = create_engine(url or sa.URL.create("sqlite", database=str(home / DATABASE)))
-        self.is_shared = self.engine.dialect.name == "postgresql"  # among machines
         try:
-            if not self.is_shared:
+            if not url.startswith("postgres"):
                 self._make(home)
+            self.engine = create_engine(
+                url or sa.URL.create("sqlite", database=str(home / DATABASE))
+            )
+            self.is_shared = self.engine.dialect.name == "postgresql"  # among machines
             self.token = self._opened_token()
             if not self.is_shared:
                 self._make(self.files)

@@ -4,6 +4,8 @@ const STORED = "relook.decision.";
 const RETRY_MS = 3000;
 const RENEW_MS = 60_000;
 const BREAK_MS = 5 * 60_000; // a pause this long counts as a break
+const CONTROLS = "a, button, [type=checkbox], [type=radio]";
+const FIELDS = `input:not(${CONTROLS}), textarea, select, [role=dialog], [contenteditable]`;
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 // Entries stay in localStorage until the server has them, so that they outlive the tab.
@@ -56,7 +58,7 @@ class Deck {
   }
 
   receive(view, reviewer) {
-    if (view.context !== this.view?.context) [this.current, this.past] = [null, []];
+    if (view.context !== this.view?.context) [this.current, this.drawn, this.past] = [null, null, []];
     Object.assign(this, { view, reviewer });
     const unsaved = new Set(this.outbox.entries.map((entry) => entry.key));
     this.hand = view.items.filter((item) => !unsaved.has(item.key));
@@ -107,10 +109,10 @@ class Deck {
   }
 
   press(event) {
-    const field = event.target.closest?.("input, textarea, select, [role=dialog], [contenteditable]");
+    const field = event.target.closest?.(FIELDS);
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     if (field) return this.root.contains(field) && this.typed(event, field);
-    const onOtherControl = event.key === " " && event.target.matches?.(":is(button, a):focus-visible");
+    const onOtherControl = event.key === " " && event.target.matches?.(CONTROLS);
     if (onOtherControl || document.querySelector("[role=dialog]")) return;
     const key = keyName(event);
     const control = () => this.root.querySelector(`[data-key~="${CSS.escape(key)}"]`);
@@ -187,6 +189,13 @@ function keyName({ key, code }) {
   return (key === " " ? "space" : /^[a-z0-9]+$/i.test(key) ? key : (position ?? key)).toLowerCase();
 }
 
+// A control that was clicked, not tabbed to, would otherwise keep the space bar for itself.
+function releaseFocus() {
+  const control = document.activeElement;
+  const busy = control.matches(":focus-visible") || document.querySelector("[role=dialog], [role=listbox]");
+  if (control.matches(CONTROLS) && !busy) control.blur();
+}
+
 function start(parentElement, data) {
   const root = parentElement.appendChild(document.createElement("div"));
   const outbox = new Outbox(data);
@@ -194,10 +203,15 @@ function start(parentElement, data) {
   const deck = data.view && new Deck(Object.assign(root, { className: "deck" }), outbox, flush);
   const press = (event) => deck?.press(event);
   const timer = setInterval(() => (deck?.draw(), flush()), 1000);
-  const stop = () => (clearInterval(timer), removeEventListener("keydown", press), root.remove());
+  const listening = new AbortController();
+  const stop = () => (clearInterval(timer), listening.abort(), root.remove());
   const live = { root, outbox, deck, flush, stop };
   outbox.sentAt = Date.now();
-  addEventListener("keydown", press);
+  addEventListener("keydown", press, { signal: listening.signal });
+  if (deck) {
+    addEventListener("click", () => setTimeout(releaseFocus), { signal: listening.signal, capture: true });
+    releaseFocus();
+  }
   return live;
 }
 

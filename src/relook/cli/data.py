@@ -111,7 +111,8 @@ def info(name: Name, as_json: Annotated[bool, typer.Option("--json")] = False) -
         return emit(json.dumps(summary, ensure_ascii=False) + "\n")
     for key, value in summary.items():
         if isinstance(value, dict):
-            words = ", ".join(f"{count:,} {name}" for name, count in value.items()) or "none"
+            shape = "{1:,} {0!r}" if key == "labels" else "{1:,} {0}"
+            words = ", ".join(shape.format(*pair) for pair in value.items()) or "none"
         else:
             words = f"{value:,}"
         emit(printable(f"{key:<13} {words}\n"))

@@ -2,7 +2,6 @@
 
 import threading
 import webbrowser
-from contextlib import suppress
 from importlib.resources import files
 from typing import Annotated
 
@@ -76,10 +75,9 @@ def _serve(
     from relook.jobs.worker import work
 
     workspace = open_workspace()
-    with dashboard(workspace, port, access) as address:
+    with dashboard(workspace, port, access) as (address, check):
         whom = ", for your proxy" if access.user_header else ""
         say(f"Relook is at {address}{page}{whom} (Ctrl-C stops it)")
         if browser:
             threading.Thread(target=webbrowser.open, args=[address + page], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            work(workspace) if with_worker else threading.Event().wait()
+        work(workspace, check, with_worker)
