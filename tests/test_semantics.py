@@ -111,6 +111,16 @@ def test_a_graph_grown_or_approximated_matches_the_exact_one(monkeypatch):
     assert (graph.Graph.of(vectors, copies).nearest_posts == exact.nearest_posts).mean() > 0.98
 
 
+@pytest.mark.databases
+def test_two_jobs_may_embed_the_same_text_at_once(workspace):
+    def overtaken(texts):
+        cached(workspace, "m", ["a"], lambda new: np.ones((1, 2)))
+        return np.ones((len(texts), 2))
+
+    cached(workspace, "m", ["a", "b"], overtaken)
+    assert cached(workspace, "m", ["a", "b"]).shape == (2, 2)
+
+
 def test_only_new_texts_are_embedded(workspace):
     asked = []
 

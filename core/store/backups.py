@@ -13,9 +13,9 @@ from relook.core.errors import RelookError
 from relook.core.store import locks, results, runs
 from relook.core.store import tables as t
 from relook.core.store.engines import driver
-from relook.core.store.frames import insert
+from relook.core.store.frames import BATCH_ROWS, insert
 from relook.core.store.runs import Status
-from relook.core.store.workspace import CHUNK_ROWS, DATABASE, Workspace
+from relook.core.store.workspace import DATABASE, Workspace
 
 COPIED = [table for table in t.schema.sorted_tables if table is not t.workspace]
 
@@ -68,7 +68,7 @@ def _refuse_unless_empty(connection: sa.Connection) -> None:
 def _copy_rows(source: Workspace, target: sa.Connection) -> None:
     with source.reading() as connection:
         for table in COPIED:
-            size = 20 if table in (t.run_frames, t.import_frames) else 10 * CHUNK_ROWS
+            size = 20 if table in (t.run_frames, t.import_frames) else BATCH_ROWS
             result = connection.execute(sa.select(table).execution_options(yield_per=size))
             for rows in result.partitions():
                 insert(

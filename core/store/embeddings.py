@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from relook.core.errors import RelookError
 from relook.core.store import tables as t
+from relook.core.store.frames import insert
 from relook.core.store.workspace import CHUNK_ROWS, Workspace
 
 
@@ -36,7 +37,7 @@ def cached(
         fresh = [row.tobytes() for row in embed([distinct[key] for key in missing]).astype("<f2")]
         vectors.update(zip(missing, fresh, strict=True))
         rows = pd.DataFrame({"model": model, "text_hash": missing, "vector": fresh})
-        workspace.insert_gently(t.embeddings, rows, if_new=True)
+        workspace.write_gently(rows, _insert_new)
     joined = np.frombuffer(b"".join(vectors[key] for key in hashes), dtype="<f2")
     return joined.reshape(len(texts), -1).astype(np.float32)
 
@@ -51,6 +52,14 @@ def forget_unused(connection: sa.Connection) -> None:
     ):
         vector = sa.delete(t.embeddings).filter_by(model=model, text_hash=sa.bindparam("hash"))
         connection.execute(vector, [{"hash": key} for key in unused])
+
+
+def _insert_new(connection: sa.Connection, rows: pd.DataFrame) -> None:
+    """Another job may have embedded the same texts meanwhile."""
+    e = t.embeddings.c
+    which = e.model == rows.model.iloc[0], e.text_hash.in_(rows.text_hash.tolist())
+    known = connection.scalars(sa.select(e.text_hash).where(*which)).all()
+    insert(connection, t.embeddings, rows[~rows.text_hash.isin(known)])
 
 
 def _hash(text: str) -> str:

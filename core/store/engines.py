@@ -23,7 +23,7 @@ SESSION = {
     "lock_timeout": PATIENCE_SECONDS * 1000,
 }
 # Parameters hold posts, which do not belong in logs.
-SHARED: dict[str, Any] = {"hide_parameters": True, "max_overflow": -1}
+SHARED: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": -1}
 
 
 def create_engine(url: str | sa.URL) -> sa.Engine:

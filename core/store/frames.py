@@ -31,24 +31,20 @@ def fetch(connection: sa.Connection, query: sa.Select) -> pd.DataFrame:
     return frame
 
 
-def insert(
-    connection: sa.Connection, table: sa.Table, rows: pd.DataFrame, if_new: bool = False
-) -> int:
+def insert(connection: sa.Connection, table: sa.Table, rows: pd.DataFrame) -> int:
     """Hand tuples straight to the driver, which is quicker than binding dictionaries."""
-    postgresql = connection.dialect.name == "postgresql"
     quote = connection.dialect.identifier_preparer.quote
     target = f"{table.name} ({', '.join(map(quote, rows.columns))})"
-    marks = ", ".join(["%s" if postgresql else "?"] * rows.shape[1])
-    statement = f"INSERT INTO {target} VALUES ({marks})" + if_new * " ON CONFLICT DO NOTHING"
     for start in range(0, len(rows), BATCH_ROWS):
         batch = rows.iloc[start : start + BATCH_ROWS]
         tuples = zip(*(_values(table.c[name], batch[name]) for name in batch), strict=True)
-        if postgresql and not if_new:
+        if connection.dialect.name == "postgresql":
             with driver(connection).cursor().copy(f"COPY {target} FROM STDIN") as copy:
                 for row in tuples:
                     copy.write_row(row)
         else:
-            connection.exec_driver_sql(statement, list(tuples))
+            marks = ", ".join("?" * rows.shape[1])
+            connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks})", list(tuples))
     return len(rows)
 
 

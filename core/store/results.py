@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from relook.core.store import runs
 from relook.core.store import tables as t
 from relook.core.store.columnar import Shelf
 from relook.core.store.datasets import Dataset
-from relook.core.store.frames import among, fetch
+from relook.core.store.frames import among, fetch, insert
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 
@@ -30,7 +30,7 @@ def publish(
     """Write each frame, as rows if a table has its name, then mark the run as done."""
     for name, frame in frames.items():
         if name in t.schema.tables:
-            workspace.insert_gently(t.schema.tables[name], frame.assign(run_id=run_id))
+            workspace.write_gently(frame.assign(run_id=run_id), partial(_insert, name))
         else:
             _shelf(workspace, run_id).write(name, frame)
     runs.update(workspace, run_id, status=Status.DONE, metrics=metrics, finished_at=time.time())
@@ -120,6 +120,10 @@ def highlights(workspace: Workspace, sources: list[Run], post_ids: Collection[in
     query = sa.select(t.highlights).where(h.run_id.in_([run.id for run in sources]))
     with workspace.reading() as connection:
         return fetch(connection, query.where(among(h.post_id, post_ids)).order_by(h.run_id))
+
+
+def _insert(table: str, connection: sa.Connection, rows: pd.DataFrame) -> None:
+    insert(connection, t.schema.tables[table], rows)
 
 
 def _shelf(workspace: Workspace, run_id: int) -> Shelf:

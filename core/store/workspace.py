@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -18,11 +18,10 @@ import sqlalchemy as sa
 from relook.core.errors import RelookError, StoreError, full_disk_explained
 from relook.core.store import tables as t
 from relook.core.store.engines import create_engine
-from relook.core.store.frames import insert
 
 SCHEMA_VERSION = "0001"
 DATABASE = "relook.db"
-CHUNK_ROWS = 2_000
+CHUNK_ROWS = 1_000
 PAUSE_SECONDS = 0.01
 
 
@@ -97,11 +96,13 @@ class Workspace:
             which = "that RELOOK_DATABASE_URL names" if self.url else self.home / DATABASE
             raise StoreError(f"Cannot use the database {which}: {cause}.") from error
 
-    def insert_gently(self, table: sa.Table, rows: pd.DataFrame, if_new: bool = False) -> None:
-        """Write many rows in short transactions, so that reviewers' decisions get in between."""
+    def write_gently(
+        self, rows: pd.DataFrame, write: Callable[[sa.Connection, pd.DataFrame], object]
+    ) -> None:
+        """A short transaction for each chunk, so that reviewers' decisions get in between."""
         for start in range(0, len(rows), CHUNK_ROWS):
             with self.writing() as connection:
-                insert(connection, table, rows.iloc[start : start + CHUNK_ROWS], if_new)
+                write(connection, rows.iloc[start : start + CHUNK_ROWS])
             time.sleep(PAUSE_SECONDS)
 
     def close(self) -> None:

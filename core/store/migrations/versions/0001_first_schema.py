@@ -302,3 +302,7 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_decisions_post_id"), "decisions", ["post_id"], unique=False)
     op.create_index(op.f("ix_decisions_undoes"), "decisions", ["undoes"], unique=False)
+    if op.get_bind().dialect.name == "postgresql":
+        # Parquet is compressed already, and trying again makes other writers wait.
+        for table in ("run_frames", "import_frames"):
+            op.execute(f"ALTER TABLE {table} ALTER content SET STORAGE EXTERNAL")
