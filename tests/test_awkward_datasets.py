@@ -1,5 +1,7 @@
 """Datasets that break similar products: import, scan and every page have to work."""
 
+import sys
+
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -28,8 +30,9 @@ CASES = {
 
 
 @pytest.fixture(autouse=True)
-def without_sign_in(monkeypatch):
-    """AppTest has no request, and makes up every header."""
+def fit_for_app_test(monkeypatch):
+    """It makes up every header, and leaves its script as the main module for later tests."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setattr("relook.dashboard.session.signed_in", lambda: "")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from browser import decide, enter, new_page, on_show, press, saved, visit
+from browser import decide, enter, new_page, on_show, press, saved, settle, visit
 from conftest import wait_until
 from playwright.sync_api import expect
 
@@ -122,10 +122,11 @@ def test_two_reviewers_get_different_posts_and_settle_a_conflict(page, serve, sc
 
 def test_blur_hides_the_item_on_show_and_clicks_leave_the_keys_working(page, serve, scanned):
     begin(page, serve()[1])
-    page.get_by_text("Likely disagreement").click()
-    expect(page.get_by_text("Would a panel of annotators split?")).to_be_visible()
+    page.get_by_text("Past the flags").click()
+    settle(page)
     decide(page, "Space")
     page.get_by_text("Blur text").click()
+    settle(page)
     expect(on_show(page)).to_have_css("filter", re.compile("blur"))
     decide(page, "Space")
     expect(on_show(page)).to_have_css("filter", re.compile("blur"))

@@ -192,7 +192,7 @@ function keyName({ key, code }) {
 // A control that was clicked, not tabbed to, would otherwise keep the space bar for itself.
 function releaseFocus() {
   const control = document.activeElement;
-  const busy = control.matches(":focus-visible") || document.querySelector("[role=dialog], [role=listbox]");
+  const busy = document.querySelector("[role=dialog], [role=listbox]");
   if (control.matches(CONTROLS) && !busy) control.blur();
 }
 
@@ -209,8 +209,8 @@ function start(parentElement, data) {
   outbox.sentAt = Date.now();
   addEventListener("keydown", press, { signal: listening.signal });
   if (deck) {
-    addEventListener("click", () => setTimeout(releaseFocus), { signal: listening.signal, capture: true });
-    releaseFocus();
+    addEventListener("pointerup", () => setTimeout(releaseFocus, 50), { signal: listening.signal, capture: true });
+    if (!document.activeElement.matches(":focus-visible")) releaseFocus();
   }
   return live;
 }
