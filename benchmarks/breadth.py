@@ -113,6 +113,9 @@ def commands(count: int) -> Iterator[Step]:
 
 
 def upkeep(count: int) -> Iterator[Step]:
+    more = relook.export("d", "votes").head(count // 25)
+    more.assign(id="new " + more.id, text=more.text + " again").to_csv("more.csv", index=False)
+    yield "import 1% more", "import more.csv --dataset d", None
     yield "scan again", "scan d", None
     yield "prune", "prune", None
     yield "backup", "backup copy", None

@@ -4,7 +4,10 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 
 @dataclass(frozen=True)
@@ -39,3 +42,9 @@ class Existing:
     texts: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # by key
     labels: Sequence[str] = ()
     annotators: Sequence[str] = ()
+
+
+def found_in(texts: pd.Series, others: pd.Series | pd.Index) -> np.ndarray:
+    """Like `isin`, which takes seconds for each million of `others`."""
+    own, known = (pa.array(some.astype("str"), pa.large_string()) for some in (texts, others))
+    return np.asarray(pc.is_in(own, known))

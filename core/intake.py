@@ -31,9 +31,10 @@ def import_sources(
     finally:
         gc.enable()
     stage("Matching posts and votes")
-    corpus, report = assemble(opened, options, importing.existing(workspace, name))
+    before = importing.existing(workspace, name)
+    corpus, report = assemble(opened, options, before)
     stage("Storing")
-    importing.add_corpus(workspace, name, corpus, report)
+    importing.add_corpus(workspace, name, corpus, before, report)
     return report
 
 

@@ -44,6 +44,17 @@ def test_adding_merges_and_an_old_file_changes_nothing(save, workspace):
         assert connection.scalar(sa.select(sa.func.count()).select_from(tables.votes)) == 5
 
 
+def test_a_few_rows_merge_into_a_larger_dataset_beside_another():
+    rows = pd.DataFrame({"id": range(20), "text": [f"t{n}" for n in range(20)], "annotator": "ann"})
+    for name in ("d", "other"):
+        relook.import_data(rows.assign(label="ok"), name)
+    few = rows[rows.id.isin([3, 7, 19])].replace({"id": {19: 99}})
+    report = relook.import_data(few.assign(label=["ok", "hate", "hate"]), "d")
+    assert (report.new_posts, report.new_votes) == (1, 2) and "under another id" in str(report)
+    labels = relook.export("d").set_index("id").label
+    assert labels.index[labels == "hate"].tolist() == ["7", "99"]
+
+
 def test_a_growing_tally_adds_only_the_new_votes(save):
     relook.import_data(save("1.csv", "id,text,a,b\n1,one,1,0\n2,two,2,1"), "d", counts="a,b")
     relook.import_data(save("2.csv", "id,text,a,b\n1,one,2,1\n2,two,2,2"), "d", counts="a,b")

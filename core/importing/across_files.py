@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from relook.core.corpus import Existing
+from relook.core.corpus import Existing, found_in
 from relook.core.errors import RelookError, listed
 from relook.core.importing.options import Options
 from relook.core.importing.pile import Pile
@@ -35,7 +35,7 @@ def name_annotators(
         if sheet.is_one_annotators(options) or sheet.stem in existing.annotators
     ]
     if parallel and not files and len(named):
-        return _keep_as_metadata(pile, lone & votes.content.isin(named.content))
+        return _keep_as_metadata(pile, lone & found_in(votes.content, named.content))
     if parallel and _are_different_opinions(votes[lone]):
         files = one_label
     theirs = lone & votes.file.isin(files)
@@ -72,7 +72,7 @@ def _name_after_files(pile: Pile, theirs: pd.Series) -> None:
 def _refuse_unnamed_among_named(pile: Pile, unnamed: pd.DataFrame, existing: Existing) -> None:
     if not existing.annotators or "" in existing.annotators:
         return
-    if len(returning := unnamed[unnamed.content.isin(existing.texts.index)]):
+    if len(returning := unnamed[found_in(unnamed.content, existing.texts.index)]):
         raise RelookError(
             f"{pile.sheets[returning.file.iloc[0]].table.title} labels posts that already have "
             "votes by named annotators, but names nobody. Say whose votes these are with "

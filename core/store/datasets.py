@@ -134,12 +134,16 @@ def checked_name(name: str, whose: str = "A dataset's") -> str:
 
 def known_keys(dataset: Dataset, keys: Collection[str]) -> dict[str, int]:
     """The row of each post that the user knows by one of these ids."""
-    query = sa.select(t.posts.c.key, t.posts.c.id).filter_by(dataset_id=dataset.id)
-    wanted, found = list(keys), dict[str, int]()
     with dataset.workspace.reading() as connection:
-        for start in range(0, len(wanted), CHUNK_ROWS):
-            some = t.posts.c.key.in_(wanted[start : start + CHUNK_ROWS])
-            found.update((row.key, row.id) for row in connection.execute(query.where(some)))
+        return ids_by_key(connection, dataset.id, list(keys))
+
+
+def ids_by_key(connection: sa.Connection, dataset_id: int, keys: list[str]) -> dict[str, int]:
+    query = sa.select(t.posts.c.key, t.posts.c.id).filter_by(dataset_id=dataset_id)
+    found: dict[str, int] = {}
+    for start in range(0, len(keys), CHUNK_ROWS):
+        some = t.posts.c.key.in_(keys[start : start + CHUNK_ROWS])
+        found.update((row[0], row[1]) for row in connection.execute(query.where(some)))
     return found
 
 

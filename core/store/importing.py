@@ -7,7 +7,7 @@ from dataclasses import asdict
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.corpus import Corpus, Existing
+from relook.core.corpus import Corpus, Existing, found_in
 from relook.core.errors import RelookError, counted
 from relook.core.importing.report import Report
 from relook.core.standing import VOTER
@@ -17,9 +17,12 @@ from relook.core.store.frames import fetch, insert
 from relook.core.store.workspace import Workspace
 
 
-def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) -> None:
+def add_corpus(
+    workspace: Workspace, name: str, corpus: Corpus, before: Existing, report: Report
+) -> None:
     """Create the dataset or merge into it, and note in the report what was new."""
-    digest = corpus.digest()
+    digest, fresh = corpus.digest(), corpus.posts[~found_in(corpus.posts.key, before.texts.index)]
+    twins = int(found_in(fresh.text, before.texts).sum())
     with workspace.writing() as connection:
         dataset_id = _find_or_create(connection, name)
         # Without this, an older file imported again would take back its annotators' later votes.
@@ -27,8 +30,15 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
         if connection.scalar(sa.select(sa.exists().where(seen))):
             return
 
+        # Other writers are waiting, so a small import reads only the posts that it names.
+        named = None
+        if 4 * len(corpus.posts) < len(before.texts):
+            named = datasets.ids_by_key(connection, dataset_id, corpus.posts.key.tolist()).values()
+        last_id = connection.scalar(sa.select(sa.func.max(t.posts.c.id))) or 0
+
         def stored(table: sa.Table) -> pd.DataFrame:
-            return fetch(connection, datasets.posts_rows(table, dataset_id)).sort_values("id")
+            query = datasets.posts_rows(table, dataset_id, named)
+            return fetch(connection, query).sort_values("id")
 
         old_posts = stored(t.posts)
         posts = _new_posts(corpus.posts, old_posts)
@@ -37,14 +47,16 @@ def add_corpus(workspace: Workspace, name: str, corpus: Corpus, report: Report) 
                 f"The dataset already had {counted(known, 'post')} of these, whose context, split "
                 "and other columns stay as they were."
             )
-        if twins := int(posts.text.isin(old_posts.text).sum()):
+        if twins:
             report.remarks.append(
                 f"The dataset has the text of {counted(twins, 'new post')} under another id."
             )
         report.new_posts = insert(connection, t.posts, posts.assign(dataset_id=dataset_id))
         # Ids rise in the order of insertion.
-        ids = connection.scalars(sa.select(t.posts.c.id).filter_by(dataset_id=dataset_id))
-        post_ids = pd.Series(sorted(ids), pd.concat([old_posts.key, posts.key]))
+        new_ids = connection.scalars(sa.select(t.posts.c.id).where(t.posts.c.id > last_id))
+        post_ids = pd.Series(
+            [*old_posts.id, *sorted(new_ids)], pd.concat([old_posts.key, posts.key])
+        )
 
         def on_posts(rows: pd.DataFrame) -> pd.DataFrame:
             return rows.drop(columns="key").assign(post_id=post_ids.reindex(rows.key).to_numpy())
