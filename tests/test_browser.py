@@ -157,6 +157,15 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     press(page, "Continue")
     expect(page.get_by_text("Likely disagreement").first).to_be_visible()
 
+    visit(page, "Import")
+    (tmp_path / "more.csv").write_text("id,label\np0001,harmless")
+    page.locator("input[type=file]").set_input_files(tmp_path / "more.csv")
+    page.get_by_role("textbox", name="Dataset name").fill("batch")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("but names nobody")).to_be_visible()
+    page.get_by_text("Add the labels as unnamed votes", exact=True).click()
+    expect(page.get_by_text("This will give")).to_be_visible()
+
     visit(page, "Datasets")
     page.get_by_role("textbox", name="New name").fill("second")
     press(page, "Rename")

@@ -54,8 +54,8 @@ class Labelled:
 
     @property
     def agreement(self) -> np.ndarray:
-        """One-hot over `AGREEMENT`; all zeros for a post with fewer than two votes."""
-        return np.eye(2)[self.examples.split.astype(int)] * self.examples.repeated[:, None]
+        """As shares of `AGREEMENT`."""
+        return self.examples.agreement.astype(float)
 
     def truth(self, labels: list[str], of_agreement: bool) -> np.ndarray:
         """Each post's place in a model's `labels`, or -1 where it has no answer."""

@@ -63,6 +63,11 @@ class Examples:
     def split(self) -> np.ndarray:
         return (self.votes > 0).sum(axis=1) > 1
 
+    @property
+    def agreement(self) -> np.ndarray:
+        """One-hot over agreed and split; all zeros for a post with fewer than two votes."""
+        return np.eye(2, dtype=int)[self.split.astype(int)] * self.repeated[:, None]
+
     @cached_property
     def copies(self) -> np.ndarray:
         return np.array([duplicate_group(text) for text in self.texts], dtype=np.int64)

@@ -42,6 +42,7 @@ SEVERAL = {
     SeveralLabels.FIRST: "Count the first label",
     SeveralLabels.COMBINE: "Count as a label of their own",
 }
+UNNAMED = "Add the labels as unnamed votes"
 TRIAL_ROWS = 25_000  # of each file, so that the page stays quick on a large one
 
 
@@ -81,6 +82,7 @@ def options_for(workspace: Workspace, files: list[File], key: str, name: str) ->
 def in_form_terms(message: str) -> str:
     """Messages name the command line's flags, which here are the fields of the same name."""
     message = re.sub(r"--map (\S+=\S+)", r"the rule \1", message)
+    message = message.replace("add them unnamed with --annotator none", f"tick “{UNNAMED}”")
     message = re.sub(r"--([a-z]+) none\b", r"None in the \1 field", message)
     return re.sub(
         r"--([a-z-]+)(?: COL(?:,COL)?| NAME)?",
@@ -149,7 +151,12 @@ def _ask_columns(proposal: Columns, key: str) -> Options:
         "What a vote that holds several labels means.",
         placeholder="Ask if any",
     )
-    per_file = st.checkbox("Each file is one annotator's, named after it", key=f"{key}-per-file")
+    with st.container(horizontal=True):
+        per_file = st.checkbox(
+            "Each file is one annotator's, named after it", key=f"{key}-per-file"
+        )
+        if not proposal["annotator"] and st.checkbox(UNNAMED, key=f"{key}-unnamed"):
+            picked["annotator"] = []
     columns = {role: chosen for role, chosen in picked.items() if chosen is not None}
     return Options(dict(columns), {}, several, per_file)
 
