@@ -1,8 +1,11 @@
 """Batches of posts of about the same length, so that little of the work goes to padding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+
+PIECE = 2_000
 
 
 def by_token_budget(lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]:
@@ -13,3 +16,12 @@ def by_token_budget(lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]:
         size = max(1, tokens // max(1, lengths[order[start]]))
         yield order[start : start + size]
         start += size
+
+
+def tokenized(
+    tokenizer: Callable[..., Any], texts: Sequence[str], **options: Any
+) -> list[np.ndarray]:
+    """Some thousands at a time, since a tokenizer's full output takes kilobytes for each post."""
+    pieces = (list(texts[start : start + PIECE]) for start in range(0, len(texts), PIECE))
+    ids = (tokenizer(some, truncation=True, **options)["input_ids"] for some in pieces)
+    return [np.array(row, dtype=np.int64) for rows in ids for row in rows]

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from relook.core.batching import by_token_budget
+from relook.core.batching import by_token_budget, tokenized
 from relook.core.contrastive.layers import quicken
 from relook.core.contrastive.packing import PACKABLE, Pack
 from relook.core.contrastive.recipe import Recipe
@@ -121,8 +121,7 @@ class Encoder(nn.Module):
         return self
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        ids = self.tokenizer(list(texts), truncation=True)["input_ids"] if len(texts) else []
-        return [np.array(row, dtype=np.int64) for row in ids]
+        return tokenized(self.tokenizer, texts)
 
     def forward(self, tokens: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Each post's logits, and its first token in the last layer."""

@@ -7,7 +7,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 from sklearn.preprocessing import normalize
 
-from relook.core.batching import by_token_budget
+from relook.core.batching import by_token_budget, tokenized
 from relook.core.device import best_device, memory_explained, mixed_precision, token_budget
 from relook.core.models import MAX_TOKENS, Pretrained
 from relook.core.progress import Progress, silent
@@ -26,7 +26,7 @@ def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> n
     if model.pooling:
         _pool(encoder, model.pooling)
     limit = encoder.max_seq_length = min(encoder.max_seq_length or MAX_TOKENS, MAX_TOKENS)
-    tokens = encoder.tokenizer(texts, truncation=True, max_length=limit)["input_ids"]
+    tokens = tokenized(encoder.tokenizer, texts, max_length=limit)
     lengths = np.array([len(row) for row in tokens])
 
     batches = list(by_token_budget(lengths, token_budget(device)))
