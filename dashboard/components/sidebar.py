@@ -43,7 +43,7 @@ def _reviewer() -> None:
     st.toggle("Blur text", chosen.blur, f"blur-{name}", help, save, ("blur",))
     if chosen.blur:
         st.html(BLURRED)
-    with st.popover(plain(name), icon=":material/person:", width="stretch"):
+    with st.popover(plain(name.split("@")[0] or name), icon=":material/person:", width="stretch"):
         form = st.form("reviewer-form", border=False, width=320)
     help, fixed = "It goes on your decisions.", bool(session.signed_in())
     form.text_input("Your name", name, key=f"name-{name}", help=help, disabled=fixed)
