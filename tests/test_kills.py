@@ -107,17 +107,22 @@ def test_training(dataset, tiny_model, run_here, tmp_path):
     assert relook.scores("s").equals(after_kills)
 
 
-@pytest.mark.parametrize("point", ["intake: stored votes", "scan: wrote predictions"])
+@pytest.mark.parametrize(
+    "point", ["intake: stored votes", "scan: wrote predictions", "train: halfway"]
+)
 def test_a_killed_worker_leaves_no_process_and_the_next_clears_up(
-    dataset, sample, spawn, tmp_path, point
+    dataset, sample, tiny_model, spawn, tmp_path, point
 ):
     workspace, before = dataset.workspace, shown("s")
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\nif 'relook.jobs.execute' in sys.orig_argv:\n"
         f"    import killing; killing.kill_the_worker_at({point!r})"
     )
-    importing = point.startswith("intake")
-    job_id = upload(workspace, first_posts(sample, 29)) if importing else plans.plan_scan(dataset)
+    job_id = {
+        "intake": lambda: upload(workspace, first_posts(sample, 29)),
+        "scan": lambda: plans.plan_scan(dataset),
+        "train": lambda: plans.plan_training(dataset, "ce", encoder=tiny_model),
+    }[point.partition(":")[0]]()
     enqueue(workspace, job_id)
     worker = spawn("worker", PYTHONPATH=f"{tmp_path}:{Path(__file__).parent}")
     assert worker.wait(120) == -signal.SIGKILL
