@@ -1,5 +1,6 @@
 """Writing a file so that a kill or a full disk leaves the earlier one as it was."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -25,8 +26,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 def save(content: bytes, path: Path) -> None:
     try:
-        # A pipe or a device cannot be replaced.
-        direct = path.exists() and not path.is_file()
+        # A pipe or a device cannot be replaced, and a read-only file must not be.
+        direct = path.exists() and not (path.is_file() and os.access(path, os.W_OK))
         with path.open("wb") if direct else replacing(path.resolve()) as output:
             output.write(content)
     except OSError as error:

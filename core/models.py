@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
 import huggingface_hub as hub
+from huggingface_hub.errors import HfHubHTTPError
 
 from relook.core.errors import RelookError, full_disk_explained
 
@@ -38,18 +40,35 @@ class Pretrained:
 
         The libraries would otherwise ask the hub about every optional file, and retry for long.
         """
-
-        def cached(file: str) -> object:
-            return hub.try_to_load_from_cache(self.name, file, revision=self.revision)
-
-        pinned = not Path(self.name).is_dir() and any(isinstance(cached(f), str) for f in WEIGHTS)
+        on_hub = not Path(self.name).is_dir()
+        pinned = on_hub and any(isinstance(self._cached(file), str) for file in WEIGHTS)
         # For pickled weights, such as SimCSE's, `main` finds the hub's safe copy.
         options |= {"revision": self.revision if pinned else "main", "trust_remote_code": False}
         with loading(self):
-            if pinned and all(map(cached, files)):
+            if pinned and all(map(self._cached, files)):
                 with suppress(OSError):  # an earlier download may have stopped halfway
                     return loader(self.name, local_files_only=True, **options)
-            return loader(self.name, **options)
+            loaded = loader(self.name, **options)
+        for file in files:
+            if on_hub and not self._cached(file):
+                # A model that has loaded is of use even if this fails.
+                with suppress(Exception):
+                    self._note_if_absent(file)
+        return loaded
+
+    def _cached(self, file: str) -> Any:
+        """Its path, a mark that the hub has no such file, or None."""
+        return hub.try_to_load_from_cache(self.name, file, revision=self.revision)
+
+    def _note_if_absent(self, file: str) -> None:
+        """The hub's client does this itself, but not through a mirror."""
+        try:
+            hub.get_hf_file_metadata(hub.hf_hub_url(self.name, file, revision=self.revision))
+        except HfHubHTTPError as error:
+            if error.response.status_code == HTTPStatus.NOT_FOUND:
+                marks = Path(self._cached("config.json")).parents[2] / ".no_exist" / self.revision
+                marks.mkdir(parents=True, exist_ok=True)
+                (marks / file).touch()
 
 
 @contextmanager

@@ -35,10 +35,10 @@ class Handler(BaseHTTPRequestHandler):
             self.send_response(403)
         else:
             self.send_response(200 if found else 404)
-            self.send_header("X-Repo-Commit", COMMIT)
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
-            if not found:
-                self.send_header("X-Error-Code", "EntryNotFound")
+            # Like a mirror, it says nothing more about a missing file.
+            if found:
+                self.send_header("X-Repo-Commit", COMMIT)
+                self.send_header("ETag", hashlib.sha256(content).hexdigest())
         self.send_header("Content-Length", len(content))
         self.end_headers()
         return content
