@@ -15,7 +15,7 @@ from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL, Pool
 from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.trainer import History, train
 from relook.core.evaluation.splits import validation_mask
-from relook.core.flags.folds import Examples, cross_fit, fold_masks
+from relook.core.flags.folds import Examples, cross_fit, fold_rows
 from relook.core.flags.highlights import Explainer, words
 from relook.core.flags.signal import GRADIENTS, NEIGHBOURHOOD, About, Signal
 from relook.core.progress import Progress, part, silent
@@ -38,8 +38,7 @@ class FineTuning:
 
     def folds(self) -> list[np.ndarray]:
         """The rows that each fold's model is fitted on."""
-        masks = zip(*(mask.T for mask in fold_masks(self.examples, FOLDS)), strict=True)
-        return [np.flatnonzero(fitted) for fitted, held in masks if fitted.any() and held.any()]
+        return [fitted for fitted, _ in fold_rows(self.examples, FOLDS).values()]
 
     def material(self, rows: np.ndarray) -> list[Posts]:
         places = self.examples.fitted.cumsum() - 1

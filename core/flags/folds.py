@@ -108,15 +108,23 @@ def fold_masks(examples: Examples, folds: int = FOLDS) -> tuple[np.ndarray, np.n
     return examples.fitted[:, None] & ~own, own | unseen[:, None]
 
 
+def fold_rows(examples: Examples, folds: int = FOLDS) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """By fold, the rows that it fits on and those that it scores, where it has both."""
+    pairs = zip(*(map(np.flatnonzero, mask.T) for mask in fold_masks(examples, folds)), strict=True)
+    return {
+        n: (fitted, held) for n, (fitted, held) in enumerate(pairs) if len(fitted) and len(held)
+    }
+
+
 def cross_fit(
     examples: Examples, score: Scorer, width: int, folds: int = FOLDS, progress: Progress = silent
 ) -> np.ndarray:
     """Out-of-fold outputs, with NaN for posts that no model could be fitted for."""
-    masks = fold_masks(examples, folds)
+    rows = fold_rows(examples, folds)
     total, models = np.zeros((2, len(examples.texts), width))
     for number in range(folds):
-        fitted, held = (np.flatnonzero(mask[:, number]) for mask in masks)
-        if len(fitted) and len(held):
+        if number in rows:
+            fitted, held = rows[number]
             outputs = score(fitted, held, part(progress, number / folds, (number + 1) / folds))
             total[held] += np.nan_to_num(outputs)
             models[held] += ~np.isnan(outputs)
