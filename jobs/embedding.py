@@ -3,7 +3,7 @@
 import numpy as np
 
 from relook.core.flags.folds import Examples
-from relook.core.language import is_english
+from relook.core.language import ENGLISH_FROM, english_share
 from relook.core.models import QUICK_ENCODER, SMALL_MULTILINGUAL, Pretrained, find_model
 from relook.core.semantics.graph import Graph
 from relook.core.standing import Standing
@@ -22,11 +22,11 @@ def pinned(context: RunContext, name: str) -> Pretrained:
 def in_english(context: RunContext, texts: list[str]) -> bool:
     """Judged anew only once the dataset has grown, since loading the detector takes a while."""
     known = [run.provenance or {} for run in runs.of_dataset(context.dataset)]
-    verdict = next((one["language"] for one in reversed(known) if "language" in one), None)
+    verdict = next((one["english"] for one in reversed(known) if "english" in one), None)
     if not verdict or len(texts) > REGROWN * verdict["posts"]:
-        verdict = {"english": is_english(texts), "posts": len(texts)}
-        context.record(language=verdict)
-    return verdict["english"]
+        verdict = {"share": english_share(texts), "posts": len(texts)}
+    context.record(english=verdict)
+    return verdict["share"] >= ENGLISH_FROM
 
 
 def sentence_encoder(context: RunContext, chosen: str | None, texts: list[str]) -> str:
