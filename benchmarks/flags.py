@@ -1,6 +1,7 @@
 """The queues against real votes and ratings, and against cleanlab: flags.py DATA WORKSPACE
 
 errors        Wrong labels, from one vote a post and from three
+directions    What is flagged in each direction from one vote, also for a rare and a clean label
 disagreement  Forecasts for LeWiDi's test posts, whose votes are withheld
 implications  Swapped implications, and those that people rated wrong
 fairness      How often HateCheck's harmless posts are flagged, by target group
@@ -24,6 +25,7 @@ from relook.core.flags.calibration import reliability
 from relook.core.flags.folds import duplicate_group
 
 LEWIDI = ["HS-Brexit", "ArMIS", "ConvAbuse", "MD-Agreement"]
+DRAWS = 5
 PAPERS_PAIRS = ["drab the swamp in sacramento", "air jordon shoes", "violence comes to finland"]
 
 
@@ -87,6 +89,45 @@ def errors(chosen: Namespace) -> None:
             key = name, kept, f"{truth.wrong.mean():.2f}", method
             table[key] = judged(precision, truth.assign(score=score))
     show("Average precision", pd.DataFrame(table).T.rename_axis(["set", "votes", "base", "method"]))
+
+
+def directions(chosen: Namespace) -> None:
+    votes = published_votes(chosen.data, "MD-Agreement")
+    posts = votes.drop_duplicates("id").set_index("id")[["text"]]
+    posts["held"] = held_out(votes.drop_duplicates("id").set_index("id"))
+    calls = (votes.label == "1").groupby(votes.id).sum()
+    clear = posts.assign(label=(calls > 2).astype(int).astype(str), wrong=False)
+    rows = []
+    for draw in range(DRAWS):
+        given = votes.sample(frac=1, random_state=draw).drop_duplicates("id").set_index("id")
+        agreeing = calls.where(given.label == "1", 5 - calls) - 1
+        rare = [(calls == 5, 50), (calls <= 1, 2450)]
+        cases = {
+            "One vote": posts.join(given[["annotator", "label"]]).assign(wrong=agreeing < 2),
+            "Rare": pd.concat(
+                clear.loc[is_kind].sample(n, random_state=draw) for is_kind, n in rare
+            ),
+        }
+        if not draw:
+            cases["Clean"] = clear.loc[(calls <= 1) | (calls >= 4)]
+        for case, own in cases.items():
+            fresh("sampled", own.drop(columns=["held", "wrong"]).reset_index())
+            flags = {"cleanlab": peer.label_issues(own.label, peer.embed(own.text))}
+            for depth, _ in scans("sampled", chosen):
+                flags[depth] = own.index.isin(relook.queue("sampled", "errors").id)
+            for method, flagged in flags.items():
+                for label, part in own.assign(flagged=flagged).groupby("label"):
+                    key = {"case": case, "label": label, "method": method, "posts": len(part)}
+                    held = {f"{n}, held out": v for n, v in _hits(part[part.held]).items()}
+                    rows.append(key | {"flags": part.flagged.sum()} | _hits(part) | held)
+    table = pd.DataFrame(rows).groupby(["case", "label", "method"], sort=False)
+    show(f"The mean of {DRAWS} draws", table.mean().round(3))
+    show("The least and the most", table[["flags", "precision", "recall"]].agg(["min", "max"]))
+
+
+def _hits(posts: pd.DataFrame) -> dict[str, float]:
+    precision, recall = posts.wrong[posts.flagged].mean(), posts.flagged[posts.wrong].mean()
+    return {"precision": round(precision, 3), "recall": round(recall, 3)}
 
 
 def disagreement(chosen: Namespace) -> None:
@@ -182,7 +223,9 @@ def fairness(chosen: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (errors, disagreement, implications, fairness)}
+    parts = {
+        part.__name__: part for part in (errors, directions, disagreement, implications, fairness)
+    }
     depths = {"nargs": "+", "choices": ["quick", "full", "trained"], "default": ["quick", "full"]}
     chosen = options(__doc__, list(parts), list(parts), depths=depths)
     for name in chosen.parts:

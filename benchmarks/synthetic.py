@@ -67,7 +67,11 @@ def publish(name: str) -> None:
     items = items.assign(
         score=scores[order], flagged=scores[order] > 0.35, reason="A reason. " * 15
     )
-    queues = {queue: items if queue in list(Queue)[:2] else items[:0] for queue in Queue}
+    own, other = (pd.Categorical.from_codes((clusters[order] + n) % 2, LABELS) for n in (0, 1))
+    queues = dict.fromkeys(Queue, items[:0]) | {
+        Queue.ERRORS: items.assign(from_label=own, to_label=other, checked=True),
+        Queue.DISAGREEMENT: items,
+    }
     described = pd.DataFrame({"cluster": range(1, CLUSTERS + 1), "anchor_id": ids[:CLUSTERS]})
     described = described.assign(
         label=LABELS[clusters[:CLUSTERS] % 2],
@@ -76,7 +80,7 @@ def publish(name: str) -> None:
         rival=np.arange(1, CLUSTERS + 1) % CLUSTERS + 1,
     )
     nearest = ids[rng.integers(count // CLUSTERS, size=(count, 14)) * CLUSTERS + clusters[:, None]]
-    checks = {"lacking": "", "reliability": [], "wrong": float(scores.sum())}
+    checks = {"lacking": "", "reliability": []}
     metrics = {
         "scored": {queue: len(own) for queue, own in queues.items()},
         "macro_f1": {},

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from relook.core.catalogue import catalogue
 from relook.core.choices import Queue
 from relook.core.errors import RelookError, counted
 from relook.core.review import queues
-from relook.core.store import results
+from relook.core.review.directions import Direction
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
+
+MOSTLY = 0.8
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """`wrong` and `found` are None when `lacking` says why there is no forecast."""
+    """`wrong` is None when `lacking` says why, and so is `found` until the review has told."""
 
     labels: int
     wrong: float | None
@@ -23,37 +24,52 @@ class Forecast:
     found: float | None
     lacking: str
     reliability: pd.DataFrame  # queue, predicted, observed, posts
+    directions: list[Direction]
+
+    @property
+    def summary(self) -> str:
+        if self.wrong is None:
+            words = f"There is no estimate of how many labels are wrong: {self.lacking}."
+        else:
+            words = (
+                f"About {_rough(self.wrong)} of {counted(self.labels, 'label')} "
+                f"({self.wrong / self.labels:.0%}) would change with a larger panel."
+            )
+        if self.found is None:
+            return words
+        reviews = counted(self.reviews, "review")
+        return f"{words} The next {reviews} should find about {_rough(self.found)}."
 
     def __str__(self) -> str:
-        if self.wrong is None or self.found is None:
-            return f"There is no estimate of how many labels are wrong: {self.lacking}."
-        return (
-            f"About {_rough(self.wrong)} of {counted(self.labels, 'label')} "
-            f"({self.wrong / self.labels:.0%}) would change with a larger panel. "
-            f"The next {counted(self.reviews, 'review')} should find about {_rough(self.found)}."
-        )
+        return "\n".join([self.summary, *(f"{d.title}: {d.state}" for d in self.directions)])
 
 
 def forecast(dataset: Dataset, reviews: int) -> Forecast:
     if reviews < 1:
         raise RelookError("A forecast is for at least one review.")
     run = queues.current_run(dataset)
-    checks, labels = (run.metrics or {})["calibration"], queues.scored_counts(run)[Queue.ERRORS]
+    checks, errors = (run.metrics or {})["calibration"], queues.errors(dataset, run)
     bins = [{"queue": queue} | one for queue in checks for one in checks[queue]["reliability"]]
     reliability = pd.DataFrame(bins, columns=["queue", "predicted", "observed", "posts"])
-    if lacking := why_only_a_ranking(run, Queue.ERRORS):
-        return Forecast(labels, None, reviews, None, lacking, reliability)
-    scores = queues.open_items(dataset, run, Queue.ERRORS, past_flags=True).score.head(reviews)
-    posts, scored = catalogue(dataset).posts, results.predictions(dataset.workspace, run)
-    mended = scored.error_score[scored.index.isin(posts.index[posts.decided])].sum()
-    wrong = max(checks[Queue.ERRORS]["wrong"] - mended, 0)
-    return Forecast(labels, wrong, len(scores), float(scores.sum()), "", reliability)
+    lacking, items = why_only_a_ranking(run, Queue.ERRORS), errors.items
+    counted_on = items if lacking else items[items.checked]
+    wrong = None if lacking else float(counted_on.chance[counted_on.verdict.isna()].sum())
+    ahead = errors.open_items(past_flags=True).chance.head(reviews)
+    # A few unchecked items, as of a rare label, count as finding nothing.
+    known = not lacking or ahead.count() > MOSTLY * len(ahead)
+    found = float(ahead.sum()) if known else None
+    return Forecast(
+        len(counted_on), wrong, len(ahead), found, lacking, reliability, errors.directions
+    )
 
 
-def why_only_a_ranking(run: Run, queue: Queue) -> str:
-    """Empty where the queue's scores were checked as chances."""
+def why_only_a_ranking(run: Run, queue: Queue, label: str = "") -> str:
+    """Empty where the queue's scores were checked as chances, for posts with this label too."""
     unchecked = {"lacking": "nothing in a dataset says which of these are really wrong"}
-    return (run.metrics or {})["calibration"].get(queue, unchecked)["lacking"]
+    checks = (run.metrics or {})["calibration"].get(queue, unchecked)
+    if label in checks.get("unchecked_labels", ()):
+        return "too few posts with this label have several votes"
+    return checks["lacking"]
 
 
 def _rough(number: float) -> str:

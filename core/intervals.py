@@ -1,6 +1,6 @@
 """A share with its 95% interval."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,12 @@ def mean_share(shares: np.ndarray, votes: np.ndarray | None = None) -> Estimate:
     mean, size = float(np.mean(shares)), float(len(shares))
     if votes is not None and (variance := float(np.var(shares))) > 0:
         size = min(size * mean * (1 - mean) / variance, float(votes.sum()))
-    centre = (mean + Z**2 / (2 * size)) / (1 + Z**2 / size)
-    half = Z * (mean * (1 - mean) / size + Z**2 / (4 * size**2)) ** 0.5 / (1 + Z**2 / size)
-    return Estimate(mean, max(centre - half, 0), min(centre + half, 1))
+    low, high = wilson(mean, size)
+    return Estimate(mean, max(low, 0), min(high, 1))
+
+
+def wilson(share: Any, size: Any, z: float = Z) -> tuple[Any, Any]:
+    """The interval's two ends, for numbers or for arrays of them."""
+    centre = (share + z**2 / (2 * size)) / (1 + z**2 / size)
+    half = z * (share * (1 - share) / size + z**2 / (4 * size**2)) ** 0.5 / (1 + z**2 / size)
+    return centre - half, centre + half

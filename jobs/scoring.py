@@ -1,17 +1,19 @@
 """From signals to published queues. A scan and a training run both end here."""
 
+import logging
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from relook.core.choices import Depth, Queue
-from relook.core.flags import duplicates, heads, highlights
+from relook.core.flags import duplicates, highlights
 from relook.core.flags.assessment import Assessment
+from relook.core.flags.context import IN_CONTEXT
 from relook.core.flags.folds import Examples
 from relook.core.flags.highlights import Explainer
 from relook.core.flags.implications import flag_implications, texts_to_embed
-from relook.core.flags.ngrams import Ngrams
 from relook.core.flags.signal import About, Signal
 from relook.core.models import LARGE_ENCODER
 from relook.core.review.evidence import NEAREST_POSTS
@@ -20,6 +22,7 @@ from relook.core.semantics.portraits import distances_from_anchors, portraits
 from relook.core.store import datasets, indexes, results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
+from relook.jobs.quick_signals import quick_signals
 
 CLUSTERS_PER_LABEL = 25
 
@@ -45,6 +48,10 @@ class Scoring:
         self.duplicates = duplicates.find_duplicates(standing, graph, near)
         families = duplicates.families(examples.copies, graph, near)
         self.examples = replace(examples, families=families)
+        context.stage("Fitting quick models")
+        embed = partial(embedded, context, encoder, stage="Reading replies in context")
+        self.quick = quick_signals(self.examples, standing.posts, self.vectors, embed)
+        context.record(reads_context=self.quick.context_helps)
 
     def earlier(self) -> dict[str, Signal]:
         """As of now, since another worker may have published while this one was at work."""
@@ -54,9 +61,11 @@ class Scoring:
     def publish(self, slow_signals: list[Signal], trained: Explainer | None = None) -> None:
         """Stack these signals with the quick ones and with those of earlier runs."""
         standing, examples, post_ids = self.standing, self.examples, self.standing.posts.index
-        quick, explainers = self._quick_signals() if examples.can_learn else ([], [])
-        fresh = quick + slow_signals
-        signals = list((self.earlier() | {signal.name: signal for signal in fresh}).values())
+        fresh, explainers = self.quick.signals + slow_signals, self.quick.explainers
+        newest = self.earlier() | {signal.name: signal for signal in fresh}
+        signals = [
+            s for s in newest.values() if self.quick.context_helps or IN_CONTEXT not in s.name
+        ]
 
         self.context.stage("Clustering")
         shown = standing.shown_labels().to_numpy()
@@ -88,35 +97,35 @@ class Scoring:
             highlights=self._highlights(found, [*explainers, trained] if trained else explainers),
         )
 
-    def _quick_signals(self) -> tuple[list[Signal], list[Explainer]]:
-        self.context.stage("Fitting quick models")
-        examples, ngrams = self.examples, Ngrams(self.examples.texts)
-        meaning = heads.head(
-            "sentence embeddings", examples, heads.curved(examples, self.vectors), 3
-        )
-        spelling = heads.head("character n-grams", examples, ngrams.features, 6, counts=True)
-        explainer = highlights.by_ngrams(examples, ngrams, spelling.weights)
-        return meaning.signals + spelling.signals, [explainer]
-
     def _highlights(self, found: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
-        """For the top of each queue. A later explainer takes the place of an earlier one."""
-        post_ids, labels, wanted = self.standing.posts.index, self.standing.labels, {}
-        unsettled = post_ids[self.standing.posts.status == ""]
+        """A later explainer takes the place of an earlier one, unless it fails."""
+        rows: dict[tuple, tuple] = {}
         for explainer in explainers:
-            for queue, items in found.queues.items():
-                top = items.post_id[items.post_id.isin(unsettled) | (queue == Queue.IMPLICATIONS)]
-                top = post_ids.get_indexer(top.head(explainer.depth))
-                for about in About if queue == Queue.DISAGREEMENT else [About.LABEL]:
-                    wanted.update({(row, about): explainer for row in top.tolist()})
-        progress, rows = self.context.stage("Finding the words that matter"), []
-        likeliest = np.nan_to_num(found.tilted).argmax(axis=1) if wanted else []
-        for (row, about), explainer in wanted.items():
-            label = likeliest[row] if about == About.LABEL else highlights.SPLIT
+            try:
+                rows |= self._explained(found, explainer)
+            except Exception:
+                # The queues may have taken hours, and are of use without marked words.
+                logging.exception("Explaining by %s failed", explainer.source)
+                self.context.record(notice=f"Words could not be marked by {explainer.source}.")
+        return pd.DataFrame(rows.values(), columns=["post_id", "about", "label", "source", "spans"])
+
+    def _explained(self, found: Assessment, explainer: Explainer) -> dict[tuple, tuple]:
+        """For the top of each queue."""
+        post_ids, labels, wanted = self.standing.posts.index, self.standing.labels, set()
+        unsettled = post_ids[self.standing.posts.status == ""]
+        for queue, items in found.queues.items():
+            top = items.post_id[items.post_id.isin(unsettled) | (queue == Queue.IMPLICATIONS)]
+            top = post_ids.get_indexer(top.head(explainer.depth))
+            for about in About if queue == Queue.DISAGREEMENT else [About.LABEL]:
+                wanted |= {(row, about) for row in top.tolist()}
+        progress, rows = self.context.stage("Finding the words that matter"), {}
+        for row, about in sorted(wanted):
+            label = found.explained_labels[row] if about == About.LABEL else highlights.SPLIT
             spans = highlights.spans(self.examples.texts[row], explainer.pulls(row, label))
             name = labels[label] if about == About.LABEL else ""
-            rows.append((post_ids[row], about, name, explainer.source, spans))
+            rows[row, about] = post_ids[row], about, name, explainer.source, spans
             progress(len(rows) / len(wanted))
-        return pd.DataFrame(rows, columns=["post_id", "about", "label", "source", "spans"])
+        return rows
 
 
 def _has_gone_deep(context: RunContext) -> bool:

@@ -88,7 +88,7 @@ def test_pages_work_before_a_scan_and_with_only_a_test_split(sample, tiny_model,
     load(labelled(sample.text.unique(), "xy" * 10), split="test")
     every_page_runs()
     run_here("d", encoder=tiny_model)
-    assert relook.scores("d").error_score.isna().all()
+    assert relook.scores("d").error_score.notna().all()
     every_page_runs()
 
 

@@ -1,5 +1,7 @@
 """What each queue raises, on small datasets with something planted in them."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from conftest import cli, first_posts, stored
 import relook
 from relook.core.flags import duplicates
 from relook.core.flags.folds import words_of
-from relook.core.language import is_english
+from relook.core.language import english_share
 from relook.core.models import SMALL_MULTILINGUAL
 from relook.core.review import queues as review
 from relook.core.store import datasets
@@ -42,7 +44,7 @@ def test_wrong_labels_among_three_come_first_with_the_word_that_shows_it(posts, 
     run_here("d")
     top = relook.queue("d", "errors").head(3)
     assert set(top.id) == {"p1", "p4", "p7"} and top.words.str.contains("scoundrel").all()
-    assert top.reason.str.contains("to choose “rude”").all()
+    assert top.reason.str.contains("more like posts labelled “rude”").all()
     assert relook.forecast("d").wrong is None
     assert "too few posts have several votes" in cli("forecast", "d").stdout
 
@@ -73,7 +75,9 @@ def test_the_forecast_matches_votes_that_were_held_back(posts, run_here):
     )
     forecast = relook.forecast("d", 40)
     assert forecast.wrong == pytest.approx(wrong.sum(), rel=0.3)
-    assert forecast.found == pytest.approx(wrong[relook.queue("d", "errors", 40).id].sum(), rel=0.3)
+    ahead = relook.queue("d", "errors", 40)
+    spread = (ahead.score * (1 - ahead.score)).sum() ** 0.5
+    assert forecast.found == pytest.approx(wrong[ahead.id].sum(), abs=2 * spread)
     bins = forecast.reliability.query("queue == 'errors' and posts > 50")
     assert len(bins) and np.allclose(bins.predicted, bins.observed, atol=0.12)
 
@@ -203,8 +207,9 @@ def test_a_rescan_learns_from_decisions_and_raises_none_again(posts, run_here):
     for key in family.id[:34]:
         relook.decide("d", key, "relabel", label="rude")
     run_here("d")
-    flags = relook.queue("d", "errors").id
-    assert set(flags[:6]) == set(family.id[34:]) and "p100" not in set(flags)
+    worst = relook.queue("d", "errors", top=500).sort_values("score", ascending=False)
+    assert set(worst.id[:6]) == set(family.id[34:]) and "p100" not in set(worst.id)
+    assert worst.flagged[:3].all()
     assert relook.scores("d").set_index("id").error_score.p100 == 0
 
     relook.import_data(voted(posts[100:101].assign(label="rude"), 2, 0), "d")
@@ -250,8 +255,29 @@ def test_scripts_without_spaces_have_words_to_compare():
 
 def test_language(sample):
     english = sample.text.unique().tolist()
-    assert is_english(english) and is_english(["ok", "no", "hi"] * 300 + english[:300])
-    assert not is_english(GERMAN) and not is_english(english[:60] + GERMAN * 40)
+    arabic = [f"هؤلاء الناس يأتون إلى السوق كل صباح رقم {n}" for n in range(len(english))]
+    short = {
+        "Chinese": [
+            "".join(signs) for signs in product("你他她我们", "真太很不都也", "坏好笨棒累忙")
+        ],
+        "German": [
+            " ".join(words)
+            for words in product(
+                ["Du bist", "Ihr seid", "Er ist", "Sie ist", "Das ist", "Wir sind"],
+                ["so", "sehr", "nicht", "echt", "zu"],
+                ["doof", "nett", "blöd", "toll", "dumm", "müde"],
+            )
+        ],
+    }
+    assert english_share(english) > 0.95 and english_share(GERMAN) == 0
+    assert english_share(["ok", "no", "hi", "🙂"] * 300 + english[:300]) > 0.95
+    assert english_share([" ".join(text.split()[:3]) for text in english]) > 0.9
+    for texts in short.values():
+        assert english_share(texts + english[:20]) == pytest.approx(0.1, abs=0.05)
+    for size in (400, 700, 1000):
+        alternating = [text for pair in zip(english[:size], arabic, strict=False) for text in pair]
+        assert english_share(alternating) == pytest.approx(0.5, abs=0.08)
+        assert english_share(alternating) == english_share(sorted(alternating))
 
 
 def test_other_languages_get_a_multilingual_encoder_and_no_english_signal(

@@ -15,7 +15,8 @@ def test_a_scan_finds_what_was_planted_in_the_sample(sample, run_here):
     for queue, kind in {"errors": "wrong_label", "implications": "wrong_implication"}.items():
         items = relook.queue("s", queue, top=5000)
         assert roc_auc_score(items.id.map(planted) == kind, items.score) > 0.85
-        assert items.score.is_monotonic_decreasing and items.reason.str.len().min() > 20
+        assert items.flagged.is_monotonic_decreasing and items.reason.str.len().min() > 20
+        assert items.groupby(["flagged", "label"]).score.is_monotonic_decreasing.all()
         assert 0 < len(relook.queue("s", queue)) == items.flagged.sum() < len(items) / 5
 
     scores = relook.scores("s")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from relook.core.choices import Queue
 from relook.core.flags import calibration
-from relook.core.flags.disagreement import flag_disagreement, forecast_splits
+from relook.core.flags.disagreement import flag_disagreement, forecast_splits, without_errors_first
 from relook.core.flags.duplicates import Duplicates, flag_duplicates
 from relook.core.flags.errors import flag_errors
 from relook.core.flags.folds import Examples
@@ -20,6 +20,7 @@ from relook.core.semantics.clusters import Clusters
 from relook.core.standing import Standing
 
 NO_SKILL = "on posts that it has not seen, the model does no better than the base rates"
+ONE_LABEL = "a model needs votes for at least two labels"
 SINGLE_VOTES = "too few posts have several votes to learn how far annotators differ"
 
 
@@ -41,23 +42,33 @@ class Assessment:
         self.skilled = skilled = calibration.has_skill(examples, priors)
         self.splits = splits = forecast_splits(examples, priors, signals, skilled)
         self.owed = owed = owed_to_leanings(standing, examples, priors)
+        errors = flag_errors(
+            standing, examples, duplicates, priors, owed, skilled, clusters, nearest
+        )
+        disagreement = flag_disagreement(standing, examples, duplicates, priors, splits)
         self.items = {
-            Queue.ERRORS: flag_errors(
-                standing, examples, duplicates, priors, owed, skilled, clusters, nearest
-            ),
-            Queue.DISAGREEMENT: flag_disagreement(standing, examples, duplicates, priors, splits),
-            Queue.IMPLICATIONS: implications,
-            Queue.DUPLICATES: flag_duplicates(standing, duplicates),
+            Queue.ERRORS: errors,
+            Queue.DISAGREEMENT: without_errors_first(_worst_first(disagreement), errors),
+            Queue.IMPLICATIONS: _worst_first(implications),
+            Queue.DUPLICATES: _worst_first(flag_duplicates(standing, duplicates)),
         }
 
     @cached_property
     def queues(self) -> dict[Queue, pd.DataFrame]:
-        """Worst first. Settled items are there too, and readers leave them out."""
+        """In the order of review. Settled items are there too, and readers leave them out."""
         ranked = {}
         for queue, items in self.items.items():
-            items = items.sort_values("score", ascending=False, kind="stable").reset_index()
+            items = items.reset_index()
             ranked[queue] = items.assign(queue=str(queue), rank=items.index + 1)
         return ranked
+
+    @cached_property
+    def explained_labels(self) -> np.ndarray:
+        """What each post's words are to speak for: the label that its flag suggests, if any."""
+        labels, errors = np.nan_to_num(self.tilted).argmax(axis=1), self.items[Queue.ERRORS]
+        suggested = errors.to_label[errors.flagged]
+        labels[self.standing.posts.index.get_indexer(suggested.index)] = suggested.cat.codes
+        return labels
 
     def predictions(self) -> pd.DataFrame:
         post_ids, disagreement = self.standing.posts.index, self.items[Queue.DISAGREEMENT]
@@ -95,13 +106,14 @@ class Assessment:
         }
 
     def _on_errors(self) -> dict[str, Any]:
-        if not (self.skilled and self.examples.can_learn_disagreement):
-            return {"lacking": SINGLE_VOTES if self.skilled else NO_SKILL, "reliability": []}
-        items = self.queues[Queue.ERRORS]
+        items = self.items[Queue.ERRORS]
+        if not items.checked.any():
+            unskilled = NO_SKILL if self.examples.can_learn else ONE_LABEL
+            return {"lacking": SINGLE_VOTES if self.skilled else unskilled, "reliability": []}
         return {
             "lacking": "",
             "reliability": calibration.error_reliability(self.examples, self.priors),
-            "wrong": float(items.score.sum()),
+            "unchecked_labels": items.from_label[~items.checked].unique().tolist(),
         }
 
     def _on_splits(self) -> dict[str, Any]:
@@ -112,3 +124,7 @@ class Assessment:
         rows = examples.repeated & np.isfinite(chances)
         bins = calibration.reliability(chances[rows], examples.split[rows], np.ones(rows.sum()))
         return {"lacking": "", "reliability": bins}
+
+
+def _worst_first(items: pd.DataFrame) -> pd.DataFrame:
+    return items.sort_values("score", ascending=False, kind="stable")

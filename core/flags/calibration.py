@@ -14,13 +14,27 @@ Bins = list[dict[str, float]]
 
 def has_skill(examples: Examples, priors: np.ndarray) -> bool:
     """Whether the priors foretell the votes better than the base rates do, beyond chance."""
-    rows = np.flatnonzero(examples.fitted & np.isfinite(priors).all(axis=1))
-    if not len(rows):
-        return False
-    shares, means = examples.shares[rows], priors[rows] / priors[rows].sum(axis=1, keepdims=True)
-    gains = ((shares - shares.mean(axis=0)) ** 2 - (shares - means) ** 2).sum(axis=1)
-    by_text = pd.Series(gains).groupby(examples.groups[rows]).mean()
-    return bool(by_text.mean() > STANDARD_ERRORS * by_text.sem())
+    known = np.isfinite(priors).all(axis=1)
+    base_rates = examples.shares[examples.fitted & known].sum(axis=0)
+    return beats(examples, known, priors, np.broadcast_to(base_rates, priors.shape))
+
+
+def beats(
+    examples: Examples,
+    among: np.ndarray,
+    priors: np.ndarray,
+    rival: np.ndarray,
+    standard_errors: float = STANDARD_ERRORS,
+) -> bool:
+    """Whether the priors have a better Brier score than the rival's, on these posts."""
+    rows = np.flatnonzero(among & examples.fitted)
+
+    def misses(alpha: np.ndarray) -> np.ndarray:
+        means = alpha[rows] / alpha[rows].sum(axis=1, keepdims=True)
+        return ((examples.shares[rows] - means) ** 2).sum(axis=1)
+
+    gains = pd.Series(misses(rival) - misses(priors)).groupby(examples.groups[rows]).mean()
+    return bool(gains.mean() > standard_errors * gains.sem())
 
 
 def reliability(chances: np.ndarray, happened: np.ndarray, weights: np.ndarray) -> Bins:

@@ -104,6 +104,14 @@ def flag_disagreement(
     return pd.DataFrame(columns | {"reason": reasons}, standing.posts.index[rows])
 
 
+def without_errors_first(items: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:
+    """Posts that are flagged as wrong labels come after the other flags, as a repeat."""
+    repeated = items.index.isin(errors.index[errors.flagged])
+    reasons = items.reason.astype("str")
+    reasons = reasons.mask(repeated, reasons + " Its label is flagged as wrong too.")
+    return items.assign(reason=reasons).iloc[np.lexsort([repeated, ~items.flagged])]
+
+
 def panel_size(examples: Examples) -> int:
     """The dataset's usual number of votes on a post, and at least three."""
     sizes = examples.votes[examples.fitted & examples.repeated].sum(axis=1)

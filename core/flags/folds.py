@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,7 +41,10 @@ class Examples:
         chosen = posts.label.to_numpy()[:, None] == np.array(standing.labels, dtype=object)
         counts = np.where(posts.decided.to_numpy()[:, None], chosen, cast)
         cast = np.where(cast.sum(axis=1, keepdims=True) > 1, cast, counts)
-        return cls(posts.text.tolist(), counts, (posts.split == "test").to_numpy(), cast=cast)
+        examples = cls(posts.text.tolist(), counts, (posts.split == "test").to_numpy(), cast=cast)
+        # With nothing else to learn from, there is nothing to hold test posts out from.
+        nothing_withheld = replace(examples, withheld=np.zeros(len(posts), dtype=bool))
+        return examples if examples.can_learn else nothing_withheld
 
     @property
     def votes(self) -> np.ndarray:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import regex
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from relook.core.flags.folds import Examples, fold_masks, words_of
 from relook.core.flags.ngrams import Ngrams
@@ -13,13 +15,19 @@ from relook.core.flags.signal import Span
 SPLIT = -1  # in place of a label: towards a split vote
 MOST_WORDS = 5
 FAINTEST = 0.35  # of the strongest word's pull
+# In shares of the votes. A word like "was" pulls a little in every dataset, and seldom matters.
+LEAST_PULL, LEAST_PULL_OF_STOP_WORD = 0.04, 0.15
+CONTRACTIONS = {"s", "t", "d", "m", "ll", "re", "ve", "don", "didn", "doesn", "isn"}
+STOP_WORDS = ENGLISH_STOP_WORDS | CONTRACTIONS | {"did", "does", "just"}
+EMOJI = regex.compile(r"\p{Extended_Pictographic}")
+PLACEHOLDER = re.compile(r"[\[<{]+@?\w+[\]>}]+|\b(?:URL|USER|HTTPURL|LINK)\b")
 
 
 @dataclass(frozen=True)
 class Explainer:
     source: str
     depth: int  # how far down each queue it is quick enough to go
-    pulls: Callable[[int, int], np.ndarray]  # of each of a post's `words` towards a label
+    pulls: Callable[[int, int], np.ndarray]  # of a post's `words`, on a label's share of the votes
 
 
 def words(text: str) -> list[re.Match[str]]:
@@ -29,8 +37,10 @@ def words(text: str) -> list[re.Match[str]]:
 def spans(text: str, pulls: np.ndarray) -> list[Span]:
     """The strongest words, in their order in the text."""
     found = words(text)
-    # A link, a mention or a stray mark may sway a model, but tells a reader nothing.
-    pulls = pulls * [bool(words_of(word[0])) or not word[0].isascii() for word in found]
+    pulls = pulls * [
+        abs(pull) >= LEAST_PULL and abs(pull) >= _least_pull(word[0])
+        for word, pull in zip(found, pulls, strict=True)
+    ]
     pulls /= max(np.abs(pulls).max(initial=0), 1e-9)
     strongest = np.sort(np.argsort(-np.abs(pulls), kind="stable")[:MOST_WORDS])
     return [
@@ -38,6 +48,13 @@ def spans(text: str, pulls: np.ndarray) -> list[Span]:
         for n in strongest
         if abs(pulls[n]) >= FAINTEST
     ]
+
+
+def _least_pull(word: str) -> float:
+    if parts := words_of(PLACEHOLDER.sub("", word)):
+        return LEAST_PULL_OF_STOP_WORD if STOP_WORDS.issuperset(parts) else LEAST_PULL
+    # A link, a mention or a stray mark may sway a model, but tells a reader nothing.
+    return LEAST_PULL if EMOJI.search(word) else np.inf
 
 
 def by_ngrams(examples: Examples, ngrams: Ngrams, weights: np.ndarray) -> Explainer:
@@ -49,6 +66,6 @@ def by_ngrams(examples: Examples, ngrams: Ngrams, weights: np.ndarray) -> Explai
         places = [ngrams.places[word[0].lower()] for word in words(examples.texts[row])]
         if label == SPLIT and weights.shape[2] == labels:
             return np.zeros(len(places))
-        return by_word[places, :, label][:, held[row]].mean(axis=1)
+        return ngrams.scales[row] * by_word[places, :, label][:, held[row]].mean(axis=1)
 
     return Explainer("character n-grams", 1000, pulls)

@@ -21,7 +21,8 @@ class Ngrams:
         self.grams = grams[:, shared if len(shared) else [0]]
         # Each n-gram counts for less in a long post.
         lengths = np.maximum(words @ self.grams.getnnz(axis=1), 1)
-        self.words = sparse.diags(np.sqrt(lengths.mean() / lengths, dtype=np.float32)) @ words
+        self.scales = np.sqrt(lengths.mean() / lengths, dtype=np.float32)
+        self.words = sparse.diags(self.scales) @ words
 
     @property
     def features(self) -> LinearOperator:

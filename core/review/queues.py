@@ -9,6 +9,7 @@ from relook.core.catalogue import Catalogue, catalogue
 from relook.core.choices import Queue
 from relook.core.errors import RelookError
 from relook.core.flags.signal import GRADIENTS, About
+from relook.core.review.directions import Errors
 from relook.core.store import datasets, results, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -32,11 +33,29 @@ def current_run(dataset: Dataset) -> Run:
 
 
 def open_items(dataset: Dataset, run: Run, queue: Queue, past_flags: bool = False) -> pd.DataFrame:
-    """By rank, what nobody has settled: the flags, or else everything that was scored."""
+    """What nobody has settled, by rank: the flags, or else everything that was scored."""
+    if queue == Queue.ERRORS:
+        return errors(dataset, run).open_items(past_flags)
     items = results.queue(dataset.workspace, run, queue)
     items = items.assign(place=items.flagged.cumsum()) if past_flags else _flags(items)
     settled, _ = _outcomes(catalogue(dataset), queue, items)
     return items[~settled]
+
+
+def errors(dataset: Dataset, run: Run) -> Errors:
+    found, stored = catalogue(dataset), results.queue(dataset.workspace, run, Queue.ERRORS)
+    decided = found.posts[found.posts.decided]
+    changed = decided.shown_label != decided.majority
+    items = stored.assign(
+        place=stored.flagged.cumsum(),
+        settled=_outcomes(found, Queue.ERRORS, stored)[0],
+        verdict=stored.post_id.map(changed.astype(float)),
+    )
+    if "checked" not in items:  # a scan by 0.1.0 stored no directions
+        unknown = pd.Categorical([None]).repeat(len(items))
+        checked = not (run.metrics or {})["calibration"][Queue.ERRORS]["lacking"]
+        items = items.assign(from_label=unknown, to_label=unknown, checked=checked)
+    return Errors.of(items)
 
 
 def progress(dataset: Dataset, run: Run, queue: Queue) -> Progress:
@@ -64,10 +83,8 @@ def as_items(post_ids: Collection[int]) -> pd.DataFrame:
     return items.assign(implication_id=pd.Series(dtype="Int64"))
 
 
-def queue_table(dataset: Dataset, queue: Queue, top: int | None) -> pd.DataFrame:
-    """The `top` open items or else the flagged ones, with post, reason, duplicate and words."""
-    run = current_run(dataset)
-    items = open_items(dataset, run, queue, top is not None).iloc[:top]
+def queue_table(dataset: Dataset, run: Run, queue: Queue, items: pd.DataFrame) -> pd.DataFrame:
+    """Some of a queue's items, each with its post, reason, duplicate and words."""
     items = items.join(results.reasons(dataset.workspace, run, queue, items.index))
     standing = datasets.load(dataset, {*items.post_id, *items.twin_id.dropna()})
     implication = items.implication_id.map(standing.implications.text).astype("str")

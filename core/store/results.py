@@ -22,6 +22,7 @@ from relook.core.store.workspace import Workspace
 
 QUEUE_TYPES = {"rank": "int32", "post_id": "int32", "score": "float64", "flagged": "bool"}
 QUEUE_TYPES |= {"implication_id": "Int32", "twin_id": "Int32"}
+OF_DIRECTIONS = ["from_label", "to_label", "checked"]  # in the errors queue alone
 
 
 def publish(
@@ -60,7 +61,8 @@ def queue_frames(queues: Mapping[Queue, pd.DataFrame]) -> dict[str, pd.DataFrame
     """Each queue in order of rank, apart from its words, which are read a few at a time."""
     frames = {}
     for queue, items in queues.items():
-        frames[f"queue_{queue}"] = items.reindex(columns=list(QUEUE_TYPES)).astype(QUEUE_TYPES)
+        shared = items.reindex(columns=list(QUEUE_TYPES)).astype(QUEUE_TYPES)
+        frames[f"queue_{queue}"] = shared.join(items.filter(OF_DIRECTIONS))
         words = items.reindex(columns=["reason", "suggestion"])
         frames[f"reasons_{queue}"] = words.astype("str").fillna("")
     return frames

@@ -62,22 +62,29 @@ def _heading(evidence: Evidence, run: Run | None, queue: str) -> str:
     said = ["you skipped this earlier" if getattr(item, "skipped", 0) else ""]
     if run and queue in list(Queue):
         place = f"Flag {item.place:,}" if item.flagged else f"Rank {item.Index:,}, not flagged"
-        said = [place, _score(run, Queue(queue), item.score), *said]
+        said = [place, _score(run, Queue(queue), item), *said]
     links = [
         anchor_tag(navigation.link("post", id=key), "link <kbd>L</kbd>", 'data-key="l"'),
         anchor_tag(navigation.link("map", like=key), "more like it <kbd>M</kbd>", 'data-key="m"'),
     ]
+    question = queues.QUESTIONS.get(queue, "")
+    if pd.notna(getattr(item, "to_label", None)):
+        question = f"Would a larger panel choose “{facts(item.to_label)}”?"
     return (
-        f'<div class="heading"><b>{queues.QUESTIONS.get(queue, "")}</b>'
+        f'<div class="heading"><b>{question}</b>'
         f'<span class="place">{facts(*said)}</span>'
         f'<span class="links">{" ".join(links)}</span></div>'
     )
 
 
-def _score(run: Run, queue: Queue, score: float) -> str:
-    if queue != Queue.DUPLICATES and forecasts.why_only_a_ranking(run, queue):
-        return f"score {score:.2f}, good only for ranking"
-    return f"{queues.SCORES[queue]}: {score:.0%}"
+def _score(run: Run, queue: Queue, item: Row) -> str:
+    if queue == Queue.DUPLICATES or _is_a_chance(run, queue, getattr(item, "from_label", "")):
+        return f"{queues.SCORES[queue]}: {item.score:.0%}"
+    return f"score {item.score:.2f}, good only for ranking"
+
+
+def _is_a_chance(run: Run, queue: Queue, label: str) -> bool:
+    return not forecasts.why_only_a_ranking(run, queue, label)
 
 
 def _post(evidence: Evidence, labels: list[str]) -> str:
@@ -97,16 +104,17 @@ def _post(evidence: Evidence, labels: list[str]) -> str:
 
 
 def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str:
-    words = [
-        f"From the text alone: {chip(prediction.predicted, labels, f'{prediction.confidence:.0%}')}"
-    ]
+    checked = _is_a_chance(run, Queue.ERRORS, post.majority)
+    guess = chip(prediction.predicted, labels, f"{prediction.confidence:.0%}" if checked else "")
+    in_context = post.context and (run.provenance or {}).get("reads_context")
+    words = [f"From the text {'and its context' if in_context else 'alone'}: {guess}"]
     scores = {
         Queue.ERRORS: float("nan") if post.decided else prediction.error_score,
         Queue.DISAGREEMENT: prediction.disagreement_score,
     }
     for queue, score in scores.items():
         if pd.notna(score):
-            shown = f"{score:.2f}" if forecasts.why_only_a_ranking(run, queue) else f"{score:.0%}"
+            shown = f"{score:.0%}" if _is_a_chance(run, queue, post.majority) else f"{score:.2f}"
             words.append(f'<abbr title="{queues.HELP[queue]}">{queues.BRIEF[queue]} {shown}</abbr>')
     return f'<div class="votes">{" ".join(words)}</div>'
 

@@ -27,7 +27,7 @@ SCORES = {
     Queue.DISAGREEMENT: "chance that a new panel would split",
     Queue.DUPLICATES: "words in common",
 }
-ENOUGH = "several posts, with two or more labels among them, outside the test split"
+ENOUGH = "several posts, with two or more labels among them"
 NOTHING_SCORED = {
     Queue.ERRORS: f"Finding wrong labels needs {ENOUGH}.",
     Queue.DISAGREEMENT: f"Forecasting disagreement needs {ENOUGH}.",

@@ -12,7 +12,7 @@ from relook.core.store import runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind, Run
 from relook.dashboard import navigation, session
-from relook.dashboard.components import charts, jobs, queues
+from relook.dashboard.components import charts, directions, jobs, queues
 from relook.dashboard.components.text import plain
 from relook.jobs import plans, wording
 
@@ -68,13 +68,20 @@ def _next_step(dataset: Dataset, progress: dict[Queue, Progress], sent: int) -> 
     if conflicts := len(review.conflicts(dataset)):
         return f"settle {counted(conflicts, 'conflict')} between reviewers, under *Review*."
     for queue in (Queue.ERRORS, Queue.IMPLICATIONS, Queue.DUPLICATES, Queue.DISAGREEMENT):
-        if waiting := progress[queue].waiting:
-            return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*, worst first."
+        waiting = progress[queue].waiting
+        if queue == Queue.ERRORS:
+            errors = review.errors(dataset, review.current_run(dataset))
+            waiting -= sum(one.open for one in errors.directions if one.spent)
+        if waiting:
+            return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*."
     if sent:
         return "plan a round under *Rounds* for the posts that reviewers sent."
+    done = (
+        "no open flag is worth a review" if progress[Queue.ERRORS].waiting else "no flags are open"
+    )
     if not runs.latest(dataset, Kind.TRAIN):
-        return "no flags are open. Train a model to look deeper, or export the dataset."
-    return "no flags are open. Export the corrected dataset."
+        return f"{done}. Train a model to look deeper, or export the dataset."
+    return f"{done}. Export the corrected dataset."
 
 
 def _queue_card(run: Run, queue: Queue, done: Progress) -> None:
@@ -91,8 +98,8 @@ def _queue_card(run: Run, queue: Queue, done: Progress) -> None:
 def _forecast(dataset: Dataset, run: Run) -> None:
     forecast = forecasts.forecast(dataset, st.session_state.get("reviews", 100))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(plain(str(forecast)), width="stretch")
-        if not forecast.lacking:
+        st.markdown(plain(forecast.summary), width="stretch")
+        if forecast.found is not None:
             st.number_input(
                 "Reviews",
                 1,
@@ -111,6 +118,7 @@ def _forecast(dataset: Dataset, run: Run) -> None:
             for queue in (Queue.ERRORS, Queue.DISAGREEMENT):
                 if lacking := forecasts.why_only_a_ranking(run, queue):
                     st.caption(f"*{queues.TITLES[queue]}* is only a ranking: {lacking}.", width=480)
+    directions.show(forecast.directions, session.standing(dataset).labels, "list")
 
 
 def _job_buttons(dataset: Dataset, scanned: bool) -> None:

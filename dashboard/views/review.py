@@ -9,15 +9,17 @@ from relook.core.choices import Queue
 from relook.core.errors import counted
 from relook.core.review import dealing
 from relook.core.review import queues as review
+from relook.core.review.directions import Direction, within
 from relook.core.store import runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 from relook.dashboard import session
-from relook.dashboard.components import deck, jobs, queues
+from relook.dashboard.components import deck, directions, jobs, queues
 from relook.dashboard.components.deck import Hand
 
+IN_TURN = "All directions, in turn"
 TAKEN = "Other reviewers hold what is left here."
-LOWER = "No flags are open in this queue. Turn on “Past the flags” to go on to lower scores."
+LOWER = "No flags are open here. Turn on “Past the flags” to go on to lower scores."
 
 
 def show() -> None:
@@ -48,8 +50,9 @@ def show() -> None:
         )
         queue = by_title[title]
         if run and isinstance(queue, Queue):
+            direction = _choose_direction(dataset, run) if queue == Queue.ERRORS else None
             past = st.toggle("Past the flags", help="Also deal the items with lower scores.")
-            deal = partial(_from_queue, dataset, run, queue, past)
+            deal = partial(_from_queue, dataset, run, queue, direction, past)
         elif queue == queues.CONFLICTS:
             deal = partial(_from_conflicts, dataset)
         else:
@@ -57,14 +60,42 @@ def show() -> None:
     deck.show(dataset, run, queue, deal)
 
 
-def _from_queue(dataset: Dataset, run: Run, queue: Queue, past: bool, showing: int | None) -> Hand:
-    waiting, done = (
-        review.open_items(dataset, run, queue, past),
-        review.progress(dataset, run, queue),
+def _choose_direction(dataset: Dataset, run: Run) -> Direction | None:
+    by_title = {one.title: one for one in review.errors(dataset, run).directions}
+    if len(by_title) < 2:
+        return None
+    title = st.selectbox(
+        "Direction",
+        [IN_TURN, *by_title],
+        key="direction",
+        bind="query-params",
+        label_visibility="collapsed",
+        width=230,
     )
+    return by_title.get(title)
+
+
+def _from_queue(
+    dataset: Dataset,
+    run: Run,
+    queue: Queue,
+    direction: Direction | None,
+    past: bool,
+    showing: int | None,
+) -> Hand:
+    done = review.progress(dataset, run, queue)
     words = f"{done.settled:,} of {counted(done.raised, 'flag')} settled"
-    if done.settled:
-        words += f" · {done.confirmed / done.settled:.0%} of them confirmed"
+    if queue == Queue.ERRORS:
+        errors = review.errors(dataset, run)
+        waiting = errors.open_items(past)
+        if direction:
+            waiting = waiting[within(waiting, direction.from_label, direction.to_label)]
+        shown = [one for one in errors.directions if not direction or one.title == direction.title]
+        directions.show(shown, session.standing(dataset).labels, "strip")
+    else:
+        waiting = review.open_items(dataset, run, queue, past)
+        if done.settled:
+            words += f" · {done.confirmed / done.settled:.0%} of them confirmed"
     if not review.scored_counts(run)[queue]:
         when_empty = queues.NOTHING_SCORED[queue]
     else:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from relook.core.choices import Depth
+from relook.core.flags.context import IN_CONTEXT, in_context, of_replies
 from relook.core.flags.heads import head, linear
 from relook.core.flags.signal import Signal
 from relook.core.models import TOXICITY_ENCODER
@@ -12,6 +13,8 @@ from relook.core.store import runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english
 from relook.jobs.scoring import Scoring
+
+TOXICITY = "toxicity encoder"
 
 
 def run(context: RunContext) -> None:
@@ -24,9 +27,17 @@ def run(context: RunContext) -> None:
         and examples.can_learn
         and in_english(context, texts)
     ):
-        vectors = embedded(context, TOXICITY_ENCODER, texts, "Reading with the toxicity model")
-        signals += head("toxicity encoder", examples, linear(vectors), 1).signals
+        signals += _by_toxicity(scoring, TOXICITY, texts)
+        if scoring.quick.context_helps:
+            posts = scoring.standing.posts
+            together = _by_toxicity(scoring, TOXICITY + IN_CONTEXT, in_context(posts).tolist())
+            signals += of_replies(together, (posts.context != "").to_numpy())
     scoring.publish(signals)
+
+
+def _by_toxicity(scoring: Scoring, name: str, texts: list[str]) -> list[Signal]:
+    vectors = embedded(scoring.context, TOXICITY_ENCODER, texts, "Reading with the toxicity model")
+    return head(name, scoring.examples, linear(vectors), 1).signals
 
 
 def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Signal]:

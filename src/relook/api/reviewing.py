@@ -7,22 +7,45 @@ import pandas as pd
 
 from relook.api.arguments import as_list, find
 from relook.core import forecasts
+from relook.core.catalogue import catalogue
 from relook.core.choices import Queue, choose
 from relook.core.errors import RelookError, listed
 from relook.core.forecasts import Forecast
 from relook.core.review import queues
+from relook.core.review.directions import within
 from relook.core.review.log import log_table
 from relook.core.store import datasets, decisions
 
 
-def queue(dataset: str, name: str, top: int | None = None) -> pd.DataFrame:
-    """A queue's unsettled items, worst first: the flagged ones, or the `top`, flagged or not."""
+def queue(
+    dataset: str,
+    name: str,
+    top: int | None = None,
+    *,
+    label: str | None = None,
+    suggested_label: str | None = None,
+) -> pd.DataFrame:
+    """A queue's unsettled items in the order of review: the flags, or the `top`, flagged or not.
+
+    `label` and `suggested_label` choose a direction of the errors queue.
+    """
     if top is not None and top < 0:
         raise RelookError("`top` cannot be negative.")
-    table = queues.queue_table(find(dataset), choose(Queue, name), top)
+    found, which = find(dataset), choose(Queue, name)
+    run = queues.current_run(found)
+    items = queues.open_items(found, run, which, past_flags=top is not None)
+    if label is not None or suggested_label is not None:
+        if which != Queue.ERRORS:
+            raise RelookError("Only the errors queue has directions to choose by label.")
+        labels = catalogue(found).labels
+        items = items[within(items, *(_known(one, labels) for one in (label, suggested_label)))]
+    table = queues.queue_table(found, run, which, items.iloc[:top])
     own = {"implications": ["implication", "suggestion"], "duplicates": ["duplicate_id"]}
     columns = ["rank", "id", "text", *own.get(name, []), "label", "votes", "score", "flagged"]
     columns += ["reason", "words"]
+    if which == Queue.ERRORS:
+        table["suggested_label"] = table.to_label.astype("str").fillna("")
+        columns.append("suggested_label")
     table = table.rename(columns={"key": "id"})[columns]
     return table.astype({"flagged": int}).reset_index(drop=True)
 
@@ -86,3 +109,9 @@ def history(dataset: str, id: str | None = None) -> pd.DataFrame:
     """The decisions on one post or on all, oldest first, with those undone or in conflict."""
     found = find(dataset)
     return log_table(found, None if id is None else datasets.post_ids(found, [str(id)]))
+
+
+def _known(label: object, labels: list[str]) -> str | None:
+    if label is not None and str(label) not in labels:
+        raise RelookError(f"{str(label)!r} is not a label here. Use {listed(labels)}.")
+    return None if label is None else str(label)

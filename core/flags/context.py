@@ -1,0 +1,31 @@
+"""Reading a reply together with what came before it, where that helps out of fold."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from relook.core.flags.calibration import beats
+from relook.core.flags.folds import Examples
+from relook.core.flags.signal import Signal
+from relook.core.flags.stack import stack
+
+IN_CONTEXT = " in context"  # in the name of a signal that has read it
+LEAST_REPLIES = 20  # to learn from
+
+
+def in_context(posts: pd.DataFrame) -> pd.Series:
+    """The post comes first, so that its words keep their places."""
+    return posts.text.mask(posts.context != "", posts.text + "\n" + posts.context)
+
+
+def of_replies(signals: list[Signal], is_reply: np.ndarray) -> list[Signal]:
+    """Silent on other posts, so that the stack weighs all signals afresh for replies."""
+    return [replace(s, outputs=np.where(is_reply[:, None], s.outputs, np.nan)) for s in signals]
+
+
+def helps(
+    examples: Examples, is_reply: np.ndarray, alone: list[Signal], together: list[Signal]
+) -> bool:
+    with_context, without = stack(examples, alone + together), stack(examples, alone)
+    return beats(examples, is_reply, with_context, without, standard_errors=1)
