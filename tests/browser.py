@@ -18,7 +18,7 @@ def chromium():
         filter(None, map(shutil.which, names)), None
     )
     if not path:
-        pytest.skip("needs Chromium on PATH or in RELOOK_TEST_BROWSER")
+        pytest.skip("without Chromium")
     with sync_playwright() as playwright:
         # The map needs WebGL, which a machine with no GPU has only in software.
         yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])

@@ -7,11 +7,13 @@ import subprocess
 import sys
 import time
 import uuid
+from collections import Counter
 from contextlib import closing, contextmanager
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 import psycopg
@@ -22,7 +24,7 @@ from hub import Hub
 from hypothesis import HealthCheck, settings
 
 import relook
-from relook.core.store import datasets, runs
+from relook.core.store import datasets, results, runs
 from relook.core.store.workspace import open_workspace
 from relook.jobs import plans
 from relook.jobs.execute import execute
@@ -49,6 +51,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database_url", marker.args or ["sqlite", "postgresql"], indirect=True)
 
 
+def pytest_terminal_summary(terminalreporter):
+    """One line for all skips. Each reason names what the machine lacks."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    lacks = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    if lacks:
+        reasons = ", ".join(f"{count} {reason}" for reason, count in lacks.most_common())
+        terminalreporter.write_line(f"Skipped (see CONTRIBUTING.md): {reasons}")
+
+
 @pytest.fixture
 def database_url(request):
     """Of an empty database. Tests with the `databases` mark run on PostgreSQL too."""
@@ -62,7 +73,7 @@ def database_url(request):
 @contextmanager
 def postgresql_database():
     if not (server := os.environ.get("RELOOK_TEST_POSTGRESQL")):
-        pytest.skip("RELOOK_TEST_POSTGRESQL does not name a server; see .ci/postgresql")
+        pytest.skip("without PostgreSQL")
     name = f"relook_{uuid.uuid4().hex}"
     with psycopg.connect(server, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
@@ -81,7 +92,7 @@ def workspace(tmp_path, monkeypatch, database_url):
 @pytest.fixture
 def public_data():
     if not os.environ.get("RELOOK_TEST_DATA"):
-        pytest.skip("RELOOK_TEST_DATA does not name the folder of public datasets")
+        pytest.skip("without public datasets")
     return Path(os.environ["RELOOK_TEST_DATA"])
 
 
@@ -222,6 +233,16 @@ def shown(name):
     """All that readers get of a scanned dataset."""
     tables = relook.scores(name), relook.clusters(name), relook.queue(name, "errors", top=1000)
     return [table.to_csv() for table in (*tables, relook.history(name), relook.export(name))]
+
+
+def publish_map(name, x=None, y=None):
+    """A map with the posts at these places, or in rows of 20. UMAP's differs from CPU to CPU."""
+    dataset, post_ids = datasets.find(open_workspace(), name), stored(name).posts.index
+    if x is None:
+        y, x = np.divmod(np.arange(len(post_ids)), 20)
+    spots = pd.DataFrame({"post_id": post_ids, "x": x, "y": y}).astype({"x": float, "y": float})
+    run_id = runs.create_job(dataset.workspace, dataset.id, [(runs.Kind.MAP, {})])
+    results.publish(dataset.workspace, run_id, {}, coordinates=spots)
 
 
 def first_posts(sample, count):

@@ -6,7 +6,7 @@ import signal
 
 import pandas as pd
 from browser import choose, decide, download, enter, on_show, press, saved, settle, visit
-from conftest import answers, first_posts, free_port, wait_until
+from conftest import answers, first_posts, free_port, publish_map, wait_until
 from playwright.sync_api import expect
 
 import relook
@@ -85,6 +85,7 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
     columns = ["text", "label", "annotator", "implication", "context", trap]
     relook.import_data(pd.DataFrame(rows, columns=columns), trap)
     run_here(trap, encoder=tiny_model)
+    publish_map(trap)
     key = relook.scores(trap).id[0]
     relook.decide(trap, key, "keep", note=trap, reviewer=trap)
     for cluster in relook.clusters(trap).cluster:

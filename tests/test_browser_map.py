@@ -5,18 +5,25 @@ import re
 import numpy as np
 import pandas as pd
 from browser import choose, enter, lasso, on_show, pixel, press, settle, visit
-from conftest import wait_until
+from conftest import publish_map, wait_until
 from playwright.sync_api import expect
 
 import relook
-from relook.core.store import results, runs
 from relook.dashboard.components.map_figure import DRAWN
 
 PLOT = "document.querySelector('.st-key-map .js-plotly-plot')"
 DOTS = f"{PLOT}?.data?.[0].customdata.length"
+# All within one turn of the event loop, so that Plotly's throttled hover cannot catch up.
+QUICK_CLICK = """([passing, target]) => {
+  const fire = (type, [clientX, clientY]) => document.querySelector('.st-key-map .nsewdrag')
+    .dispatchEvent(new MouseEvent(type, { clientX, clientY, bubbles: true, cancelable: true }));
+  fire('mousemove', passing);
+  for (const type of ['mousemove', 'pointerdown', 'mousedown', 'mouseup']) fire(type, target);
+}"""
 
 
 def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
+    publish_map("s")
     posts = relook.scores("s")
     enter(page, serve()[1], "map")
     panel = page.locator(".st-key-panel")
@@ -42,12 +49,11 @@ def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
 
     def is_free(post):
         covering = "([x, y]) => document.elementFromPoint(x, y).closest('.annotation')"
-        alone = (np.hypot(hits.x - post.x, hits.y - post.y) < 0.1).sum() == 1
-        return alone and not page.evaluate(covering, pixel(page, post.x, post.y))
+        return not page.evaluate(covering, pixel(page, post.x, post.y))
 
     post = next(filter(is_free, hits.itertuples()))
     page.mouse.move(*pixel(page, post.x, post.y), steps=3)
-    expect(page.locator(".hovertext")).to_be_visible()
+    expect(page.locator(".hovertext")).to_contain_text(post.text[:20])
     page.mouse.down()
     page.mouse.up()
     expect(panel.locator(".text")).to_have_text([post.text])
@@ -57,7 +63,28 @@ def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
     expect(panel.locator(".text")).to_have_text(expected)
 
 
+def test_a_quick_click_opens_the_dot_under_the_pointer(page, serve, scanned):
+    # Anchors lie apart, so that no title covers a dot.
+    anchors = relook.scores("s").is_anchor.to_numpy()
+    y, x = np.divmod(np.arange(len(anchors)), 20)
+    publish_map("s", x, y + 40 * anchors)
+    posts = relook.scores("s").query("is_anchor == 0")
+    enter(page, serve()[1], "map")
+    page.wait_for_function(f"{DOTS} == 300")
+    settle(page)
+    another_dot, nothing = posts.iloc[100][["x", "y"]], (10, 25)
+    for tool, passing, post in [
+        ("Lasso", another_dot, posts.iloc[150]),
+        ("Pan", nothing, posts.iloc[65]),
+    ]:
+        page.get_by_text(tool, exact=True).click()
+        settle(page)
+        page.evaluate(QUICK_CLICK, [pixel(page, *passing), pixel(page, post.x, post.y)])
+        expect(page.locator(".st-key-panel .text")).to_have_text([post.text])
+
+
 def test_a_zoom_outlasts_a_click_on_an_anchor(page, serve, scanned):
+    publish_map("s")
     enter(page, serve()[1], "map")
     anchor = page.locator(".st-key-map .annotation .cursor-pointer").last
     anchor.wait_for()
@@ -74,17 +101,15 @@ def test_a_zoom_outlasts_a_click_on_an_anchor(page, serve, scanned):
     page.wait_for_function(f"{edges} == '{whole}'")
 
 
-def test_a_lasso_takes_undrawn_posts_too(page, serve, scanned, workspace):
+def test_a_lasso_takes_undrawn_posts_too(page, serve, scanned):
     count = 3 * DRAWN
     more = pd.DataFrame({"id": range(count - 300), "label": "harmless"})
     relook.import_data(more.assign(text="post " + more.id.astype(str)), "s")
     # Two blocks with a gap between them, so that the lasso's exact path does not matter.
     rng = np.random.default_rng(0)
     x, y = rng.random(count) + 2 * (np.arange(count) % 3 > 0), rng.random(count)
-    spots = pd.DataFrame({"post_id": np.arange(count) + 1, "x": x, "y": y})
-    spots.loc[[1, 2], ["x", "y"]] = [[-1, -1], [3, 2]]
-    run_id = runs.create_job(workspace, scanned.id, [(runs.Kind.MAP, {})])
-    results.publish(workspace, run_id, {}, coordinates=spots)
+    x[1:3], y[1:3] = [-1, 3], [-1, 2]
+    publish_map("s", x, y)
     enter(page, serve()[1], "map")
     page.wait_for_function(f"{DOTS} == {DRAWN}")
     expect(page.locator(".imagelayer image")).to_have_count(1)

@@ -24,7 +24,7 @@ def small_disk(tmp_path, monkeypatch):
     (disk := tmp_path / "disk").mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=30m", "tmpfs", disk]
     if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("needs the right to mount a small file system")
+        pytest.skip("without a tmpfs")
     monkeypatch.setenv("RELOOK_HOME", str(disk / "home"))
 
     def leave(free):

@@ -31,7 +31,7 @@ def users(tmp_path):
 def site(serve, users, tmp_path):
     """The ports of the proxy and of Relook itself."""
     if not (nginx := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
-        pytest.skip("needs nginx")
+        pytest.skip("without nginx")
     _, inner = serve(
         None, "--user-header", HEADER, "--users", users, "--proxy", PROXY, "--no-worker"
     )

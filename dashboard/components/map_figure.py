@@ -55,6 +55,7 @@ def figure(scene: Scene) -> dict[str, Any]:
         "height": HEIGHT,
         "showlegend": False,
         "hoverlabel": {"align": "left"},
+        "clickanywhere": True,  # since map_gestures.js finds the dot itself
         "meta": list(region),  # by which map_gestures.js tells that the reader has zoomed
     }
     return {
