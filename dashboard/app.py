@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from relook.dashboard import navigation
+from relook.dashboard import navigation, outages
 from relook.dashboard.components import sidebar
 from relook.dashboard.components.text import errors_on_the_page
 from relook.dashboard.views import (
@@ -43,5 +43,7 @@ def show() -> None:
     st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=210)
     st.html(Path(__file__).with_name("style.css"))
     st.html(Path(__file__).with_name("deck.css"))
+    with st.container(key="unseen-timer"):
+        outages.rerun_on_reconnecting()
     with errors_on_the_page():
         navigation.run(VIEWS, sidebar.show, welcome.show)

@@ -11,6 +11,7 @@ from relook.core.importing.limits import FILE_BYTES
 from relook.dashboard import app
 from relook.dashboard.access import Access
 from relook.dashboard.gate import Gate
+from relook.dashboard.outages import NoErrorDialogs
 from relook.jobs.processes import die_with_parent
 
 # Set here, so that they hold from any working folder.
@@ -36,5 +37,7 @@ OPTIONS: dict[str, Any] = {
 if __name__ == "__main__":
     die_with_parent()
     port, access = int(sys.argv[1]), Access(**json.loads(sys.argv[2]))
-    server = st.App(app.show, middleware=[Middleware(Gate, access=access)])
+    server = st.App(
+        app.show, middleware=[Middleware(Gate, access=access), Middleware(NoErrorDialogs)]
+    )
     server.run(config=OPTIONS | {"server.address": access.host, "server.port": port})

@@ -3,7 +3,7 @@
 import re
 
 from browser import decide, enter, new_page, on_show, press, saved, settle, visit
-from conftest import wait_until
+from conftest import publish_map, wait_until
 from playwright.sync_api import expect
 
 import relook
@@ -17,6 +17,7 @@ PAINTED = """() => {
   };
   note();
 }"""
+NOTICE = "header => getComputedStyle(header, '::before').content"
 
 
 def begin(page, port, name="lead"):
@@ -87,6 +88,44 @@ def test_decisions_outlast_a_slow_server_a_dead_one_and_a_reload(page, serve, sc
     expect(page.get_by_role("button", name="Undo: sent")).to_be_enabled()
     page.keyboard.press("u")
     expect(on_show(page)).to_have_text(shown[-1])
+
+
+def test_decisions_made_in_an_outage_arrive_without_a_reload(page, serve, scanned):
+    server, port = serve()
+    begin(page, port)
+    last = relook.queue("s", "disagreement").iloc[-1]
+    own_page = page.context.new_page()
+    own_page.goto(f"http://127.0.0.1:{port}/post?id={last.id}")
+    expect(on_show(own_page)).to_be_visible()
+    tabs, failed_pings = (page, own_page), {page: [], own_page: []}
+    for tab in tabs:
+        settle(tab)
+        tab.evaluate("window.neverReloaded = true")
+        tab.on("requestfailed", failed_pings[tab].append)
+
+    server.kill()
+    server.wait()
+    for tab in tabs:
+        # Streamlit opens its dialog at the sixth.
+        while sum("health" in ping.url for ping in failed_pings[tab]) < 6:
+            tab.wait_for_event("requestfailed")
+        assert "No connection" in tab.get_by_test_id("stHeader").evaluate(NOTICE)
+    shown = [decide(page, "x") for _ in range(3)]
+    own_page.keyboard.press("s")
+    expect(own_page.get_by_text("1 waiting in this browser")).to_be_visible()
+    assert [tab.get_by_role("dialog").count() for tab in tabs] == [0, 0]
+
+    serve(port)
+    for tab in tabs:
+        saved(tab)
+        assert tab.evaluate("window.neverReloaded")
+        assert tab.get_by_test_id("stHeader").evaluate(NOTICE) == "none"
+    expect(own_page.get_by_text("History")).to_be_visible()
+    shown.append(decide(page, "x"))
+    saved(page)
+    expected = [(last.text.strip(), "send"), *((text, "contest") for text in shown)]
+    assert sorted(decided()) == sorted(expected)
+    assert set(relook.history("s").reviewer) == {"lead"}
 
 
 def test_two_reviewers_get_different_posts_and_settle_a_conflict(page, serve, scanned):
@@ -172,6 +211,7 @@ def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
     saved(page)
     assert decided() == []
 
+    publish_map("s")
     visit(page, "Map")
     expect(page.locator(".st-key-map .annotation", has_text="Cluster 1").first).to_be_visible()
     assert (
