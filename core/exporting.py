@@ -8,7 +8,7 @@ import pandas as pd
 from relook.core import spreadsheets
 from relook.core.catalogue import catalogue
 from relook.core.choices import Export, Format
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted
 from relook.core.importing.cells import as_list
 from relook.core.review.log import log_table
 from relook.core.standing import Standing, metadata_table
@@ -125,6 +125,22 @@ def as_file(table: pd.DataFrame, format: str) -> bytes:
         return spreadsheets.workbook(_flat(table))
     # Excel reads a CSV as UTF-8 only when it starts with a byte-order mark.
     return as_text(table, format).encode("utf-8-sig" if format == Format.CSV else "utf-8")
+
+
+def guarded_cells(table: pd.DataFrame) -> int:
+    """How many cells, headings among them, get an apostrophe in CSV."""
+    columns = [pd.Series(table.columns)]
+    for _, column in table.select_dtypes(["object", "str", "category"]).items():
+        # A list is written in brackets, and spelling it out would be slow.
+        columns.append(column[column.map(type) != list] if column.dtype == object else column)
+    return sum(int(spreadsheets.needs_guard(c.astype("str").fillna("")).sum()) for c in columns)
+
+
+def guard_notice(cells: int) -> str:
+    return (
+        f"CSV puts an apostrophe before {counted(cells, 'cell')} that a spreadsheet could run as "
+        "a formula. For the exact text use JSONL or Parquet, or XLSX in a spreadsheet."
+    )
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:

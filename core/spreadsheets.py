@@ -1,6 +1,7 @@
 """Keeping text as text in a file that a spreadsheet may open, and getting it back."""
 
 import io
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -11,24 +12,51 @@ MOST_ROWS, MOST_CHARACTERS = 1_048_575, 32_767
 WIDE = ("context", "implication", "implications", "request")
 FORMULA = r"[=+\-@\t\r]"
 NUMBER = r"[+-]?\d+(?:\.\d+)?"
+# Without these characters a cell can call no function, program or other file.
+MENTION = re.compile(r"@\w(?=\S*\s.*?[^\W\d_])[^(|\[\\]*", re.DOTALL)
+# A file with one of these columns began as an export or a round, whatever was typed into it.
+OWN_COLUMNS = {"original_label", "current_votes", "sent_by", "votes_wanted"}
+
+
+def needs_guard(cells: pd.Series) -> pd.Series:
+    """Text that could run as a formula, or that looks guarded and would lose its apostrophe."""
+    risky = cells.str.match(f"'*{FORMULA}")
+    if risky.any():
+        risky[risky] = ~(cells[risky].str.fullmatch(NUMBER) | _is_mention(cells[risky]))
+    return risky
 
 
 def guard(cells: pd.Series) -> pd.Series:
-    """Put an apostrophe before text that would run as a formula."""
-    # Text that already looks guarded gets one too, so that `unguard` restores it exactly.
-    if not (risky := cells.str.match(f"'*{FORMULA}")).any():
-        return cells
-    return cells.mask(risky & ~cells.str.fullmatch(NUMBER), "'" + cells)
+    """Put an apostrophe before the text that needs one."""
+    return cells.mask(risky, "'" + cells) if (risky := needs_guard(cells)).any() else cells
+
+
+def without_guard(cells: pd.Series) -> pd.Series:
+    return cells.str.replace(f"^'('*{FORMULA})", r"\1", regex=True)
 
 
 def unguard(cells: pd.DataFrame) -> pd.DataFrame:
-    """Undo `guard`, unless a bare formula shows that the apostrophes are the writer's own."""
-    columns = [column for _, column in cells.items()]
-    if not any(column.str.startswith("'").any() for column in columns) or any(
-        (column.str.match(FORMULA) & ~column.str.fullmatch(NUMBER)).any() for column in columns
-    ):
-        return cells
-    return cells.apply(lambda column: column.str.replace(f"^'('*{FORMULA})", r"\1", regex=True))
+    """Undo `guard`, except in a column whose apostrophes are the writer's own."""
+    is_ours = not OWN_COLUMNS.isdisjoint(cells.columns)
+    restored = cells.copy()
+    for name, column in cells.items():
+        if column.str.startswith("'").any() and (is_ours or _may_be_guarded(column)):
+            restored[name] = without_guard(column)
+    return restored
+
+
+def _may_be_guarded(cells: pd.Series) -> bool:
+    # A lone dash is what people type for no vote.
+    bare = cells[cells.str.match(FORMULA) & (cells.str.strip() != "-")]
+    # An export guards either all of its mentions or none.
+    quoted = cells[cells.str.startswith("'@")].str[1:]
+    mixed = _is_mention(bare).any() and _is_mention(quoted).any()
+    return not (mixed or needs_guard(bare).any())
+
+
+def _is_mention(cells: pd.Series) -> pd.Series:
+    # By Python's own engine, since Arrow's takes only ASCII for letters.
+    return pd.Series([bool(MENTION.fullmatch(c)) for c in cells.tolist()], cells.index, bool)
 
 
 def workbook(table: pd.DataFrame, labels: Sequence[str] = ()) -> bytes:

@@ -31,7 +31,7 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     expect(page.locator(".card:not(.main)")).to_have_count(6)
     page.keyboard.press("n")
     expect(page.get_by_placeholder("Note")).to_be_focused()
-    page.keyboard.type("checked twice\n")
+    page.keyboard.type("- checked twice\n")
     other = page.locator("button[data-action=relabel]").get_attribute("data-key")
     relabelled, sent, kept, skipped, undone = (decide(page, key) for key in [other, *"sk x"])
     page.keyboard.press("u")
@@ -62,12 +62,16 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     page.wait_for_function(f"before => ({where} ?? before) != before", arg=before)
 
     visit(page, "Export")
+    expect(page.get_by_test_id("stDownloadButton")).to_contain_text(["JSONL", "XLSX", "CSV"])
+    cells = pd.read_csv(exported(page, "dataset-csv"), dtype=str, keep_default_na=False).stack()
+    guarded = cells.str.match("'+[-=+@]").sum()
+    expect(page.get_by_text(f"an apostrophe before {guarded} cell")).to_be_visible()
     lines = exported(page, "dataset-jsonl").read_text().splitlines()
     page.get_by_text("Relabel queue").click()
     assert pd.read_csv(exported(page, "relabel-csv")).text.str.lstrip("'").tolist() == [sent]
     posts = {post["text"]: post for post in map(json.loads, lines)}
     assert posts[relabelled]["label"] != posts[relabelled]["original_label"]
-    assert posts[relabelled]["note"] == "checked twice"
+    assert posts[relabelled]["note"] == "- checked twice"
     assert {text: post["status"] for text, post in posts.items() if post["status"]} == {
         relabelled: "relabelled",
         sent: "sent",

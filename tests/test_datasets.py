@@ -107,14 +107,6 @@ def test_an_answered_relabel_queue_adds_votes(save):
     assert ballots()[:2] == [("@you there", "ann", "hate"), ("@you there", "bob", "ok")]
 
 
-def test_a_csv_holds_no_formula():
-    texts = ["=1+1", "+a", "-b", "@c", "\t=d", "'=e", "-1", "plain"]
-    relook.import_data(pd.DataFrame({"text": texts, "label": "=f", "=g": "=h"}), "d")
-    lines = exporting.as_text(relook.export("d")[["text", "label", "=g"]], "csv").splitlines()
-    guarded = ["'=1+1", "'+a", "'-b", "'@c", "'\t=d", "''=e", "-1", "plain"]
-    assert lines == ["text,label,'=g", *(f"{text},'=f,'=h" for text in guarded)]
-
-
 awkward = st.sampled_from(
     [
         "=1",

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from relook.core.corpus import Corpus, Existing
+from relook.core import spreadsheets
+from relook.core.corpus import Corpus, Existing, found_in
 from relook.core.errors import RelookError, listed
 from relook.core.importing import across_files, identity, limits
 from relook.core.importing.labels import mapped, one_spelling
@@ -16,6 +17,7 @@ def assemble(opened: list[Opened], options: Options, existing: Existing) -> tupl
     report = Report()
     pile = Pile.of(settle(opened, options, len(existing.texts) > 0, report), options, report)
     _tidy_labels(pile, options, existing)
+    _match_guarded_ids(pile, existing)
     content = identity.content_keys(pile.rows)
     parallel = across_files.are_parallel(pile, content)
     across_files.name_annotators(pile, content, parallel, options, existing)
@@ -49,6 +51,15 @@ def _tidy_labels(pile: Pile, options: Options, existing: Existing) -> None:
     for rule, result in options.mapping.items():
         if result and all(mapped(value, {rule: result}) is None for value in seen):
             pile.report.remarks.append(f"No label matched the rule {rule}={result}.")
+
+
+def _match_guarded_ids(pile: Pile, existing: Existing) -> None:
+    """An id can keep its apostrophe, as when a CSV export is edited and saved as a workbook."""
+    ids, known = pile.rows.id, existing.texts.index
+    if len(quoted := ids[ids.str.startswith("'")]):
+        plain = spreadsheets.without_guard(quoted)
+        meant = plain[found_in(plain, known) & ~found_in(quoted, known)]
+        pile.rows.loc[meant.index, "id"] = meant
 
 
 def _settle_texts(pile: Pile, existing: Existing) -> None:

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from relook.core import exporting
@@ -28,7 +29,13 @@ SECTIONS = {
     ),
     Export.DECISIONS: ("Decision log", "Who decided what and when, with what was undone."),
 }
+FORMATS = {
+    "For training: the exact text": (Format.JSONL, Format.PARQUET),
+    "For spreadsheets": (Format.XLSX,),
+    "For other programs": (Format.CSV,),
+}
 PREVIEW_POSTS = 50
+COUNTED_POSTS = 20_000  # in which guarded cells are counted, so that the page stays quick
 TEXTS = [
     "text",
     "context",
@@ -58,8 +65,23 @@ def show() -> None:
         st.info("Choose *Send for relabelling* in Review, Posts or Map to add posts here.")
         return
     st.write(f"**{counted(len(post_ids), 'post')}.** {SECTIONS[what][1]}")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for format in Format:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        for purpose, formats in FORMATS.items():
+            with st.container(width="content", gap="xxsmall"):
+                st.caption(purpose)
+                _downloads(dataset, what, formats)
+        preview = exporting.exported(dataset, what, post_ids[:PREVIEW_POSTS])
+        preview = veil.table(preview, TEXTS, "export")
+    notice = st.empty()
+    st.dataframe(preview, hide_index=True)
+    if cells := _guarded(dataset, post_ids[:COUNTED_POSTS], what, dataset.token, found.revision):
+        within = f"In the first {COUNTED_POSTS:,} posts, " if len(post_ids) > COUNTED_POSTS else ""
+        notice.caption(within + exporting.guard_notice(cells))
+
+
+def _downloads(dataset: Dataset, what: Export, formats: tuple[Format, ...]) -> None:
+    with st.container(horizontal=True, width="content"):
+        for format in formats:
             st.download_button(
                 format.upper(),
                 partial(_file, dataset, what, format),
@@ -68,9 +90,12 @@ def show() -> None:
                 icon=":material/download:",
                 on_click="ignore",
             )
-        preview = exporting.exported(dataset, what, post_ids[:PREVIEW_POSTS])
-        preview = veil.table(preview, TEXTS, "export")
-    st.dataframe(preview, hide_index=True)
+
+
+# Streamlit keys this on the arguments that have no underscore.
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _guarded(_dataset: Dataset, _post_ids: pd.Index, what: Export, *state: object) -> int:
+    return exporting.guarded_cells(exporting.exported(_dataset, what, _post_ids))
 
 
 def _file(dataset: Dataset, what: Export, format: Format) -> bytes:

@@ -42,11 +42,14 @@ def emit(text: str) -> None:
 def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> None:
     from relook.core import exporting
 
+    format = format or choose(Format, (out and out.suffix[1:].lower()) or "csv")
     if out is None:
-        return emit(exporting.as_text(table, format or Format.CSV))
-    format = format or choose(Format, out.suffix[1:].lower() or "csv")
-    save(exporting.as_file(table, format), out)
-    say(f"Wrote {counted(len(table), 'row')} to {out}.")
+        emit(exporting.as_text(table, format))
+    else:
+        save(exporting.as_file(table, format), out)
+        say(f"Wrote {counted(len(table), 'row')} to {out}.")
+    if format == Format.CSV and (cells := exporting.guarded_cells(table)):
+        say(exporting.guard_notice(cells))
 
 
 @contextmanager
