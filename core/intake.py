@@ -12,6 +12,7 @@ from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 from relook.core.store import datasets, importing
+from relook.core.store.sources import fingerprints
 from relook.core.store.workspace import Workspace
 
 
@@ -34,7 +35,7 @@ def import_sources(
     before = importing.existing(workspace, name)
     corpus, report = assemble(opened, options, before)
     stage("Storing")
-    importing.add_corpus(workspace, name, corpus, before, report)
+    importing.add_corpus(workspace, name, corpus, before, report, fingerprints(sources))
     return report
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from relook.core import outputs
 from relook.core.errors import RelookError
 from relook.core.store import runs
 from relook.core.store.datasets import Dataset
@@ -35,6 +36,7 @@ def model_folder(dataset: Dataset, run_id: int | None) -> Path:
 
 def save(dataset: Dataset, run_id: int | None, target: Path) -> None:
     source = model_folder(dataset, run_id)
+    outputs.check(dataset.workspace, target)
     try:
         if target.exists() and any(target.iterdir()):
             raise RelookError(f"{target} is not empty. Name a new folder.")
@@ -49,11 +51,11 @@ def predict(dataset: Dataset, run_id: int | None, texts: list[str]) -> pd.DataFr
     names = json.loads((model / "config.json").read_bytes())["id2label"]
     log = workspace.log_file("predict")
     with tempfile.TemporaryDirectory(dir=workspace.home) as folder:
-        posts, outputs = Path(folder, "posts.json"), Path(folder, "outputs.npy")
+        posts, chances = Path(folder, "posts.json"), Path(folder, "outputs.npy")
         posts.write_text(json.dumps(texts))
-        arguments = map(str, (model, posts, outputs))
+        arguments = map(str, (model, posts, chances))
         with child(workspace, log, "relook.jobs.predicting", *arguments) as process:
             if process.wait():
                 cause = "".join(log.read_text(errors="replace").splitlines()[-1:])
                 raise RelookError(f"Scoring failed. {cause} (details are in {log})")
-        return pd.DataFrame(np.load(outputs), columns=[names[str(n)] for n in range(len(names))])
+        return pd.DataFrame(np.load(chances), columns=[names[str(n)] for n in range(len(names))])

@@ -18,6 +18,7 @@ from relook.core.rounds.writers import OURS
 from relook.core.store import datasets, decisions, rounds
 from relook.core.store.datasets import Dataset
 from relook.core.store.rounds import Round
+from relook.core.store.sources import fingerprints
 
 
 def take_answers(
@@ -49,7 +50,8 @@ def take_answers(
     latest = rows.sort_values("label", key=lambda labels: labels != "", kind="stable")
     latest = latest.drop_duplicates(["post_id", "given"], keep="last")
     answers = latest[["post_id", "given", "annotator", "label"]].sort_values(["post_id", "given"])
-    new_votes = rounds.add_answers(found, answers, _digest(answers.to_csv(index=False)))
+    digest = _digest(answers.to_csv(index=False))
+    new_votes = rounds.add_answers(found, answers, digest, fingerprints(sources))
     _rewrite_implications(found, rows)
     receipt = Receipt.of(rounds.find(dataset, found.number), new_votes, unknown)
     return replace(receipt, replaced=new_votes - (receipt.votes - int(found.items.votes.sum())))

@@ -11,14 +11,19 @@ from relook.core.corpus import Corpus, Existing, found_in
 from relook.core.errors import RelookError, counted
 from relook.core.importing.report import Report
 from relook.core.standing import VOTER
-from relook.core.store import datasets
+from relook.core.store import datasets, sources
 from relook.core.store import tables as t
 from relook.core.store.frames import fetch, insert
 from relook.core.store.workspace import Workspace
 
 
 def add_corpus(
-    workspace: Workspace, name: str, corpus: Corpus, before: Existing, report: Report
+    workspace: Workspace,
+    name: str,
+    corpus: Corpus,
+    before: Existing,
+    report: Report,
+    files: list[sources.Fingerprint],
 ) -> None:
     """Create the dataset or merge into it, and note in the report what was new."""
     digest, fresh = corpus.digest(), corpus.posts[~found_in(corpus.posts.key, before.texts.index)]
@@ -27,8 +32,8 @@ def add_corpus(
         dataset_id = _find_or_create(connection, name)
         # Without this, an older file imported again would take back its annotators' later votes.
         seen = (t.imports.c.dataset_id == dataset_id) & (t.imports.c.digest == digest)
-        if connection.scalar(sa.select(sa.exists().where(seen))):
-            return
+        if import_id := connection.scalar(sa.select(t.imports.c.id).where(seen)):
+            return sources.record(connection, import_id, files)
 
         # Other writers are waiting, so a small import reads only the posts that it names.
         named = None
@@ -77,7 +82,8 @@ def add_corpus(
         connection.execute(
             t.datasets.update().where(t.datasets.c.id == dataset_id), {"labels": labels}
         )
-        entry = {"digest": digest, "report": asdict(report), "created_at": time.time()}
+        told = asdict(report) | {"sources": files}
+        entry = {"digest": digest, "report": told, "created_at": time.time()}
         connection.execute(t.imports.insert().values(dataset_id=dataset_id), entry)
 
 

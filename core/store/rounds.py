@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from relook.core.errors import RelookError
 from relook.core.rounds.settings import Settings
-from relook.core.store import datasets
+from relook.core.store import datasets, sources
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import fetch, insert
@@ -75,13 +75,16 @@ def close(found: Round) -> None:
         connection.execute(t.rounds.update().filter_by(id=found.id).values(closed=True))
 
 
-def add_answers(found: Round, answers: pd.DataFrame, digest: str) -> int:
+def add_answers(
+    found: Round, answers: pd.DataFrame, digest: str, files: list[sources.Fingerprint]
+) -> int:
     """Store what is new or changed, its labels as votes too. Returns the number of those votes."""
     a, voter = t.round_answers.c, ["post_id", "given"]
     entry = {"dataset_id": found.dataset.id, "digest": f"round {found.number} {digest}"}
     with found.dataset.workspace.writing() as connection:
         # Otherwise an older file imported again would take back its annotators' later answers.
-        if connection.scalar(sa.select(t.imports.c.id).filter_by(**entry).limit(1)):
+        if import_id := connection.scalar(sa.select(t.imports.c.id).filter_by(**entry).limit(1)):
+            sources.record(connection, import_id, files)
             return 0
         stored = fetch(connection, sa.select(t.round_answers).filter_by(round_id=found.id))
         old = answers[voter].merge(stored, "left").label.to_numpy()
@@ -94,6 +97,11 @@ def add_answers(found: Round, answers: pd.DataFrame, digest: str) -> int:
             connection.execute(
                 t.imports.insert(), entry | {"report": {}, "created_at": time.time()}
             )
+        # A file with nothing new joins the round's last import.
+        ours = t.imports.c.digest.startswith(f"round {found.number} ")
+        last = sa.select(sa.func.max(t.imports.c.id)).filter_by(dataset_id=found.dataset.id)
+        if import_id := connection.scalar(last.where(ours)):
+            sources.record(connection, import_id, files)
         votes = fresh[fresh.label != ""].drop(columns="given").assign(seat=0, round=found.number)
         return insert(connection, t.votes, votes)
 

@@ -55,6 +55,10 @@ class Workspace:
         return self.home / f"files-{self.token}"
 
     @property
+    def database_file(self) -> Path | None:
+        return None if self.is_shared else Path(self.engine.url.database or "").resolve()
+
+    @property
     def environment(self) -> dict[str, str]:
         """What a child process needs in order to open this same workspace."""
         return {**os.environ, "RELOOK_HOME": str(self.home), "RELOOK_DATABASE_URL": self.url}

@@ -40,7 +40,8 @@ def plan_round(
     plan = sending.plan_for(found, Settings(budget, columns=as_list(columns), **settings), tool)
     if out is None:
         return plan
-    paths = sending.save(writers.files(found, plan.items, plan.settings, tool), Path(out))
+    files = writers.files(found, plan.items, plan.settings, tool)
+    paths = sending.save(found.workspace, files, Path(out))
     try:
         started = round_store.create(found, plan.settings, plan.items)
     except RelookError:
@@ -56,7 +57,7 @@ def write_round(
     """Write a round's files again, for any tool."""
     found = round_store.find(find(dataset), round)
     files = writers.files(found.dataset, found.items, found.settings, _tool(format, out))
-    return sending.save(files, Path(out))
+    return sending.save(found.dataset.workspace, files, Path(out))
 
 
 def round_answers(

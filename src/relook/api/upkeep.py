@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from relook.api.arguments import find
+from relook.core import outputs
 from relook.core.errors import RelookError
 from relook.core.store import backups, datasets, removal, runs
 from relook.core.store.workspace import open_workspace
@@ -11,7 +12,9 @@ from relook.jobs import supervisor
 
 def backup(folder: str | Path) -> None:
     """Copy the database and the trained models to a new folder, even while they are in use."""
-    backups.back_up(open_workspace(), Path(folder).absolute())
+    workspace, target = open_workspace(), Path(folder).absolute()
+    outputs.check(workspace, target)
+    backups.back_up(workspace, target)
 
 
 def restore(folder: str | Path) -> None:

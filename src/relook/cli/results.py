@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Name, Out, emit, say, write
+from relook.cli.terminal import As, Name, Out, check_output, emit, say, write
 from relook.core.choices import Export, Queue
 
 app = typer.Typer()
@@ -92,6 +92,7 @@ def predict(
     format: As = None,
 ) -> None:
     """Score the posts of some files with the dataset's trained model."""
+    check_output(out, files)
     write(relook.predict(name, files, run=run, text=text, id=id), out, format)
 
 

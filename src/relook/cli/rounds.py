@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Name, Out, emit, printable, say, write
+from relook.cli.terminal import As, Name, Out, emit, printable, save, say, write
 from relook.core.choices import SeveralLabels, Tool
-from relook.core.files import save
 
 app, rounds = typer.Typer(), typer.Typer(help="Plan, send and judge relabel rounds.")
 app.add_typer(rounds, name="round", no_args_is_help=True)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,6 @@ import typer
 
 from relook.core.choices import Format, choose
 from relook.core.errors import counted
-from relook.core.files import save
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +36,21 @@ def emit(text: str) -> None:
     """Write data as UTF-8, whatever the terminal's encoding."""
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
+
+
+def check_output(out: Path | None, inputs: Sequence[Path] = ()) -> None:
+    from relook.core import outputs
+    from relook.core.store.workspace import open_workspace
+
+    if out:
+        outputs.check(open_workspace(), out, inputs)
+
+
+def save(content: bytes, out: Path) -> None:
+    from relook.core import outputs
+    from relook.core.store.workspace import open_workspace
+
+    outputs.save(open_workspace(), content, out)
 
 
 def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> None:
