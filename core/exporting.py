@@ -131,8 +131,9 @@ def guarded_cells(table: pd.DataFrame) -> int:
     """How many cells, headings among them, get an apostrophe in CSV."""
     columns = [pd.Series(table.columns)]
     for _, column in table.select_dtypes(["object", "str", "category"]).items():
-        # A list is written in brackets, and spelling it out would be slow.
-        columns.append(column[column.map(type) != list] if column.dtype == object else column)
+        if column.dtype == object:  # a list is written in brackets, and is slow to spell out
+            column = column.map(lambda cell: "" if isinstance(cell, list) else cell)
+        columns.append(column)
     return sum(int(spreadsheets.needs_guard(c.astype("str").fillna("")).sum()) for c in columns)
 
 

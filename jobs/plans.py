@@ -11,7 +11,7 @@ from relook.core.contrastive.settings import check_effect, checked
 from relook.core.errors import RelookError
 from relook.core.importing.files import File
 from relook.core.importing.options import Options
-from relook.core.store import datasets, runs
+from relook.core.store import datasets, locks, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind
 from relook.core.store.workspace import Workspace
@@ -29,16 +29,17 @@ def plan_import(workspace: Workspace, files: Sequence[File], name: str, options:
         "upload": uuid.uuid4().hex,
     }
     folder = workspace.upload_folder(settings["upload"])
-    folder.mkdir(parents=True)
     steps = [(Kind.INTAKE, settings), *_scan_steps(dataset, Depth.QUICK, None, 0)]
-    try:
-        # Saved by number, so that a file's name never becomes a path.
-        for number, file in enumerate(files):
-            (folder / str(number)).write_bytes(file.content)
-        return runs.create_job(workspace, None, steps)
-    except BaseException:
-        shutil.rmtree(folder)
-        raise
+    with locks.holding(workspace, locks.UPLOADS):
+        folder.mkdir(parents=True)
+        try:
+            # Saved by number, so that a file's name never becomes a path.
+            for number, file in enumerate(files):
+                (folder / str(number)).write_bytes(file.content)
+            return runs.create_job(workspace, None, steps)
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
 
 
 def plan_scan(

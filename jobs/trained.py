@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 from relook.core import outputs
 from relook.core.errors import RelookError
-from relook.core.store import runs
+from relook.core.store import runs, scratch
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind
 from relook.jobs.processes import child
@@ -50,8 +49,7 @@ def predict(dataset: Dataset, run_id: int | None, texts: list[str]) -> pd.DataFr
     workspace, model = dataset.workspace, model_folder(dataset, run_id)
     names = json.loads((model / "config.json").read_bytes())["id2label"]
     log = workspace.log_file("predict")
-    with tempfile.TemporaryDirectory(dir=workspace.home) as folder:
-        posts, chances = Path(folder, "posts.json"), Path(folder, "outputs.npy")
+    with scratch.for_predicting(workspace) as (posts, chances):
         posts.write_text(json.dumps(texts))
         arguments = map(str, (model, posts, chances))
         with child(workspace, log, "relook.jobs.predicting", *arguments) as process:

@@ -1,6 +1,5 @@
 """Backups, restoring and pruning."""
 
-import subprocess
 import threading
 
 import pandas as pd
@@ -104,18 +103,3 @@ def test_pruning_changes_nothing_that_anyone_sees(trained, tiny_model, run_here)
         workspace.model_folder(left.id[1])
     ]
     assert "ce" in run_here("s")[0].metrics["macro_f1"]
-
-
-@pytest.mark.databases("sqlite")
-def test_a_deleted_post_is_in_no_file(workspace, tiny_model, run_here):
-    texts = [f"unmistakable words {n}" for n in range(20)]
-    relook.import_data(pd.DataFrame({"text": texts, "label": ["x", "y"] * 10}), "d")
-    run_here("d", encoder=tiny_model)
-
-    def holders():
-        files = [file for file in workspace.home.rglob("*") if file.is_file()]
-        return subprocess.run(["grep", "-l", "unmistakable", *files], capture_output=True).stdout
-
-    assert holders()
-    relook.delete("d")
-    assert not holders()

@@ -10,7 +10,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError
-from relook.core.store import locks, results, runs
+from relook.core.store import locks, results, runs, scratch
 from relook.core.store import tables as t
 from relook.core.store.engines import driver
 from relook.core.store.frames import BATCH_ROWS, insert
@@ -100,16 +100,12 @@ def _copy_models(
 
 @contextmanager
 def _scratch(workspace: Workspace, parent: Path, task: str) -> Iterator[Path]:
-    """Always of one name, so that what a killed process left is found again."""
-    folder = parent / f"unfinished-backup-{workspace.token}"
     with locks.holding(workspace, locks.MODELS):
         try:
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(mode=0o700, parents=True)
-            yield folder
+            with scratch.for_backup(workspace, parent) as folder:
+                yield folder
         except (OSError, RelookError) as error:
             cause = getattr(error, "strerror", None) or str(error)
-            cause = cause.replace(str(folder / DATABASE), "in it").rstrip(".")
+            copy = scratch.backup_folder(workspace, parent) / DATABASE
+            cause = cause.replace(str(copy), "in it").rstrip(".")
             raise RelookError(f"Cannot {task}: {cause}.") from error
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)

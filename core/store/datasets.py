@@ -169,4 +169,13 @@ def rename(dataset: Dataset, name: str) -> None:
     with dataset.workspace.writing() as connection:
         if connection.scalar(taken):
             raise RelookError(f"There is already a dataset named {name!r}. Pick another name.")
+        adopt_uploads(connection, dataset)
         connection.execute(change)
+
+
+def adopt_uploads(connection: sa.Connection, dataset: Dataset) -> None:
+    """Until it has been imported, an upload's job knows its dataset only by name."""
+    r = t.runs.c
+    strays = connection.execute(sa.select(r.job_id, r.settings).where(r.dataset_id.is_(None)))
+    ours = [run.job_id for run in strays if run.settings.get("dataset") == dataset.name]
+    connection.execute(t.runs.update().where(among(r.job_id, ours)).values(dataset_id=dataset.id))

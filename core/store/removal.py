@@ -5,26 +5,44 @@ import shutil
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError
-from relook.core.store import embeddings, locks, results, runs
+from relook.core.store import datasets, embeddings, erasure, leftovers, locks, results, runs
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
-from relook.core.store.engines import driver
+from relook.core.store.frames import among
 from relook.core.store.runs import Kind, Run, Status
 from relook.core.store.workspace import Workspace
 
+SOURCE_DELETED = "It failed, and a dataset that it read has since been deleted."
+STILL_ERASING = (
+    "Something is still reading the database, so the deleted text is not yet erased from its "
+    "file. Relook erases it the next time that it uses the workspace after that reader is done."
+)
+
 
 def delete(dataset: Dataset) -> None:
-    workspace, history = dataset.workspace, runs.of_dataset(dataset)
-    _refuse_if_busy(history, dataset.name)
+    """With its text wherever it lies: in uploads, in errors and logs, and in free pages."""
+    workspace = dataset.workspace
+    _cancel_waiting_uploads(dataset)
+    history = runs.everything(workspace)
+    # An upload that failed to make a dataset may have been an earlier try at this one.
+    own = [r for r in history if r.dataset_id == dataset.id or _is_failed_upload(r)]
+    readers = [run for run in history if dataset.id in _other_datasets(run)]
+    _refuse_if_busy(own + [run for run in readers if run.status == Status.RUNNING], dataset.name)
     with locks.holding(workspace, locks.MODELS):
+        # Files first, so that after a kill the dataset is still there to be deleted again.
+        _delete_files(workspace, own)
+        leftovers.remove(workspace, own + readers)
         with workspace.writing() as connection:
-            if not workspace.is_shared:
-                # Otherwise the posts would linger in the file's free pages.
+            if workspace.database_file:
                 connection.exec_driver_sql("PRAGMA secure_delete = ON")
+                erasure.request(workspace.database_file)
+            connection.execute(t.runs.delete().where(among(t.runs.c.id, [r.id for r in own])))
+            failed = among(t.runs.c.id, [run.id for run in readers]) & (t.runs.c.error != "")
+            connection.execute(t.runs.update().where(failed).values(error=SOURCE_DELETED))
             connection.execute(sa.delete(t.datasets).filter_by(id=dataset.id))
             embeddings.forget_unused(connection)
-        _delete_files(workspace, history)
-    _empty_journal(workspace)
+        if workspace.database_file:
+            erasure.erase(workspace.database_file)
 
 
 def delete_experiment(workspace: Workspace, name: str, unfinished: bool = False) -> None:
@@ -63,6 +81,26 @@ def delete_runs(workspace: Workspace, old: list[Run]) -> None:
                 connection.execute(t.runs.delete().where(own))
 
 
+def _cancel_waiting_uploads(dataset: Dataset) -> None:
+    """They would bring the dataset back. None is cancelled if another job prevents the deletion."""
+    with dataset.workspace.writing() as connection:
+        datasets.adopt_uploads(connection, dataset)
+    history = runs.of_dataset(dataset)
+    waiting = {run.job_id for run in history if run.kind == Kind.INTAKE and not run.worker}
+    _refuse_if_busy([run for run in history if run.job_id not in waiting], dataset.name)
+    for job_id in waiting:
+        runs.request_cancel(dataset.workspace, job_id)
+
+
+def _is_failed_upload(run: Run) -> bool:
+    return run.dataset_id is None and run.status not in runs.UNFINISHED
+
+
+def _other_datasets(run: Run) -> list[int]:
+    """Those that it borrows from or is tested on."""
+    return [*run.settings.get("borrow", ()), *(pair[0] for pair in run.settings.get("test_on", ()))]
+
+
 def _refuse_if_busy(history: list[Run], name: str) -> None:
     if busy := [run.job_id for run in history if run.status in runs.UNFINISHED]:
         raise RelookError(
@@ -84,10 +122,3 @@ def _delete_files(workspace: Workspace, old: list[Run]) -> None:
         for folder in {workspace.model_folder(run.id), checkpoints, upload} - wanted:
             shutil.rmtree(folder, ignore_errors=True)
         workspace.log_file(run.id).unlink(missing_ok=True)
-
-
-def _empty_journal(workspace: Workspace) -> None:
-    """It holds copies of the pages that were written last."""
-    if not workspace.is_shared:
-        with workspace.faults_explained(), workspace.engine.connect() as connection:
-            driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -16,6 +16,7 @@ import platformdirs
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError, StoreError, full_disk_explained
+from relook.core.store import erasure
 from relook.core.store import tables as t
 from relook.core.store.engines import create_engine
 
@@ -35,6 +36,8 @@ class Workspace:
                 url or sa.URL.create("sqlite", database=str(home / DATABASE))
             )
             self.is_shared = self.engine.dialect.name == "postgresql"  # among machines
+            file = Path(self.engine.url.database or "")
+            self.database_file = None if self.is_shared else file.resolve()
             self.token = self._opened_token()
             if not self.is_shared:
                 self._make(self.files)
@@ -55,8 +58,9 @@ class Workspace:
         return self.home / f"files-{self.token}"
 
     @property
-    def database_file(self) -> Path | None:
-        return None if self.is_shared else Path(self.engine.url.database or "").resolve()
+    def is_erasing(self) -> bool:
+        """Whether a reader still keeps deleted rows in the database's files."""
+        return bool(self.database_file and erasure.is_pending(self.database_file))
 
     @property
     def environment(self) -> dict[str, str]:
@@ -82,11 +86,13 @@ class Workspace:
         """A transaction in which every query sees the same state."""
         with self.faults_explained(), self.engine.begin() as connection:
             yield connection
+        self._finish_erasing()
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         with self.faults_explained(), self.engine.execution_options(writing=True).begin() as own:
             yield own
+        self._finish_erasing()
 
     @contextmanager
     def faults_explained(self) -> Iterator[None]:
@@ -111,6 +117,10 @@ class Workspace:
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def _finish_erasing(self) -> None:
+        if self.database_file and self.is_erasing:
+            erasure.try_to_finish(self.database_file)
 
     def _opened_token(self) -> str:
         with self.reading() as connection:

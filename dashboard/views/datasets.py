@@ -6,7 +6,7 @@ from relook.core.errors import RelookError, counted
 from relook.core.store import datasets, removal
 from relook.core.store.datasets import Dataset
 from relook.dashboard import session
-from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.dashboard.components.text import errors_as_toasts, plain, toast
 
 
 def show() -> None:
@@ -42,3 +42,5 @@ def _delete(dataset: Dataset) -> None:
             raise RelookError("That is not this dataset's name, so nothing was deleted.")
         removal.delete(dataset)
         st.session_state.confirmation = ""
+        if dataset.workspace.is_erasing:
+            toast(removal.STILL_ERASING)

@@ -14,6 +14,8 @@ def run(context: RunContext) -> None:
     folder = workspace.upload_folder(settings["upload"])
     files = [File(name, (folder / str(n)).read_bytes()) for n, name in enumerate(settings["files"])]
     options = Options(**settings["options"])
-    report = import_sources(workspace, files, settings["dataset"], options, context.stage)
-    runs.attach(datasets.find(workspace, settings["dataset"]), job_id)
+    # A dataset that was renamed while the upload waited has adopted it.
+    name = context.dataset.name if context.run.dataset_id else settings["dataset"]
+    report = import_sources(workspace, files, name, options, context.stage)
+    runs.attach(datasets.find(workspace, name), job_id)
     context.publish({"report": asdict(report)})
