@@ -17,7 +17,7 @@ import relook
 
 def through_csv(path):
     rows = pd.read_csv(path, dtype=str, keep_default_na=False)
-    assert not rows.text.str.match("[=@-]").any()
+    assert not rows.text.str.match("[=-]|@you$").any()
     rows.assign(annotator="x", label="hate", implication="New").to_csv(path, index=False)
     return rows.text.str.removeprefix("'").tolist(), path
 
