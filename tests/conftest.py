@@ -56,8 +56,8 @@ def pytest_terminal_summary(terminalreporter):
     skipped = terminalreporter.stats.get("skipped", [])
     lacks = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
     if lacks:
-        reasons = ", ".join(f"{count} {reason}" for reason, count in lacks.most_common())
-        terminalreporter.write_line(f"Skipped (see CONTRIBUTING.md): {reasons}")
+        reasons = ", ".join(f"{reason} ({count})" for reason, count in lacks.most_common())
+        terminalreporter.write_line(f"Skipped: {reasons}")
 
 
 @pytest.fixture
