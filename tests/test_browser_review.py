@@ -2,8 +2,8 @@
 
 import re
 
-from browser import decide, enter, new_page, on_show, press, saved, settle, visit
-from conftest import publish_map, wait_until
+from browser import choose, decide, enter, new_page, on_show, press, saved, settle, visit
+from conftest import first_posts, publish_map, wait_until
 from playwright.sync_api import expect
 
 import relook
@@ -219,3 +219,24 @@ def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
         is None
     )
     expect(page.locator(".card .text").first).to_have_css("filter", re.compile("blur"))
+
+
+def test_directions_are_dealt_in_turn_or_alone(page, serve, sample, run_here):
+    relook.import_data(first_posts(sample, 600).drop_duplicates("id"), "s")
+    run_here("s")
+    over_called, missed = (relook.queue("s", "errors", label=n) for n in ("hostile", "harmless"))
+    enter(page, serve()[1], "review")
+    strip = page.locator(".directions")
+    expect(strip).to_contain_text(f"hostile →harmless {len(over_called)} open")
+    dealt = {decide(page, "2"), decide(page, "2")}
+    assert dealt == {over_called.text[0].strip(), missed.text[0].strip()}
+    expect(strip).to_contain_text(f"{len(missed) - 1} open, 1 of 1 confirmed")
+    expect(strip).to_contain_text(f"{len(over_called) - 1} open, 0 of 1 confirmed")
+
+    for title, flags in {"harmless → hostile": missed, "hostile → harmless": over_called}.items():
+        choose(page, "Direction", title)
+        expect(on_show(page)).to_have_text(flags.text[1])
+    assert decide(page, "k") == over_called.text[1].strip()
+    saved(page)
+    page.reload()
+    expect(on_show(page)).to_have_text(over_called.text[2])

@@ -61,7 +61,7 @@ def test_a_direction_is_judged_by_its_own_later_verdicts():
     first, second = queue_with([1, 0] * 10).directions
     assert (first.open, first.reviewed, first.confirmed) == (40, 20, 10)
     assert 0.2 < first.expected < 0.5 and not first.spent
-    assert np.isnan(second.expected) and second.state == "60 open flags"
+    assert np.isnan(second.expected) and second.state == "60 open"
     assert queue_with([1] * 20).directions[0].expected > 0.85
     assert not queue_with([0] * 5).directions[0].spent
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, log_expit, logit, softmax
 
-from relook.core.errors import counted
-
 DIRECTION = ["from_label", "to_label"]
 ENOUGH = 10  # verdicts, before a direction's review is taken to say anything
+MOST_VERDICTS = 500
 AHEAD = 20  # reviews
+FEW = 6  # directions, which can all be listed
 WORTH_IT = 0.1  # of reviews that change a label
 # How far a direction's scores may be off, in log odds.
 SHIFTS, SPREAD = np.linspace(-12, 12, 481), 2.5
@@ -36,15 +36,16 @@ class Direction:
 
     @property
     def state(self) -> str:
-        words = counted(self.open, "open flag")
+        words = f"{self.open:,} open"
         if self.reviewed:
             share = self.confirmed / self.reviewed
             words += f", {self.confirmed:,} of {self.reviewed:,} confirmed ({share:.0%})"
         if self.spent:
             return f"{words}; going on no longer pays"
         if self.reviewed >= ENOUGH and self.expected > 0:
-            which = "next" if self.open else "next, past the flags,"
-            return f"{words}; about {self.expected:.0%} of the {which} should be wrong"
+            return (
+                f"{words}; expect {self.expected:.0%} {'next' if self.open else 'past the flags'}"
+            )
         return words
 
 
@@ -57,19 +58,20 @@ class Errors:
     """
 
     items: pd.DataFrame
-    directions: list[Direction]  # those with flags or verdicts, the most flagged first
+    directions: list[Direction]  # the most flagged first
 
     @classmethod
     def of(cls, items: pd.DataFrame) -> "Errors":
         """`items` have `settled`, and `verdict`: 1 for a changed label and 0 for a kept one."""
         chances, directions = np.where(items.checked, items.score, np.nan), []
         used = items[["score", "flagged", "checked", "settled", "verdict"]]
-        for (from_label, to_label), rows in items.groupby(DIRECTION).indices.items():
+        groups = items.groupby(DIRECTION).indices
+        for (from_label, to_label), rows in groups.items():
             own = used.iloc[rows]
             reviewed, waiting = _reviewed(own), ~own.settled.to_numpy()
             if len(reviewed) >= ENOUGH:
                 chances[rows] = expit(_log_odds(own.score) + _shift(reviewed))
-            if own.flagged.any() or len(reviewed):
+            if own.flagged.any() or len(reviewed) or len(groups) <= FEW:
                 direction = Direction(
                     from_label,
                     to_label,
@@ -104,11 +106,13 @@ def _reviewed(items: pd.DataFrame) -> pd.DataFrame:
 
 
 def _shift(reviewed: pd.DataFrame) -> float:
-    """Its posterior mean. The yield falls down a queue, so it goes by the later verdicts."""
-    latest = reviewed.tail(max(AHEAD, len(reviewed) // 2))
+    """The one that gives the expected yield. That falls down a queue, so later verdicts decide."""
+    latest = reviewed.tail(np.clip(len(reviewed) // 2, AHEAD, MOST_VERDICTS))
     signs = 2 * latest.verdict.to_numpy() - 1
-    fits = log_expit(signs * (_log_odds(latest.score) + SHIFTS[:, None])).sum(axis=1)
-    return float(softmax(fits - SHIFTS**2 / (2 * SPREAD**2)) @ SHIFTS)
+    shifted = _log_odds(latest.score) + SHIFTS[:, None]
+    belief = softmax(log_expit(signs * shifted).sum(axis=1) - SHIFTS**2 / (2 * SPREAD**2))
+    yields = expit(shifted).mean(axis=1)
+    return float(np.interp(belief @ yields, yields, SHIFTS))
 
 
 def _log_odds(scores: pd.Series) -> np.ndarray:

@@ -31,6 +31,7 @@ class Hand:
     progress: str = ""
     share_done: float | None = None
     when_empty: str = ""
+    part: str = ""  # of the queue; another one replaces the item on screen
 
 
 @st.fragment
@@ -41,7 +42,7 @@ def show(dataset: Dataset, run: Run | None, queue: str, deal: Callable[[int | No
         hand, labels = deal(_message("deck").get("showing")), session.standing(dataset).labels
         last = decisions.latest(dataset, reviewer)
         view = {
-            "context": str((dataset.token, queue, reviewer, chosen, st.query_params.get("id"))),
+            "context": str((dataset.token, queue, reviewer, chosen, hand.part)),
             "dataset": dataset.token,
             "queue": queue,
             "items": [

@@ -15,4 +15,5 @@ def show() -> None:
         raise RelookError("This address names no post. Open one from Posts, Map or Review.")
     items = as_items(datasets.post_ids(dataset, [key]))
     st.text(f"Post {key}")
-    deck.show(dataset, runs.latest(dataset, *runs.SCORING), "", lambda _: deck.Hand(items))
+    hand = deck.Hand(items, part=key)
+    deck.show(dataset, runs.latest(dataset, *runs.SCORING), "", lambda _: hand)

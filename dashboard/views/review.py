@@ -101,7 +101,8 @@ def _from_queue(
     else:
         when_empty = TAKEN if len(waiting) else "Everything here is settled." if past else LOWER
     items = dealing.deal(dataset, session.reviewer(), queue, waiting, showing)
-    return Hand(items, words, done.settled / max(done.raised, 1), when_empty)
+    share_done = done.settled / max(done.raised, 1)
+    return Hand(items, words, share_done, when_empty, direction.title if direction else "")
 
 
 def _from_conflicts(dataset: Dataset, showing: int | None) -> Hand:

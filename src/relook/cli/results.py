@@ -28,11 +28,15 @@ def queue(
     top: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Default: all flagged items.")
     ] = None,
+    label: Annotated[str | None, typer.Option(help="Only errors that have this label.")] = None,
+    suggested_label: Annotated[
+        str | None, typer.Option(help="Only errors that should have this label.")
+    ] = None,
     out: Out = None,
     format: As = None,
 ) -> None:
-    """Write the items that nobody has settled, worst first."""
-    write(relook.queue(name, queue, top), out, format)
+    """Write the items that nobody has settled, in the order of review."""
+    write(relook.queue(name, queue, top, label=label, suggested_label=suggested_label), out, format)
 
 
 @app.command()
