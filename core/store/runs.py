@@ -67,6 +67,11 @@ class Run:
         """About a fault that the run got over."""
         return (self.provenance or {}).get("notice", "")
 
+    @property
+    def device(self) -> str:
+        """The name of the one that it works on, once that is known."""
+        return (self.provenance or {}).get("device_name", "")
+
 
 def create_job(
     workspace: Workspace, dataset_id: int | None, steps: list[tuple[Kind, dict[str, Any]]]

@@ -136,10 +136,11 @@ def delete_experiment(name: str, *, unfinished: bool = False) -> None:
 
 
 def runs(dataset: str) -> pd.DataFrame:
-    """Every run with its job, status, settings, provenance and metrics, oldest first."""
+    """Every run with its job, status, settings, provenance, metrics and device, oldest first."""
     columns = ["id", "job_id", "kind", "status", "stage", "progress", "seconds_left", "error"]
     columns += ["started_at", "finished_at", "worker", "settings", "provenance", "metrics"]
-    table = pd.DataFrame(map(vars, run_store.of_dataset(find(dataset))), columns=columns)
+    rows = [vars(run) | {"device": run.device} for run in run_store.of_dataset(find(dataset))]
+    table = pd.DataFrame(rows, columns=[*columns, "device"])
     return table.astype({"progress": float, "seconds_left": float})
 
 
