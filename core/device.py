@@ -1,20 +1,74 @@
 """Where tensors live."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from relook.core.errors import RelookError
+from relook.core.hardware import nvidia_cards, requested_device
+from relook.core.memory import gpu_is_full
 
 CPU = torch.cpu.get_capabilities()
 
 
+class Choice(NamedTuple):
+    device: torch.device
+    notice: str = ""  # why a GPU goes unused
+
+
 def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    return choose_device().device
+
+
+def choose_device() -> Choice:
+    """The one in `RELOOK_DEVICE`, else the first GPU that works, else the CPU."""
+    if (wanted := requested_device()) == "cpu":
+        return Choice(torch.device("cpu"))
+    if wanted in ("", "mps") and torch.backends.mps.is_available():
+        return Choice(torch.device("mps"))
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    fault = _why_absent(wanted, count)
+    for card in (torch.device("cuda", number) for number in range(count)):
+        if wanted in ("", "cuda", str(card)) and not (fault := _fault_of(card)):
+            # Autocast and the test for bfloat16 look at the current card.
+            torch.cuda.set_device(card)
+            return Choice(card)
+    if wanted:
+        raise RelookError(f"RELOOK_DEVICE is {wanted}, but {fault}, or change RELOOK_DEVICE.")
+    unused = count or nvidia_cards()
+    return Choice(torch.device("cpu"), f"The CPU is in use, because {fault}." if unused else "")
+
+
+def device_name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    return {"cpu": "the CPU", "mps": "the Apple GPU"}.get(device.type, device.type)
+
+
+def _why_absent(wanted: str, cards: int) -> str:
+    if wanted == "mps":
+        return "torch finds no Apple GPU. Use a Mac that has one"
+    if not torch.backends.cuda.is_built():
+        return f"torch {torch.__version__} has no CUDA. Install a CUDA build from pytorch.org"
+    if not cards:
+        return "torch finds no CUDA card. Check the NVIDIA driver and CUDA_VISIBLE_DEVICES"
+    return f"the last card is cuda:{cards - 1}. Check CUDA_VISIBLE_DEVICES"
+
+
+def _fault_of(card: torch.device) -> str:
+    """torch counts a card as available even if it has no code for it, so this tries a product."""
+    try:
+        (torch.ones(2, 2, device=card) @ torch.ones(2, 2, device=card)).cpu()
+    except RuntimeError as error:
+        # A card that is only full would send hours of training to the CPU.
+        if not gpu_is_full(error):
+            cause = str(error).partition("\n")[0]
+            return (
+                f"torch {torch.__version__} cannot run on {device_name(card)} ({cause}). "
+                "Install a build for this card from pytorch.org"
+            )
+    return ""
 
 
 def mixed_precision(device: torch.device, on_cpu: bool = False) -> torch.autocast:
@@ -34,20 +88,3 @@ def token_budget(device: torch.device) -> int:
 def moved(values: np.ndarray, device: torch.device) -> torch.Tensor:
     """A copy to a CUDA card would otherwise wait for all the work that is queued there."""
     return torch.from_numpy(values).to(device, non_blocking=device.type == "cuda")
-
-
-def is_out_of_memory(error: RuntimeError) -> bool:
-    return isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error)
-
-
-@contextmanager
-def memory_explained() -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as error:
-        if not is_out_of_memory(error):
-            raise
-        raise RelookError(
-            "The GPU has too little free memory for this model. Choose a smaller --encoder, stop "
-            "other programs on the GPU, or set CUDA_VISIBLE_DEVICES to nothing to use the CPU."
-        ) from error

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import huggingface_hub as hub
-from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
 
 from relook.core.errors import RelookError, full_disk_explained
+from relook.core.memory import memory_explained
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 QUICK_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the same, for ONNX Runtime
@@ -74,15 +75,27 @@ class Pretrained:
 @contextmanager
 def loading(model: Pretrained) -> Iterator[None]:
     try:
-        with full_disk_explained():
+        with full_disk_explained(), memory_explained():
             yield
     except RelookError:
         raise
     except Exception as error:  # each library has its own for a missing or damaged file
+        _refuse_if_gated(model.name, error)
         cause = str(error).strip().partition("\n")[0]
         raise RelookError(
             f"Cannot load the model {model.name!r}. It needs safetensors weights, no code of "
             f"its own, and a connection until it is downloaded. The cause: {cause}"
+        ) from error
+
+
+def _refuse_if_gated(name: str, error: BaseException | None) -> None:
+    """transformers wraps the hub's error in one of its own."""
+    while error and not isinstance(error, GatedRepoError):
+        error = error.__cause__
+    if error:
+        raise RelookError(
+            f"The model {name!r} is gated. Ask for access on its page at Hugging Face, and then "
+            "sign in on this machine with `hf auth login`, or set HF_TOKEN."
         ) from error
 
 
@@ -131,7 +144,8 @@ def find_model(name: str) -> Pretrained:
         for repo in repos:
             try:
                 config = hub.hf_hub_download(repo, "config.json", local_files_only=offline)
-            except (OSError, ValueError):
+            except (OSError, ValueError) as error:
+                _refuse_if_gated(repo, error)
                 continue
             if Path(repo).exists():
                 raise RelookError(f"A folder here would be loaded in place of {repo!r}. Move it.")

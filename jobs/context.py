@@ -64,6 +64,11 @@ class RunContext:
         self.provenance |= provenance
         self._update(provenance=self.provenance)
 
+    def notify(self, notice: str) -> None:
+        """Tell the user, once, of a fault that the run gets over."""
+        if notice and notice not in (told := self.provenance.get("notice", "")):
+            self.record(notice=f"{told}\n{notice}".strip())
+
     def stage(self, name: str) -> Progress:
         """Begin a stage. Its time left comes from the pace that it reports."""
         self.stage_starts[name] = reported = time.time()

@@ -9,6 +9,7 @@ from relook.core.semantics.graph import Graph
 from relook.core.standing import Standing
 from relook.core.store import embeddings, results, runs
 from relook.jobs.context import RunContext
+from relook.jobs.devices import quick_encoder, use_cpu, use_torch
 
 REGROWN = 1.05
 
@@ -31,7 +32,7 @@ def in_english(context: RunContext, texts: list[str]) -> bool:
 
 def sentence_encoder(context: RunContext, chosen: str | None, texts: list[str]) -> str:
     """The user's choice, else the default for the language of the dataset's `texts`."""
-    name = chosen or (QUICK_ENCODER if in_english(context, texts) else SMALL_MULTILINGUAL)
+    name = chosen or (quick_encoder(context) if in_english(context, texts) else SMALL_MULTILINGUAL)
     context.record(sentence_encoder=name)
     return name
 
@@ -44,12 +45,17 @@ def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) ->
         # Imported here, because most scans can do without torch.
         if model.name == QUICK_ENCODER:
             from relook.core.semantics.quick_embeddings import embed
+
+            use_cpu(context)
         else:
             from relook.core.semantics.embeddings import embed
 
+            use_torch(context)
         return embed(model, new, progress)
 
-    return embeddings.cached(context.workspace, str(model), texts, embed_new)
+    vectors = embeddings.cached(context.workspace, str(model), texts, embed_new)
+    use_cpu(context)
+    return vectors
 
 
 def neighbour_graph(

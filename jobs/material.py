@@ -13,12 +13,12 @@ from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.recipe import Recipe, recipe_for
 from relook.core.contrastive.settings import SETTINGS
 from relook.core.contrastive.synonyms import replace_synonyms, thesaurus
-from relook.core.device import best_device
 from relook.core.evaluation.material import Labelled
 from relook.core.flags.folds import Examples
 from relook.core.standing import Standing
 from relook.core.store import datasets
 from relook.jobs.context import RunContext
+from relook.jobs.devices import use_torch
 from relook.jobs.embedding import embedded, in_english, sentence_encoder
 from relook.jobs.plans import chosen_encoder
 
@@ -28,11 +28,11 @@ ABOUT_MATERIAL = ("sentence_encoder", "paraphrases")
 def recipe_of(
     context: RunContext, settings: dict[str, Any], texts: list[str], posts: int
 ) -> Recipe:
-    device = best_device().type
+    device = use_torch(context)
     chosen = {name: settings[name] for name in SETTINGS.keys() - ABOUT_MATERIAL if name in settings}
     english = in_english(context, texts)
     recipe = recipe_for(settings["method"], posts, device == "cuda", english=english, **chosen)
-    context.record(recipe=asdict(recipe), device=device)
+    context.record(recipe=asdict(recipe))
     return recipe
 
 
@@ -41,7 +41,7 @@ def sound_checkpoints(context: RunContext) -> Path:
     for file in context.checkpoints.glob("*.pt"):
         if not checkpoints.is_sound(file):
             file.unlink(missing_ok=True)
-            context.record(notice="A checkpoint was damaged, so that part is trained again.")
+            context.notify("A checkpoint was damaged, so that part is trained again.")
     return context.checkpoints
 
 

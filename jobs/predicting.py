@@ -8,10 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from relook.core.contrastive.encoder import predict
+from relook.core.errors import RelookError
 from relook.jobs.processes import die_with_parent
 
 if __name__ == "__main__":
     die_with_parent()
     model, posts, outputs = map(Path, sys.argv[1:])
-    np.save(outputs, predict(model, json.loads(posts.read_text())))
+    try:
+        np.save(outputs, predict(model, json.loads(posts.read_text())))
+    except RelookError as error:
+        sys.exit(str(error))  # the parent shows the log's last line
     os._exit(0)

@@ -1,10 +1,9 @@
 """A worker runs one job at a time in each slot: one for each GPU, or one in all without any."""
 
-import os
-import shutil
-import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, field
+
+from relook.core.hardware import nvidia_cards, requested_device
 
 
 @dataclass(frozen=True)
@@ -13,12 +12,8 @@ class Slot:
     should_stop: Callable[[], bool] = lambda: False
 
 
-def gpus() -> list[str]:
-    """Asked of the driver, since torch would claim memory on them for as long as a worker lives."""
-    if not shutil.which("nvidia-smi"):
-        return []
-    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return [name.strip() for name in visible.split(",") if name.strip() not in ("", "-1")]
-    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
-    answer = subprocess.run(query, capture_output=True, text=True)
-    return [] if answer.returncode else answer.stdout.split()
+def slots(should_stop: Callable[[], bool]) -> list[Slot]:
+    """A `RELOOK_DEVICE` that names one device leaves one slot, whose jobs inherit it."""
+    cards = nvidia_cards() if requested_device() in ("", "cuda") else []
+    variables = [{"CUDA_VISIBLE_DEVICES": card} for card in cards] or [{}]
+    return [Slot(own, should_stop) for own in variables]

@@ -21,7 +21,8 @@ TITLES = {
 
 
 def title(run: Run) -> str:
-    return TITLES[Kind(run.kind)].format(method=METHOD_NAMES.get(run.settings.get("method", "")))
+    name = TITLES[Kind(run.kind)].format(method=METHOD_NAMES.get(run.settings.get("method", "")))
+    return f"{name} on {run.device}" if run.device else name
 
 
 def space(run: Run) -> str:

@@ -12,7 +12,7 @@ from relook.core.errors import RelookError, full_disk_explained
 from relook.core.store import locks, runs
 from relook.core.store.workspace import Workspace
 from relook.jobs import queue, supervisor
-from relook.jobs.slots import Slot, gpus
+from relook.jobs.slots import Slot, slots
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 3
@@ -26,13 +26,9 @@ def work(
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     stopping = threading.Event()
-    settings = [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in gpus()] or [{}]
     threads = [
-        threading.Thread(
-            target=_take_jobs, args=(workspace, Slot(own, stopping.is_set)), daemon=True
-        )
-        for own in settings
-        if takes_jobs
+        threading.Thread(target=_take_jobs, args=(workspace, slot), daemon=True)
+        for slot in (slots(stopping.is_set) if takes_jobs else ())
     ]
     for thread in threads:
         thread.start()

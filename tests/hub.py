@@ -10,7 +10,7 @@ COMMIT = "0123456789" * 4
 class Hub(ThreadingHTTPServer):
     def __init__(self, folders, cache):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.folders, self.asked, self.withheld = folders, [], ()
+        self.folders, self.asked, self.withheld, self.gated = folders, [], (), ()
         self.variables = {
             "HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
             "HF_HUB_CACHE": str(cache),
@@ -33,6 +33,9 @@ class Handler(BaseHTTPRequestHandler):
         content = (folder / name).read_bytes() if found else b""
         if self.path.endswith(self.server.withheld):
             self.send_response(403)
+        elif self.path.endswith(self.server.gated):
+            self.send_response(401)
+            self.send_header("X-Error-Code", "GatedRepo")
         else:
             self.send_response(200 if found else 404)
             # Like a mirror, it says nothing more about a missing file.

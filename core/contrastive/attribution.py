@@ -6,8 +6,9 @@ from captum.attr import IntegratedGradients
 from torch import Tensor
 
 from relook.core.contrastive.encoder import Encoder
-from relook.core.device import memory_explained, mixed_precision
+from relook.core.device import mixed_precision
 from relook.core.flags.highlights import words
+from relook.core.memory import memory_explained
 
 STEPS = 12
 

@@ -16,14 +16,9 @@ from relook.core.batching import by_token_budget, tokenized
 from relook.core.contrastive.layers import quicken
 from relook.core.contrastive.packing import PACKABLE, Pack
 from relook.core.contrastive.recipe import Recipe
-from relook.core.device import (
-    best_device,
-    is_out_of_memory,
-    memory_explained,
-    mixed_precision,
-    moved,
-    token_budget,
-)
+from relook.core.device import best_device, mixed_precision, moved, token_budget
+from relook.core.hub_kernels import refuse_hub_kernels
+from relook.core.memory import gpu_is_full, memory_explained
 from relook.core.models import Pretrained
 from relook.core.progress import Progress, silent
 
@@ -57,6 +52,7 @@ class Encoder(nn.Module):
     def __init__(self, source: Pretrained, frozen: float = 0, **config: Any) -> None:
         """`frozen` is the share of the layers, from the bottom, that training leaves alone."""
         super().__init__()
+        refuse_hub_kernels()
         self.tokenizer = source.load(AutoTokenizer.from_pretrained, "tokenizer.json")
         self.model = model = source.load(
             AutoModelForSequenceClassification.from_pretrained,
@@ -154,7 +150,7 @@ class Encoder(nn.Module):
             try:
                 return work()
             except RuntimeError as error:
-                if not is_out_of_memory(error) or self.micro_batch <= min(map(len, tokens)):
+                if not gpu_is_full(error) or self.micro_batch <= min(map(len, tokens)):
                     raise
                 self.micro_batch = min(self.micro_batch, sum(map(len, tokens))) // 2
 
@@ -166,7 +162,9 @@ class Encoder(nn.Module):
         deep: bool = False,
         recompute: bool = False,
     ) -> tuple[Tensor, Tensor]:
-        def run(posts: list[Tokens], _: Tensor | None = None) -> Tensor:
+        def run(posts: list[Tokens], seed: int | None = None) -> Tensor:
+            if seed is not None:
+                torch.manual_seed(seed)
             with mixed_precision(self.device, self.rounded):
                 outputs = (self._packed if self.packed else self._padded)(posts, deep)
             return torch.cat([output.float() for output in outputs], dim=1)
@@ -176,9 +174,11 @@ class Encoder(nn.Module):
         for rows in pieces:
             posts = [tokens[row] for row in rows]
             if recompute:
-                # The tensor tells `checkpoint` whose random state to restore.
-                marker = torch.empty(0, device=self.device)
-                outputs.append(checkpoint(run, posts, marker, use_reentrant=False))
+                # Both passes must drop the same units, and `checkpoint` cannot see to that on MPS.
+                seed = int(torch.randint(2**62, ()))
+                outputs.append(
+                    checkpoint(run, posts, seed, use_reentrant=False, preserve_rng_state=False)
+                )
             else:
                 outputs.append(run(posts))
             progress(len(outputs) / len(pieces))

@@ -17,9 +17,10 @@ from relook.core.contrastive.layers import SeenWords
 from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.objective import Objective
 from relook.core.contrastive.recipe import Recipe
-from relook.core.device import memory_explained, mixed_precision
+from relook.core.device import mixed_precision
 from relook.core.errors import RelookError
 from relook.core.evaluation.metrics import confusion, macro_f1
+from relook.core.memory import memory_explained
 from relook.core.progress import Progress, silent
 
 # Only between stretches are losses read back, anchors encoded anew and checkpoints written.
@@ -106,7 +107,7 @@ class Trainer:
         self.weights = {name: p for name, p in encoder.named_parameters() if p.requires_grad}
         self.optimizer = torch.optim.AdamW(self.weights.values(), fused=True)
         half = mixed_precision(encoder.device).fast_dtype == torch.float16
-        self.scaler = torch.GradScaler(enabled=half)
+        self.scaler = torch.GradScaler(encoder.device.type, enabled=half)
 
     def stretch(self, progress: Progress = silent) -> dict[str, float]:
         """Take up to `STRETCH` steps of one epoch, and return their mean losses."""
@@ -138,7 +139,9 @@ class Trainer:
         if self.step < self.steps:
             self.encoder.load_state_dict(state["weights"], strict=False)
             self.optimizer.load_state_dict(state["optimizer"])
-            self.scaler.load_state_dict(state["scaler"])
+            # Only a float16 card scales its losses, and the checkpoint may be another device's.
+            if state["scaler"]:
+                self.scaler.load_state_dict(state["scaler"])
 
     def finish(self, weights: dict[str, Tensor]) -> Encoder:
         self.optimizer.zero_grad()

@@ -8,7 +8,9 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from sklearn.preprocessing import normalize
 
 from relook.core.batching import by_token_budget, tokenized
-from relook.core.device import best_device, memory_explained, mixed_precision, token_budget
+from relook.core.device import best_device, mixed_precision, token_budget
+from relook.core.hub_kernels import refuse_hub_kernels
+from relook.core.memory import memory_explained
 from relook.core.models import MAX_TOKENS, Pretrained
 from relook.core.progress import Progress, silent
 
@@ -17,6 +19,7 @@ from relook.core.progress import Progress, silent
 def embed(model: Pretrained, texts: list[str], progress: Progress = silent) -> np.ndarray:
     """One unit vector per text."""
     device = best_device()
+    refuse_hub_kernels()
     encoder = model.load(
         SentenceTransformer,
         *("tokenizer.json", "modules.json"),

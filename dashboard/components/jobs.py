@@ -44,6 +44,11 @@ def progress(workspace: Workspace, read: Callable[[], list[Run]], most: int = 3)
         show(plain(f"{wording.title(last)}: {last.status}. {last.error}"))
         if last.kind != Kind.INTAKE:
             st.button("Resume", on_click=resume, args=(workspace, last.job_id))
+    elif history:
+        # A quick job is over before anyone has read why it left the GPU unused.
+        job = [run for run in history if run.job_id == history[-1].job_id]
+        for notice in dict.fromkeys(line for run in job for line in run.notice.splitlines()):
+            st.warning(plain(notice))
 
 
 def wait_for(dataset: Dataset, what: str) -> None:
@@ -70,7 +75,7 @@ def _live(
             current.progress or 0.0, f"**{wording.title(current)}**: {wording.state(current)}"
         )
         if current.notice:
-            bar.warning(current.notice)
+            bar.warning(plain(current.notice))
         if later:
             bar.caption("Then: " + ", ".join(map(wording.title, later)))
         arguments = workspace, job_id

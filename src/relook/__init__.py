@@ -1,5 +1,6 @@
 """Relook finds wrong labels, disagreement and bad implications in subjective text datasets."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +34,9 @@ if TYPE_CHECKING:
         write_round,
     )
     from relook.api.upkeep import backup, prune, restore
+
+# On a GPU, transformers would otherwise download native code for its layers, and fail offline.
+os.environ["USE_HUB_KERNELS"] = "0"
 
 __all__ = [
     "RelookError",

@@ -100,10 +100,11 @@ def progress_bars() -> Iterator[Callable[[list["Run"]], None]]:
             share = 1 if run.status == "done" else run.progress or 0
             if run.id not in tasks:
                 tasks[run.id] = bars.add_task(title, total=1, state=state)
-            bars.update(tasks[run.id], completed=share, state=state)
-            if run.notice and (run.id, run.notice) not in said:
-                said.add((run.id, run.notice))
-                say(run.notice)
+            bars.update(tasks[run.id], description=title, completed=share, state=state)
+            for notice in run.notice.splitlines():
+                if (run.job_id, notice) not in said:
+                    said.add((run.job_id, notice))
+                    say(notice)
             step = run.id, run.status, run.stage, int(share * 4)
             if bars.disable and run.stage and step not in said:
                 said.add(step)

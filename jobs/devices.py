@@ -1,0 +1,53 @@
+"""Which device a run works on. It is recorded, since front doors cannot ask torch."""
+
+from functools import cache
+
+from relook.core.errors import RelookError
+from relook.core.hardware import may_use_gpu
+from relook.core.models import QUICK_ENCODER, SMALL_ENCODER, find_model
+from relook.jobs.context import RunContext
+
+# torch is imported inside these functions, because a scan without a GPU can do without it.
+
+
+def use_torch(context: RunContext) -> str:
+    """Record torch's device on the run, and return its type."""
+    from relook.core.device import choose_device, device_name
+
+    device, notice = choose_device()
+    context.notify(notice)
+    context.record(device=device.type, device_name=device_name(device))
+    return device.type
+
+
+def use_cpu(context: RunContext) -> None:
+    """A run that uses a GPU for any of its work keeps that one's name."""
+    if "device" not in context.provenance:
+        context.record(device="cpu", device_name="the CPU")
+
+
+def quick_encoder(context: RunContext) -> str:
+    """MiniLM on torch if that runs on a GPU here, else with 8-bit weights on the CPU.
+
+    The two have different names, so their vectors are never kept or compared together.
+    """
+    if not may_use_gpu():
+        return QUICK_ENCODER
+    from relook.core.device import choose_device
+
+    device, notice = choose_device()
+    if device.type != "cpu" and not (notice := _gpu_encoder_fault()):
+        return SMALL_ENCODER
+    context.notify(notice)
+    return QUICK_ENCODER
+
+
+@cache  # so that a job's runs agree, and only the first waits for a hub that is out of reach
+def _gpu_encoder_fault() -> str:
+    from relook.core.semantics.embeddings import embed
+
+    try:
+        embed(find_model(SMALL_ENCODER), ["A first post"])
+    except RelookError as error:
+        return f"Posts are embedded on the CPU. {error}"
+    return ""
