@@ -11,6 +11,7 @@ from relook.core.flags.signal import Signal
 from relook.core.models import TOXICITY_ENCODER
 from relook.core.store import runs
 from relook.jobs.context import RunContext
+from relook.jobs.devices import use_torch
 from relook.jobs.embedding import embedded, in_english
 from relook.jobs.scoring import Scoring
 
@@ -57,6 +58,7 @@ def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Si
             # Imported here, because a scan with no new posts can do without torch.
             from relook.core.contrastive.encoder import predict
 
+            use_torch(context)
             outputs = signal.outputs.copy()
             outputs[new] = predict(folder, [scoring.examples.texts[row] for row in new], progress)
             yield Signal(signal.name, signal.about, outputs)
