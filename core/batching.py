@@ -19,9 +19,9 @@ def by_token_budget(lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]:
 
 
 def tokenized(
-    tokenizer: Callable[..., Any], texts: Sequence[str], **options: Any
+    tokenizer: Callable[..., Any], texts: Sequence[str], truncation: bool = False
 ) -> list[np.ndarray]:
     """Some thousands at a time, since a tokenizer's full output takes kilobytes for each post."""
     pieces = (list(texts[start : start + PIECE]) for start in range(0, len(texts), PIECE))
-    ids = (tokenizer(some, truncation=True, **options)["input_ids"] for some in pieces)
+    ids = (tokenizer(some, truncation=truncation, verbose=False)["input_ids"] for some in pieces)
     return [np.array(row, dtype=np.int64) for rows in ids for row in rows]

@@ -37,6 +37,15 @@ def sentence_encoder(context: RunContext, chosen: str | None, texts: list[str]) 
     return name
 
 
+def space_of(model: Pretrained) -> str:
+    """The name under which its vectors of whole posts are kept.
+
+    Under the model's name alone, a workspace may hold vectors of posts that were cut off at the
+    limit. Its older runs go on reading those.
+    """
+    return f"{model} whole"
+
+
 def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) -> np.ndarray:
     model = pinned(context, encoder)
 
@@ -51,9 +60,9 @@ def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) ->
             from relook.core.semantics.embeddings import embed
 
             use_torch(context)
-        return embed(model, new, progress)
+        return embed(model, new, progress, embeddings.stored(context.workspace, str(model), new))
 
-    vectors = embeddings.cached(context.workspace, str(model), texts, embed_new)
+    vectors = embeddings.cached(context.workspace, space_of(model), texts, embed_new)
     use_cpu(context)
     return vectors
 
@@ -63,7 +72,7 @@ def neighbour_graph(
 ) -> Graph:
     """Starting from the last published one, if that is of the same embeddings."""
     context.stage("Finding neighbours")
-    context.record(space=str(pinned(context, encoder)))
+    context.record(space=space_of(pinned(context, encoder)))
     last, known = runs.latest(context.dataset, *runs.SCORING), None
     if last and context.has_space_of(last):
         nearest_ids = results.nearest(context.workspace, last).to_numpy(np.int64)

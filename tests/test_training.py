@@ -9,6 +9,7 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from tiny import gradient, save_model
 
 from relook import RelookError
 from relook.core import batching
@@ -33,18 +34,11 @@ architectures = pytest.mark.parametrize("architecture", ["bert", "roberta", "mpn
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory, tiny_model):
     torch.manual_seed(0)
-    tokenizer, folders = transformers.AutoTokenizer.from_pretrained(tiny_model), {}
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
-    for name, depth in [("bert", 3), ("roberta", 8), ("mpnet", 2)]:
-        folders[name] = str(tmp_path_factory.mktemp(name))
-        config = transformers.AutoConfig.for_model(
-            name, vocab_size=len(tokenizer), num_hidden_layers=depth, pad_token_id=0, **sizes
-        )
-        # Weights this large make posts differ enough for a mix-up to show.
-        config.initializer_range = 0.2
-        transformers.AutoModel.from_config(config).save_pretrained(folders[name])
-        tokenizer.save_pretrained(folders[name])
-    return folders
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_model)
+    return {
+        name: save_model(tmp_path_factory.mktemp(name), name, depth, tokenizer)
+        for name, depth in [("bert", 3), ("roberta", 8), ("mpnet", 2)]
+    }
 
 
 @pytest.fixture(scope="module")
@@ -114,18 +108,18 @@ def test_the_fast_path_gives_the_plain_loss_and_gradients(folders, posts, archit
 
 
 def test_a_cpus_quicker_arithmetic_gives_nearly_the_same_gradients(folders, posts, monkeypatch):
-    def gradient(onednn, rounded):
+    def computed(onednn, rounded):
         monkeypatch.setattr(layers, "PREFER_ONEDNN", onednn)
         recipe = quick("sharedcon", clusters=3, rounded=rounded)
         encoder = start(folders["bert"], recipe, dropout=False).train()
         Objective(encoder, posts, recipe)(np.arange(16), np.random.default_rng(0))[0].backward()
-        return torch.cat([grad.ravel() for grad in gradients(encoder).values()])
+        return gradient(encoder)
 
-    plain = gradient(False, False)
+    plain = computed(False, False)
     assert (
-        gradient(torch.backends.mkldnn.is_available(), False) - plain
+        computed(torch.backends.mkldnn.is_available(), False) - plain
     ).norm() < 1e-3 * plain.norm()
-    assert (gradient(False, True) - plain).norm() < 0.1 * plain.norm()
+    assert (computed(False, True) - plain).norm() < 0.1 * plain.norm()
 
 
 def test_attention_with_dropout_is_the_same_attention(folders, posts):
@@ -239,7 +233,7 @@ def test_an_interrupted_run_resumes_and_ends_the_same(
 
 
 @pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")]
+    "error", [torch.OutOfMemoryError(), torch.AcceleratorError("CUDA error: out of memory")]
 )
 def test_too_little_memory_gives_smaller_pieces_or_a_message(folders, posts, error):
     recipe = Recipe("sharedcon", batch_size=16, epochs=1)
@@ -276,14 +270,24 @@ def test_integrated_gradients_add_up_to_the_change_from_a_blank_post(folders, mo
     assert attribution.word_pulls(encoder, text, SPLIT).sum() == pytest.approx(doubt, abs=0.005)
 
 
-def test_recomputed_pieces_draw_the_same_dropout(folders, posts):
-    recipe, found = Recipe("ce"), []
-    for recompute in (False, True):
-        encoder = start(folders["bert"], recipe).train()
-        logits, _ = encoder._in_pieces(encoder.tokenize(posts.texts[:9]), 60, recompute=recompute)
-        logits[:, 0].sum().backward()
-        found.append(gradients(encoder))
-    torch.testing.assert_close(*found)
+def test_bertweets_tokenizer_explains_without_offsets_and_survives_saving(tmp_path):
+    words, merges, folder = tmp_path / "words", tmp_path / "merges", tmp_path / "model"
+    words.write_text("good 1\nba@@ 1\nd 1\n")
+    merges.write_text("g o 1\ngo o 1\ngoo d</w> 1\nb a 1\n")
+    torch.manual_seed(0)
+    save_model(folder, "roberta", 2, transformers.BertweetTokenizer(str(words), str(merges)))
+    merges.replace(folder / "bpe.codes")  # as published, with counts
+    posts = Posts(np.array(["good good", "good bad"] * 8, object), np.eye(2)[[0, 1] * 8])
+    recipe = quick("ce", epochs=20, frozen=0, rounded=False)
+    encoder, _ = train(start(str(folder), recipe), posts, posts, recipe)
+    assert not encoder.tokenizer.is_fast and len(encoder.tokenize(["bad"])[0]) == 4
+
+    pulls = attribution.word_pulls(encoder, "good  bad good", 1)
+    assert len(pulls) == 3 and np.abs(pulls).argmax() == 1
+    assert len(attribution.word_pulls(encoder, "good " * 300 + "bad", 1)) == 301
+    encoder.save(tmp_path / "saved")
+    expected = encoder.read(encoder.tokenize(posts.texts)).probabilities
+    assert np.allclose(predict(tmp_path / "saved", posts.texts), expected, atol=0.02)
 
 
 def test_a_loss_that_blows_up_is_reported(tiny_model, posts):

@@ -1,31 +1,34 @@
 """A transformers sequence classifier, run on posts with as little arithmetic as it allows."""
 
 import copy
+import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from relook.core.batching import by_token_budget, tokenized
+from relook.core.contrastive import passes
 from relook.core.contrastive.layers import quicken
-from relook.core.contrastive.packing import PACKABLE, Pack
+from relook.core.contrastive.packing import PACKABLE
 from relook.core.contrastive.recipe import Recipe
+from relook.core.contrastive.telling import Candidates, find_candidates
 from relook.core.device import best_device, mixed_precision, moved, token_budget
 from relook.core.hub_kernels import refuse_hub_kernels
 from relook.core.memory import gpu_is_full, memory_explained
 from relook.core.models import Pretrained
-from relook.core.progress import Progress, silent
+from relook.core.progress import Progress, part, silent
+from relook.core.windows import Windows
 
 Tokens = np.ndarray
 Result = TypeVar("Result")
-DEEP_LAYERS = 7
-CACHED_BYTES = 2**30
 UNLIMITED = 2**31
 
 
@@ -35,16 +38,6 @@ class Reading:
 
     probabilities: np.ndarray
     vectors: np.ndarray  # of unit length
-
-
-class FrozenOutputs(dict[bytes, Tensor]):
-    """What the frozen layers made of each post, for every epoch and fold to reuse."""
-
-    size = 0
-
-    def keep(self, key: bytes, hidden: Tensor) -> None:
-        if self.size < CACHED_BYTES:
-            self[key], self.size = hidden, self.size + hidden.nbytes
 
 
 class Encoder(nn.Module):
@@ -60,18 +53,17 @@ class Encoder(nn.Module):
             use_safetensors=True,
             **config,
         )
-        self.source, self.frozen_outputs = source, FrozenOutputs()
+        self.source = source
+        is_special = self.tokenizer("a", return_special_tokens_mask=True).special_tokens_mask
+        self.windows = Windows.of(self.tokenizer.model_max_length, is_special)
         self.packed = model.config.model_type in PACKABLE
-        self.frozen_layers = int(frozen * model.config.num_hidden_layers) if self.packed else 0
         self.rounded = False  # whether a CPU may compute in bfloat16
         self.micro_batch = UNLIMITED  # in tokens; lowered when the GPU's memory runs out
         model.get_input_embeddings().requires_grad_(not frozen)
-        self.frozen = []
-        if self.frozen_layers:
-            base = model.base_model
-            self.frozen = [base.embeddings, *base.encoder.layer[: self.frozen_layers]]
-        for module in self.frozen:
-            module.requires_grad_(False)
+        base = model.base_model
+        layers = int(frozen * model.config.num_hidden_layers) if self.packed else 0
+        lowest = [base.embeddings, *base.encoder.layer[:layers]] if layers else []
+        self.frozen = passes.Frozen([module.requires_grad_(False) for module in lowest])
         quicken(model)
         self.to(best_device()).eval()
 
@@ -88,19 +80,26 @@ class Encoder(nn.Module):
             ignore_mismatched_sizes=True,
         )
         encoder.rounded = recipe.rounded
+        encoder.model.config.whole_posts = recipe.whole_posts  # saved with the model
         # RoBERTa and MPNet leave their first two positions unused.
         positions = getattr(encoder.model.config, "max_position_embeddings", UNLIMITED) - 2
         tokenizer = encoder.tokenizer
         tokenizer.model_max_length = min(recipe.max_tokens, tokenizer.model_max_length, positions)
+        encoder.windows = replace(encoder.windows, limit=tokenizer.model_max_length)
         return encoder
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+        # BERTweet's tokenizer writes its merges in a form that it then misreads, without an error.
+        files = {} if self.tokenizer.is_fast else self.tokenizer.vocab_files_names
+        for kind, name in files.items():
+            if original := getattr(self.tokenizer, kind, None):
+                shutil.copyfile(original, folder / name)
 
     def fresh_copy(self) -> "Encoder":
-        shared = (self.tokenizer, self.frozen_outputs, *self.frozen)
-        return copy.deepcopy(self, {id(part): part for part in shared})
+        shared = (self.tokenizer, self.frozen, *self.frozen.modules)
+        return copy.deepcopy(self, {id(one): one for one in shared})
 
     @property
     def device(self) -> torch.device:
@@ -110,22 +109,41 @@ class Encoder(nn.Module):
     def labels(self) -> list[str]:
         return [label for _, label in sorted(self.model.config.id2label.items())]
 
+    @property
+    def whole_posts(self) -> bool:
+        return getattr(self.model.config, "whole_posts", True)
+
     def train(self, mode: bool = True) -> "Encoder":
         super().train(mode)
-        for module in self.frozen:
+        for module in self.frozen.modules:
             module.eval()
         return self
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        return tokenized(self.tokenizer, texts)
+        return tokenized(self.tokenizer, texts, truncation=not self.whole_posts)
+
+    def candidates(self, tokens: Sequence[Tokens], progress: Progress = silent) -> list[Candidates]:
+        """For each post, the windows that the model judges it by. Most posts are one window."""
+        found, limit = {}, self.windows.limit
+        long = {row: post for row, post in enumerate(tokens) if len(post) > limit}
+        if long and self.whole_posts:
+            (blank,) = self.tokenize([" "])  # some tokenizers give no token for an empty text
+            arguments = [*long.values()], blank, self.windows, self._log_chances, progress
+            found = dict(zip(long, find_candidates(*arguments), strict=True))
+        return [
+            found.get(row) or Candidates(self.windows.first(len(post))[None], np.ones(1))
+            for row, post in enumerate(tokens)
+        ]
 
     def forward(self, tokens: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Each post's logits, and its first token in the last layer."""
-        if self.micro_batch < UNLIMITED:
-            # Recomputed piece by piece in the backward pass, so the loss still sees a whole batch.
-            return self._in_pieces(tokens, self.micro_batch, recompute=True)
-        padded_on_cpu = not self.packed and self.device.type == "cpu"
-        return self._in_pieces(tokens, 384 if padded_on_cpu else UNLIMITED)
+        if max(map(len, tokens)) <= self.windows.limit:
+            return self._learnable(tokens)
+        found = self.candidates(tokens)
+        cut = [post[row] for post, own in zip(tokens, found, strict=True) for row in own.places]
+        mix = self._moved(block_diag(*(own.weights for own in found)).astype(np.float32))
+        logits, vectors = self._learnable(cut)
+        return mix @ logits, mix @ vectors
 
     @torch.no_grad()
     @memory_explained()
@@ -137,10 +155,12 @@ class Encoder(nn.Module):
         if not len(tokens):
             widths = self.model.num_labels, self.model.config.hidden_size
             return Reading(*(np.empty((0, width), dtype=np.float32) for width in widths))
-        most = token_budget(self.device)
-        logits, vectors = self.within_memory(
-            lambda: self._in_pieces(tokens, min(self.micro_batch, most), progress, deep), tokens
-        )
+        lengths = np.array([len(post) for post in tokens])
+        long = lengths[lengths > self.windows.limit].sum() / max(1, lengths.sum())
+        if long:
+            found = self.candidates(tokens, part(progress, 0, long))
+            tokens = [post[own.places[0]] for post, own in zip(tokens, found, strict=True)]
+        logits, vectors = self._inferred(tokens, part(progress, long, 1), deep)
         unit = nn.functional.normalize(vectors, dim=1)
         return Reading(logits.softmax(dim=1).cpu().numpy(), unit.cpu().numpy())
 
@@ -150,9 +170,34 @@ class Encoder(nn.Module):
             try:
                 return work()
             except RuntimeError as error:
-                if not gpu_is_full(error) or self.micro_batch <= min(map(len, tokens)):
+                least = min(self.windows.limit, *map(len, tokens))
+                if not gpu_is_full(error) or self.micro_batch <= least:
                     raise
                 self.micro_batch = min(self.micro_batch, sum(map(len, tokens))) // 2
+
+    def _learnable(self, tokens: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        if self.micro_batch < UNLIMITED:
+            # Recomputed piece by piece in the backward pass, so the loss still sees a whole batch.
+            return self._in_pieces(tokens, self.micro_batch, recompute=True)
+        padded_on_cpu = not self.packed and self.device.type == "cpu"
+        return self._in_pieces(tokens, 384 if padded_on_cpu else UNLIMITED)
+
+    @torch.no_grad()
+    def _log_chances(self, tokens: list[Tokens]) -> np.ndarray:
+        """Without gradients, so that a batch of long posts needs little more memory."""
+        training = self.training
+        try:
+            return self.eval()._inferred(tokens)[0].log_softmax(dim=1).cpu().numpy()
+        finally:
+            self.train(training)
+
+    def _inferred(
+        self, tokens: Sequence[Tokens], progress: Progress = silent, deep: bool = False
+    ) -> tuple[Tensor, Tensor]:
+        most = token_budget(self.device)
+        return self.within_memory(
+            lambda: self._in_pieces(tokens, min(self.micro_batch, most), progress, deep), tokens
+        )
 
     def _in_pieces(
         self,
@@ -166,7 +211,7 @@ class Encoder(nn.Module):
             if seed is not None:
                 torch.manual_seed(seed)
             with mixed_precision(self.device, self.rounded):
-                outputs = (self._packed if self.packed else self._padded)(posts, deep)
+                outputs = self._one_pass(posts, deep)
             return torch.cat([output.float() for output in outputs], dim=1)
 
         pieces = list(by_token_budget(np.array([len(row) for row in tokens]), budget))
@@ -185,53 +230,10 @@ class Encoder(nn.Module):
         joined = torch.cat(outputs)[self._moved(np.argsort(np.concatenate(pieces)))]
         return joined[:, : self.model.num_labels], joined[:, self.model.num_labels :]
 
-    def _packed(self, posts: list[Tokens], deep: bool) -> tuple[Tensor, Tensor]:
-        base, pack = self.model.base_model, self._pack(posts)
-        layers, means = list(base.encoder.layer), []
-        if self.frozen_layers and not deep:
-            hidden, layers = self._frozen_hidden(posts), layers[self.frozen_layers :]
-        else:
-            hidden = pack.embed(base.embeddings, self._moved(np.concatenate(posts)))
-        for layer in layers:
-            means += [pack.means(hidden)] if deep else []
-            hidden = pack.through(layer, hidden, firsts_only=layer is layers[-1] and not deep)
-        vectors = firsts = hidden[pack.firsts] if deep else hidden
-        if deep:
-            vectors = torch.stack([*means, pack.means(hidden)][-DEEP_LAYERS:]).mean(dim=0)
-        # BERT pools before its head, and RoBERTa inside it.
-        pooled = (
-            self.model.dropout(base.pooler(firsts[:, None])) if base.pooler else firsts[:, None]
-        )
-        return self.model.classifier(pooled), vectors
-
-    @torch.no_grad()
-    def _frozen_hidden(self, posts: list[Tokens]) -> Tensor:
-        keys = [post.tobytes() for post in posts]
-        found = {key: self.frozen_outputs[key] for key in keys if key in self.frozen_outputs}
-        if new := {key: post for key, post in zip(keys, posts, strict=True) if key not in found}:
-            missing = list(new.values())
-            pack, (embeddings, *layers) = self._pack(missing), self.frozen
-            hidden = pack.embed(embeddings, self._moved(np.concatenate(missing)))
-            for layer in layers:
-                hidden = pack.through(layer, hidden)
-            for key, rows in zip(new, hidden.half().split(list(map(len, missing))), strict=True):
-                found[key] = rows
-                self.frozen_outputs.keep(key, rows)
-        return torch.cat([found[key].float() for key in keys])
-
-    def _padded(self, posts: list[Tokens], deep: bool) -> tuple[Tensor, Tensor]:
-        real = np.arange(len(posts[0])) < np.array([len(post) for post in posts])[:, None]
-        ids = np.full(real.shape, self.tokenizer.pad_token_id or 0)
-        ids[real] = np.concatenate(posts)
-        mask = self._moved(real).long()
-        output = self.model(self._moved(ids), attention_mask=mask, output_hidden_states=True)
-        if not deep:
-            return output.logits, output.hidden_states[-1][:, 0]
-        layers = torch.stack(output.hidden_states[-DEEP_LAYERS:]).mean(dim=0)
-        return output.logits, (layers * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
-
-    def _pack(self, posts: list[Tokens]) -> Pack:
-        return Pack(np.array([len(post) for post in posts]), self.device)
+    def _one_pass(self, posts: list[Tokens], deep: bool) -> tuple[Tensor, Tensor]:
+        if self.packed:
+            return passes.packed(self.model, posts, deep, self.frozen)
+        return passes.padded(self.model, posts, deep, self.tokenizer.pad_token_id or 0)
 
     def _moved(self, values: np.ndarray) -> Tensor:
         return moved(values, self.device)

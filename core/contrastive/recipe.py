@@ -23,6 +23,7 @@ class Recipe:
     anchor: str = Anchor.CENTROID
     seed: int = 0
     max_tokens: int = 512
+    whole_posts: bool = False  # read a longer post in windows, in place of cutting it off
     frozen: float = 0  # the share of the layers, from the bottom, that stay as they are
     anchor_gradients: bool = True
     soft_labels: bool = False  # fit vote shares, ties included, in place of the majority
@@ -71,6 +72,7 @@ def _quick(posts: int, gpu: bool, encoder: str) -> dict[str, Any]:
         "batch_size": 32,
         "learning_rate": 1e-4 if "MiniLM" in encoder else 3e-5,
         "max_tokens": 128,
+        "whole_posts": True,
         "frozen": 0 if gpu else 1 / 6,
         "anchor_gradients": gpu,
         "soft_labels": True,

@@ -1,7 +1,7 @@
 """Embeddings, kept by model and text so that a rerun embeds only what is new."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -23,13 +23,7 @@ def cached(
     """One vector per text, calling `embed` on those that have none yet."""
     hashes = [_hash(text) for text in texts]
     distinct = dict(zip(hashes, texts, strict=True))
-    vectors: dict[str, bytes] = {}
-    e, waiting = t.embeddings.c, iter(distinct)
-    with workspace.reading() as connection:
-        while chunk := list(islice(waiting, CHUNK_ROWS)):
-            query = sa.select(e.text_hash, e.vector).where(e.model == model, e.text_hash.in_(chunk))
-            vectors.update((row.text_hash, row.vector) for row in connection.execute(query))
-
+    vectors = _read(workspace, model, distinct)
     if missing := [key for key in distinct if key not in vectors]:
         if not embed:
             raise RelookError("Some of these posts have no embedding. Scan the dataset again.")
@@ -42,6 +36,13 @@ def cached(
     return joined.reshape(len(texts), -1).astype(np.float32)
 
 
+def stored(workspace: Workspace, model: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
+    """By text, the vectors of those that have one."""
+    distinct = {_hash(text): text for text in texts}
+    vectors = _read(workspace, model, distinct)
+    return {distinct[key]: np.frombuffer(vector, dtype="<f2") for key, vector in vectors.items()}
+
+
 def forget_unused(connection: sa.Connection) -> None:
     """Drop the vectors of texts that no post has. The next scan embeds implications again."""
     unused = set(connection.scalars(sa.select(t.embeddings.c.text_hash)))
@@ -52,6 +53,16 @@ def forget_unused(connection: sa.Connection) -> None:
     ):
         vector = sa.delete(t.embeddings).filter_by(model=model, text_hash=sa.bindparam("hash"))
         connection.execute(vector, [{"hash": key} for key in unused])
+
+
+def _read(workspace: Workspace, model: str, hashes: Iterable[str]) -> dict[str, bytes]:
+    vectors: dict[str, bytes] = {}
+    e, waiting = t.embeddings.c, iter(hashes)
+    with workspace.reading() as connection:
+        while chunk := list(islice(waiting, CHUNK_ROWS)):
+            query = sa.select(e.text_hash, e.vector).where(e.model == model, e.text_hash.in_(chunk))
+            vectors.update((row.text_hash, row.vector) for row in connection.execute(query))
+    return vectors
 
 
 def _insert_new(connection: sa.Connection, rows: pd.DataFrame) -> None:
