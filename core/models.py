@@ -22,7 +22,7 @@ SMALL_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 BASE_MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 TOXICITY_ENCODER = "unitary/toxic-bert"
 POOLINGS = ("mean", "cls", "pooler")
-MAX_TOKENS = 256  # that a sentence encoder reads
+MAX_TOKENS = 256  # that a sentence encoder reads in one piece
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 Loaded = TypeVar("Loaded")
 
@@ -80,7 +80,8 @@ def loading(model: Pretrained) -> Iterator[None]:
     except RelookError:
         raise
     except Exception as error:  # each library has its own for a missing or damaged file
-        _refuse_if_gated(model.name, error)
+        if _is_gated(model):
+            raise _gated(model.name) from error
         cause = str(error).strip().partition("\n")[0]
         raise RelookError(
             f"Cannot load the model {model.name!r}. It needs safetensors weights, no code of "
@@ -88,15 +89,22 @@ def loading(model: Pretrained) -> Iterator[None]:
         ) from error
 
 
-def _refuse_if_gated(name: str, error: BaseException | None) -> None:
-    """transformers wraps the hub's error in one of its own."""
-    while error and not isinstance(error, GatedRepoError):
-        error = error.__cause__
-    if error:
-        raise RelookError(
-            f"The model {name!r} is gated. Ask for access on its page at Hugging Face, and then "
-            "sign in on this machine with `hf auth login`, or set HF_TOKEN."
-        ) from error
+def _is_gated(model: Pretrained) -> bool:
+    """The hub has to be asked, since transformers reports gated weights as missing."""
+    with suppress(Exception):
+        try:
+            if not Path(model.name).is_absolute():
+                hub.get_hf_file_metadata(hub.hf_hub_url(model.name, WEIGHTS[0]))
+        except GatedRepoError:
+            return True
+    return False
+
+
+def _gated(name: str) -> RelookError:
+    return RelookError(
+        f"The model {name!r} is gated. Ask for access on its page at Hugging Face, and then sign "
+        "in on this machine with `hf auth login`, or set HF_TOKEN."
+    )
 
 
 def split_pooling(name: str) -> tuple[str, str]:
@@ -144,8 +152,9 @@ def find_model(name: str) -> Pretrained:
         for repo in repos:
             try:
                 config = hub.hf_hub_download(repo, "config.json", local_files_only=offline)
-            except (OSError, ValueError) as error:
-                _refuse_if_gated(repo, error)
+            except GatedRepoError as error:
+                raise _gated(repo) from error
+            except (OSError, ValueError):
                 continue
             if Path(repo).exists():
                 raise RelookError(f"A folder here would be loaded in place of {repo!r}. Move it.")

@@ -1,17 +1,23 @@
 """Each fault gives one clear message, and loses nothing."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 import sqlalchemy as sa
-from conftest import cli, first_posts, refusal, shown
+from conftest import cli, first_posts, is_gone, refusal, shown, wait_until
+from huggingface_hub import constants
+from transformers import AutoModel
 
 import relook
+from relook.core.models import find_model
 from relook.core.store import datasets, runs
 from relook.core.store.workspace import open_workspace
 from relook.jobs import plans
@@ -84,6 +90,42 @@ def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, sample):
     hub.asked.clear()
     assert cli(*train, **hub.variables).returncode == 0
     assert hub.asked == [] and relook.scores("s").predicted.notna().all()
+
+
+@pytest.mark.parametrize("file", ["config.json", "model.safetensors"])
+def test_a_gated_model_is_called_gated(hub, monkeypatch, file):
+    hub.gated = (file,)
+    address = hub.variables["HF_ENDPOINT"] + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "ENDPOINT", hub.variables["HF_ENDPOINT"])
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", hub.variables["HF_HUB_CACHE"])
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setenv("HF_TOKEN", hub.variables["HF_TOKEN"])
+    with pytest.raises(relook.RelookError, match=r"'tests/tiny' is gated.*hf auth login"):
+        find_model("tests/tiny").load(AutoModel.from_pretrained)
+
+
+def test_a_child_leaves_stdin_alone_and_dies_with_its_parent(workspace, tmp_path):
+    """A pipe as stdin would hang it on Windows. The killed parent stays a zombie meanwhile."""
+    (tmp_path / "idle.py").write_text(
+        "import os, stat, time; from relook.jobs.processes import die_with_parent\n"
+        "die_with_parent(); print(stat.S_ISFIFO(os.fstat(0).st_mode), flush=True); time.sleep(600)"
+    )
+    program = (
+        "import time; from relook.jobs.processes import child\n"
+        "from relook.core.store.workspace import open_workspace\n"
+        "with child(w := open_workspace(), w.log_file('idle'), 'idle'): time.sleep(600)"
+    )
+    paths, log = os.pathsep.join([str(tmp_path), *sys.path]), workspace.log_file("idle")
+    with psutil.Popen(
+        [sys.executable, "-c", program], env=os.environ | {"PYTHONPATH": paths}
+    ) as up:
+        try:
+            assert wait_until(lambda: log.exists() and log.read_text().strip()) == "False"
+            (idle,) = up.children()
+        finally:
+            up.kill()
+        wait_until(lambda: is_gone(idle), 30)
 
 
 def test_a_damaged_checkpoint_is_named_and_trained_again(workspace, scanned, tiny_model, run_here):
