@@ -40,7 +40,11 @@ def import_sources(
 
 
 def read_posts(sources: Sequence[Source], columns: dict[str, str | None]) -> pd.DataFrame:
-    """The id and the text of each post, read as an import would, but without votes."""
+    """Each post's id, text and context, read as an import would, but without votes."""
     options = Options({"label": "none"} | {role: name for role, name in columns.items() if name})
     corpus, _ = assemble(open_sources(sources, options), options, Existing())
-    return corpus.posts[["key", "text"]].rename(columns={"key": "id"}).reset_index(drop=True)
+    return (
+        corpus.posts[["key", "text", "context"]]
+        .rename(columns={"key": "id"})
+        .reset_index(drop=True)
+    )

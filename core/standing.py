@@ -82,6 +82,11 @@ def metadata_table(cells: pd.Series) -> pd.DataFrame:
     return table.iloc[codes].reset_index(drop=True)
 
 
+def with_context(posts: pd.DataFrame) -> pd.Series:
+    """The post comes first, so that its words keep their places."""
+    return posts.text.mask(posts.context != "", posts.text + "\n> " + posts.context)
+
+
 def tally(counts: Iterable[int], labels: list[str]) -> str:
     """Votes in words, such as "2 for hostile, 1 for harmless"."""
     most_first = sorted(zip(counts, labels, strict=True), key=lambda pair: -pair[0])

@@ -33,7 +33,7 @@ def in_english(context: RunContext, texts: list[str]) -> bool:
 def sentence_encoder(context: RunContext, chosen: str | None, texts: list[str]) -> str:
     """The user's choice, else the default for the language of the dataset's `texts`."""
     name = chosen or (quick_encoder(context) if in_english(context, texts) else SMALL_MULTILINGUAL)
-    context.record(sentence_encoder=name)
+    context.record(sentence_encoder=name, encoder_chosen=bool(chosen))
     return name
 
 

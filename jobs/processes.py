@@ -24,7 +24,8 @@ def child(
     """Run a module that calls `die_with_parent`, for as long as the block lasts."""
     log.parent.mkdir(mode=0o700, exist_ok=True)
     variables[PARENT] = str(os.getpid())
-    with log.open("w") as output:
+    log.write_bytes(b"")
+    with log.open("a") as output:  # for appending, since deleting a dataset empties it
         process = subprocess.Popen(
             # -P keeps files in the working folder from shadowing libraries.
             [sys.executable, "-P", "-m", module, *args],

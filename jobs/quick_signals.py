@@ -10,7 +10,10 @@ from relook.core.flags import context, heads, highlights
 from relook.core.flags.folds import Examples
 from relook.core.flags.highlights import Explainer
 from relook.core.flags.ngrams import Ngrams
+from relook.core.flags.passages import by_passage
 from relook.core.flags.signal import Signal
+
+Embed = Callable[[list[str]], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -24,30 +27,32 @@ def quick_signals(
     examples: Examples,
     posts: pd.DataFrame,
     vectors: np.ndarray,
-    embed: Callable[[list[str]], np.ndarray],
+    embed: Embed,
 ) -> QuickSignals:
     if not examples.can_learn:
         return QuickSignals([], [])
-    ngrams = Ngrams(examples.texts)
-    meaning, spelling = _heads(examples, vectors, ngrams)
-    alone = meaning.signals + spelling.signals
-    explainers = [highlights.by_ngrams(examples, ngrams, spelling.weights)]
-
+    alone, explainer = _fitted(examples, vectors, embed)
     is_reply = (posts.context != "").to_numpy()
     if (is_reply & examples.fitted).sum() >= context.LEAST_REPLIES:
         # Fitted on all posts, so that what the others teach carries over to replies' contexts.
-        texts = context.in_context(posts).tolist()
-        meaning, spelling = _heads(examples, embed(texts), Ngrams(texts), context.IN_CONTEXT)
-        together = context.of_replies(meaning.signals + spelling.signals, is_reply)
+        joined = context.in_context(examples, posts)
+        together, _ = _fitted(joined, embed(joined.texts), embed, context.IN_CONTEXT)
+        together = context.of_replies(together, is_reply)
         if context.helps(examples, is_reply, alone, together):
-            return QuickSignals(alone + together, explainers, context_helps=True)
-    return QuickSignals(alone, explainers)
+            return QuickSignals(alone + together, [explainer], context_helps=True)
+    return QuickSignals(alone, [explainer])
 
 
-def _heads(
-    examples: Examples, vectors: np.ndarray, ngrams: Ngrams, suffix: str = ""
-) -> tuple[heads.Head, heads.Head]:
-    return (
-        heads.head(f"sentence embeddings{suffix}", examples, heads.curved(examples, vectors), 3),
-        heads.head(f"character n-grams{suffix}", examples, ngrams.features, 6, counts=True),
-    )
+def _fitted(
+    examples: Examples, vectors: np.ndarray, embed: Embed, suffix: str = ""
+) -> tuple[list[Signal], Explainer]:
+    signals = _by_meaning(f"sentence embeddings{suffix}", examples, vectors, embed)
+    ngrams = Ngrams(examples.texts)
+    spelling = heads.head(f"character n-grams{suffix}", examples, ngrams.features, 6, counts=True)
+    return signals + spelling.signals, highlights.by_ngrams(examples, ngrams, spelling.fit.weights)
+
+
+def _by_meaning(name: str, examples: Examples, vectors: np.ndarray, embed: Embed) -> list[Signal]:
+    nystrom = heads.Nystrom(examples, vectors)
+    head = heads.head(name, examples, nystrom.features, 3)
+    return head.signals + by_passage(examples, head, nystrom, embed)

@@ -49,7 +49,7 @@ class Scoring:
         families = duplicates.families(examples.copies, graph, near)
         self.examples = replace(examples, families=families)
         context.stage("Fitting quick models")
-        embed = partial(embedded, context, encoder, stage="Reading replies in context")
+        embed = partial(embedded, context, encoder, stage="Embedding passages and contexts")
         self.quick = quick_signals(self.examples, standing.posts, self.vectors, embed)
         context.record(reads_context=self.quick.context_helps)
 
@@ -106,7 +106,7 @@ class Scoring:
             except Exception:
                 # The queues may have taken hours, and are of use without marked words.
                 logging.exception("Explaining by %s failed", explainer.source)
-                self.context.record(notice=f"Words could not be marked by {explainer.source}.")
+                self.context.notify(f"Words could not be marked by {explainer.source}.")
         return pd.DataFrame(rows.values(), columns=["post_id", "about", "label", "source", "spans"])
 
     def _explained(self, found: Assessment, explainer: Explainer) -> dict[tuple, tuple]:

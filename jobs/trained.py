@@ -9,32 +9,33 @@ import pandas as pd
 
 from relook.core import outputs
 from relook.core.errors import RelookError
+from relook.core.standing import with_context
 from relook.core.store import runs, scratch
 from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Kind
+from relook.core.store.runs import Kind, Run
 from relook.jobs.processes import child
 
 
-def model_folder(dataset: Dataset, run_id: int | None) -> Path:
-    """A run's model; by default, the one that `relook train` made last."""
-    folders = {
-        run.id: folder
+def model_run(dataset: Dataset, run_id: int | None) -> Run:
+    """A run that has a model; by default, the one that `relook train` made last."""
+    by_id = {
+        run.id: run
         for kind in (Kind.TRIAL, Kind.MODEL)
         for run in runs.finished(dataset, kind)
-        if (folder := dataset.workspace.model_folder(run.id)).is_dir()
+        if dataset.workspace.model_folder(run.id).is_dir()
     }
-    if not folders:
+    if not by_id:
         raise RelookError(f"{dataset.name!r} has no trained model. Make one with `relook train`.")
-    if run_id is not None and run_id not in folders:
+    if run_id is not None and run_id not in by_id:
         raise RelookError(
             f"Run {run_id} has no model on {dataset.name!r}; an experiment keeps only each "
-            f"method's best. These runs have one: {', '.join(map(str, sorted(folders)))}."
+            f"method's best. These runs have one: {', '.join(map(str, sorted(by_id)))}."
         )
-    return folders[run_id or next(reversed(folders))]
+    return by_id[run_id or next(reversed(by_id))]
 
 
 def save(dataset: Dataset, run_id: int | None, target: Path) -> None:
-    source = model_folder(dataset, run_id)
+    source = dataset.workspace.model_folder(model_run(dataset, run_id).id)
     outputs.check(dataset.workspace, target)
     try:
         if target.exists() and any(target.iterdir()):
@@ -44,9 +45,10 @@ def save(dataset: Dataset, run_id: int | None, target: Path) -> None:
         raise RelookError(f"Cannot write {target}: {error.strerror or error}.") from error
 
 
-def predict(dataset: Dataset, run_id: int | None, texts: list[str]) -> pd.DataFrame:
+def predict(dataset: Dataset, run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     """A column of probabilities for each of the model's labels."""
-    workspace, model = dataset.workspace, model_folder(dataset, run_id)
+    workspace, model = dataset.workspace, dataset.workspace.model_folder(run.id)
+    texts = (with_context(rows) if run.reads_context else rows.text).tolist()
     names = json.loads((model / "config.json").read_bytes())["id2label"]
     log = workspace.log_file("predict")
     with scratch.for_predicting(workspace) as (posts, chances):

@@ -1,5 +1,7 @@
 """A run's state in words, the same in the terminal and on the dashboard."""
 
+from typing import Any
+
 from relook.core.store.runs import Kind, Run, Status
 
 METHOD_NAMES = {
@@ -23,6 +25,17 @@ TITLES = {
 def title(run: Run) -> str:
     name = TITLES[Kind(run.kind)].format(method=METHOD_NAMES.get(run.settings.get("method", "")))
     return f"{name} on {run.device}" if run.device else name
+
+
+def reading(provenance: dict[str, Any]) -> str:
+    """Which sentence encoder a scan used and why, and whether it read contexts."""
+    if "sentence_encoder" not in provenance:
+        return ""
+    words = f"Posts were read with {provenance['sentence_encoder']}"
+    if not provenance.get("encoder_chosen") and "english" in provenance:
+        words += f", since about {provenance['english']['share']:.0%} of them are in English"
+    in_context = " Replies were read with their context, which helps."
+    return f"{words}." + in_context * provenance.get("reads_context", False)
 
 
 def space(run: Run) -> str:

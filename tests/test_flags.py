@@ -14,7 +14,7 @@ from relook.core.language import english_share
 from relook.core.models import SMALL_MULTILINGUAL
 from relook.core.review import queues as review
 from relook.core.store import datasets
-from relook.jobs import embedding
+from relook.jobs import embedding, wording
 
 LONG = "the market opened late again because the ferry from the north island was stuck in thick fog"
 
@@ -289,6 +289,9 @@ def test_other_languages_get_a_multilingual_encoder_and_no_english_signal(
     )
     texts = [f"{GERMAN[0]} {n}" for n in range(30)]
     relook.import_data(pd.DataFrame({"text": texts, "label": ["ja", "nein"] * 15}), "d")
-    run_here("d", depth="full")
+    scan, _ = run_here("d", depth="full")
     run_here("d", "sharedcon", epochs=1)
     assert set(asked) == {SMALL_MULTILINGUAL}
+    assert wording.reading(scan.provenance) == (
+        f"Posts were read with {SMALL_MULTILINGUAL}, since about 0% of them are in English."
+    )

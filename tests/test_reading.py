@@ -4,10 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import first_posts
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 import relook
 from relook.core.contrastive import crossfit
 from relook.core.flags import highlights
+from relook.core.flags.passages import passages_of
 from relook.core.models import LARGE_ENCODER, TOXICITY_ENCODER
 from relook.jobs import embedding
 
@@ -37,6 +41,44 @@ def test_replies_that_are_hostile_only_in_context_are_not_flagged(thread, run_he
     scan, _ = run_here("d")
     assert scan.provenance["reads_context"] and flagged_replies() <= 2
     assert "402" in set(relook.queue("d", "errors").id)
+
+
+def test_a_trained_model_reads_the_context_wherever_it_is_used(thread, tiny_model, run_here):
+    relook.import_data(thread[:500], "d")
+    run_here("d")
+    training, _ = run_here("d", "ce", encoder=tiny_model, epochs=5, learning_rate=3e-3)
+    assert training.metrics["macro_f1"]["ce"]["out of fold"] > 0.95
+    new = thread[500:].reset_index(drop=True)
+    assert (relook.predict("d", new).predicted == new.label).mean() > 0.9
+    assert set(relook.predict("d", new, context="none").predicted) == {"calm"}
+    relook.import_data(new, "d")
+    run_here("d")
+    assert (relook.scores("d").predicted[500:].values == new.label).mean() > 0.9
+
+
+@pytest.mark.parametrize("place", [0, 24])
+def test_one_sentence_anywhere_in_a_long_post_supports_its_label(sample, run_here, place):
+    posts = sample.groupby("text").label.agg(lambda votes: votes.mode()[0] * (votes.nunique() < 2))
+    hostile, harmless = (list(posts.index[posts == label]) for label in ("hostile", "harmless"))
+    rng, long = np.random.default_rng(0), []
+    for sentence in hostile[:20] + harmless[:20]:
+        lines = list(rng.choice(harmless[20:120], 24, replace=False))
+        long.append("\n".join([*lines[:place], sentence, *lines[place:]]))
+    short = posts.drop(hostile[:20] + harmless[:120]).reset_index()
+    long = pd.DataFrame({"text": long, "label": ["hostile"] * 20 + ["harmless"] * 20})
+    relook.import_data(pd.concat([long, short]), "d")
+    run_here("d")
+    scores = relook.scores("d")[:40]
+    hostility = scores.confidence.where(scores.predicted == "hostile", 1 - scores.confidence)
+    assert roc_auc_score(scores.label == "hostile", hostility) > 0.75
+    assert scores.id.isin(relook.queue("d", "errors").id).sum() <= 5
+
+
+@given(st.text(st.sampled_from("ab .!\n。长"), min_size=1, max_size=900).filter(str.strip))
+def test_passages_are_short_and_lose_nothing(text):
+    passages = passages_of(text)
+    assert "".join("".join(passages).split()) == "".join(text.split())
+    assert all(0 < len(passage) <= 240 for passage in passages)
 
 
 def test_a_context_that_says_nothing_changes_no_score(thread, run_here):

@@ -16,7 +16,7 @@ from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.trainer import History, train
 from relook.core.evaluation.splits import validation_mask
 from relook.core.flags.folds import Examples, cross_fit, fold_rows
-from relook.core.flags.highlights import Explainer, words
+from relook.core.flags.highlights import SPLIT, Explainer, words
 from relook.core.flags.signal import GRADIENTS, NEIGHBOURHOOD, About, Signal
 from relook.core.progress import Progress, part, silent
 
@@ -84,12 +84,11 @@ class FineTuning:
             signals.append(Signal(NEIGHBOURHOOD, About.DISAGREEMENT, outputs[:, -2:]))
 
         def pulls(row: int, label: int) -> np.ndarray:
-            text = examples.texts[row]
-            return (
-                word_pulls(judges[row], text, label)
-                if row in judges
-                else np.zeros(len(words(text)))
-            )
+            if row not in judges:
+                return np.zeros(len(words(examples.texts[row])))
+            # A share moves by up to a quarter of its log odds.
+            scale = 1 if label == SPLIT else 1 / 4
+            return scale * word_pulls(judges[row], examples.texts[row], label)
 
         return signals, Explainer(GRADIENTS, EXPLAINED, pulls)
 

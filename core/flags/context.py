@@ -9,14 +9,15 @@ from relook.core.flags.calibration import beats
 from relook.core.flags.folds import Examples
 from relook.core.flags.signal import Signal
 from relook.core.flags.stack import stack
+from relook.core.standing import with_context
 
 IN_CONTEXT = " in context"  # in the name of a signal that has read it
 LEAST_REPLIES = 20  # to learn from
 
 
-def in_context(posts: pd.DataFrame) -> pd.Series:
-    """The post comes first, so that its words keep their places."""
-    return posts.text.mask(posts.context != "", posts.text + "\n" + posts.context)
+def in_context(examples: Examples, posts: pd.DataFrame) -> Examples:
+    """The same posts in the same folds, with their contexts in their texts."""
+    return replace(examples, texts=with_context(posts).tolist(), families=examples.groups)
 
 
 def of_replies(signals: list[Signal], is_reply: np.ndarray) -> list[Signal]:

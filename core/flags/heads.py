@@ -7,7 +7,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from relook.core.flags.folds import Examples
-from relook.core.flags.ridge import ridge
+from relook.core.flags.ridge import Fit, ridge
 from relook.core.flags.signal import About, Signal
 
 LANDMARKS = 1500
@@ -18,7 +18,11 @@ BLOCK = 10_000
 @dataclass(frozen=True)
 class Head:
     signals: list[Signal]
-    weights: np.ndarray  # features x folds x targets: the labels, then any split vote
+    fit: Fit  # its targets are the labels, then any split vote
+
+    def shares(self, features: np.ndarray, held: np.ndarray) -> np.ndarray:
+        """For further texts, each by the folds that `held` gives it."""
+        return _as_shares(self.fit.predict(features, held)[:, : self.signals[0].outputs.shape[1]])
 
 
 def head(
@@ -28,31 +32,46 @@ def head(
     labels, splits = examples.counts.shape[1], examples.can_learn_disagreement
     split = [np.where(examples.repeated, examples.split, np.nan)] if splits else []
     fit = ridge(examples, features, np.column_stack([examples.shares, *split]), penalty, counts)
-    shares = np.clip(fit.outputs[:, :labels], 0.05 / labels, 1)
-    signals = [Signal(name, About.LABEL, shares / shares.sum(axis=1, keepdims=True))]
+    signals = [Signal(name, About.LABEL, _as_shares(fit.outputs[:, :labels]))]
     if splits:
         doubts = np.clip(fit.outputs[:, labels:], 0, 1)
         signals.append(Signal(f"{name}, on split votes", About.DISAGREEMENT, doubts))
-    return Head(signals, fit.weights)
+    return Head(signals, fit)
 
 
 def linear(vectors: np.ndarray) -> LinearOperator:
     return aslinearoperator(vectors - vectors.mean(axis=0))
 
 
-def curved(examples: Examples, vectors: np.ndarray) -> LinearOperator:
-    """Each vector with its RBF likeness to a sample of others (Nyström), so a head can bend."""
-    count = min(LANDMARKS, MOST_CELLS // len(vectors))
-    landmarks = vectors[np.unique(examples.copies, return_index=True)[1][:count]]
+class Nystrom:
+    """Each vector with its RBF likeness to a sample of the posts', so that a head can bend."""
 
-    def likeness(some: np.ndarray) -> np.ndarray:
-        return np.exp(2 * (some @ landmarks.T - 1))
+    def __init__(self, examples: Examples, vectors: np.ndarray) -> None:
+        count = min(LANDMARKS, MOST_CELLS // len(vectors))
+        self.landmarks = vectors[np.unique(examples.copies, return_index=True)[1][:count]]
+        jitter = 0.01 * np.eye(len(self.landmarks), dtype="f4")
+        self.root = cholesky(self._likeness(self.landmarks) + jitter, lower=True)
+        features = self._uncentred(vectors)
+        self.centre = features.mean(axis=0)
+        features -= self.centre
+        self.features = aslinearoperator(features)
 
-    root = cholesky(likeness(landmarks) + 0.01 * np.eye(len(landmarks), dtype="f4"), lower=True)
-    features = np.empty((len(vectors), len(landmarks) + vectors.shape[1]), np.float32)
-    for start in range(0, len(vectors), BLOCK):
-        some = vectors[start : start + BLOCK]
-        whitened = solve_triangular(root, likeness(some).T, lower=True, check_finite=False).T
-        features[start : start + BLOCK] = np.hstack([whitened, 0.7 * some])
-    features -= features.mean(axis=0)
-    return aslinearoperator(features)
+    def of(self, vectors: np.ndarray) -> np.ndarray:
+        return self._uncentred(vectors) - self.centre
+
+    def _likeness(self, vectors: np.ndarray) -> np.ndarray:
+        return np.exp(2 * (vectors @ self.landmarks.T - 1))
+
+    def _uncentred(self, vectors: np.ndarray) -> np.ndarray:
+        features = np.empty((len(vectors), len(self.landmarks) + vectors.shape[1]), np.float32)
+        for start in range(0, len(vectors), BLOCK):
+            some = vectors[start : start + BLOCK]
+            likeness = self._likeness(some).T
+            whitened = solve_triangular(self.root, likeness, lower=True, check_finite=False).T
+            features[start : start + BLOCK] = np.hstack([whitened, 0.7 * some])
+        return features
+
+
+def _as_shares(outputs: np.ndarray) -> np.ndarray:
+    shares = np.clip(outputs, 0.05 / outputs.shape[1], 1)
+    return shares / shares.sum(axis=1, keepdims=True)

@@ -37,6 +37,7 @@ def words(text: str) -> list[re.Match[str]]:
 def spans(text: str, pulls: np.ndarray) -> list[Span]:
     """The strongest words, in their order in the text."""
     found = words(text)
+    pulls = pulls[: len(found)]  # any further ones are its context's
     pulls = pulls * [
         abs(pull) >= LEAST_PULL and abs(pull) >= _least_pull(word[0])
         for word, pull in zip(found, pulls, strict=True)

@@ -18,6 +18,11 @@ SMOOTHING = 5  # posts at the base rate that each feature is taken to have, besi
 class Fit:
     outputs: np.ndarray  # posts x targets, out of fold; NaN where there is no model
     weights: np.ndarray  # features x folds x targets
+    intercepts: np.ndarray  # folds x targets; NaN where there is no model
+
+    def predict(self, features: np.ndarray, held: np.ndarray) -> np.ndarray:
+        """For further rows, each by the folds that `held` gives it."""
+        return _over_folds(np.tensordot(features, self.weights, 1) + self.intercepts, held)
 
 
 def ridge(
@@ -47,10 +52,15 @@ def ridge(
     dual = _solve(
         lambda d: used * (features @ weights_of(d)) + penalty * d, used * (targets - means)
     )
-    weights, scoring = weights_of(dual), held[:, :, None] & (sizes > 0).reshape(shape[1:])
-    total = (scoring * (features @ weights + means).reshape(shape)).sum(axis=1)
+    weights, intercepts = weights_of(dual), np.where(sizes > 0, means, np.nan)
+    outputs = _over_folds((features @ weights + intercepts).reshape(shape), held)
+    return Fit(outputs, weights.reshape(-1, *shape[1:]), intercepts.reshape(shape[1:]))
+
+
+def _over_folds(outputs: np.ndarray, held: np.ndarray) -> np.ndarray:
+    scoring = held[:, :, None] & ~np.isnan(outputs)
     models = scoring.sum(axis=1)
-    return Fit(total / np.where(models, models, np.nan), weights.reshape(-1, *shape[1:]))
+    return np.where(scoring, outputs, 0).sum(axis=1) / np.where(models, models, np.nan)
 
 
 def _emphasis(

@@ -43,9 +43,8 @@ class Direction:
         if self.spent:
             return f"{words}; going on no longer pays"
         if self.reviewed >= ENOUGH and self.expected > 0:
-            return (
-                f"{words}; expect {self.expected:.0%} {'next' if self.open else 'past the flags'}"
-            )
+            where = "next" if self.open else "past the flags"
+            return f"{words}; expect {self.expected:.0%} {where}"
         return words
 
 

@@ -68,6 +68,11 @@ class Run:
         return (self.provenance or {}).get("notice", "")
 
     @property
+    def reads_context(self) -> bool:
+        """Whether its models read a reply together with what came before it."""
+        return (self.provenance or {}).get("reads_context", False)
+
+    @property
     def device(self) -> str:
         """The name of the one that it works on, once that is known."""
         return (self.provenance or {}).get("device_name", "")

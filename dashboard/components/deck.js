@@ -58,7 +58,11 @@ class Deck {
   }
 
   receive(view, reviewer) {
-    if (view.context !== this.view?.context) [this.current, this.drawn, this.past] = [null, null, []];
+    if (view.context !== this.view?.context) {
+      [this.current, this.drawn, this.past] = [null, null, []];
+      // The list that made the change would take the next key for a search.
+      document.querySelector("[role=combobox][aria-expanded=false]:focus")?.blur();
+    }
     Object.assign(this, { view, reviewer });
     const unsaved = new Set(this.outbox.entries.map((entry) => entry.key));
     this.hand = view.items.filter((item) => !unsaved.has(item.key));

@@ -106,7 +106,7 @@ def _post(evidence: Evidence, labels: list[str]) -> str:
 def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str:
     checked = _is_a_chance(run, Queue.ERRORS, post.majority)
     guess = chip(prediction.predicted, labels, f"{prediction.confidence:.0%}" if checked else "")
-    in_context = post.context and (run.provenance or {}).get("reads_context")
+    in_context = post.context and run.reads_context
     words = [f"From the text {'and its context' if in_context else 'alone'}: {guess}"]
     scores = {
         Queue.ERRORS: float("nan") if post.decided else prediction.error_score,

@@ -40,6 +40,8 @@ def show() -> None:
         st.subheader("Jobs", anchor=False)
         jobs.progress(dataset.workspace, lambda: runs.of_dataset(dataset))
         _job_buttons(dataset, scanned=run is not None)
+        if run:
+            st.caption(plain(wording.reading(run.provenance or {})))
     if run and (figures := (run.metrics or {})["macro_f1"]):
         right.subheader("Signals", anchor=False, help=SIGNALS_HELP)
         table = pd.DataFrame(figures).T.add_prefix("Macro-F1, ").rename_axis("Signal")

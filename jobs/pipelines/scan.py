@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from relook.core.choices import Depth
-from relook.core.flags.context import IN_CONTEXT, in_context, of_replies
+from relook.core.flags.context import IN_CONTEXT, of_replies
 from relook.core.flags.heads import head, linear
 from relook.core.flags.signal import Signal
 from relook.core.models import TOXICITY_ENCODER
+from relook.core.standing import with_context
 from relook.core.store import runs
 from relook.jobs.context import RunContext
 from relook.jobs.devices import use_torch
@@ -31,7 +32,7 @@ def run(context: RunContext) -> None:
         signals += _by_toxicity(scoring, TOXICITY, texts)
         if scoring.quick.context_helps:
             posts = scoring.standing.posts
-            together = _by_toxicity(scoring, TOXICITY + IN_CONTEXT, in_context(posts).tolist())
+            together = _by_toxicity(scoring, TOXICITY + IN_CONTEXT, with_context(posts).tolist())
             signals += of_replies(together, (posts.context != "").to_numpy())
     scoring.publish(signals)
 
@@ -60,5 +61,7 @@ def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Si
 
             use_torch(context)
             outputs = signal.outputs.copy()
-            outputs[new] = predict(folder, [scoring.examples.texts[row] for row in new], progress)
+            posts = scoring.standing.posts.iloc[new]
+            texts = with_context(posts) if model.reads_context else posts.text
+            outputs[new] = predict(folder, texts.tolist(), progress)
             yield Signal(signal.name, signal.about, outputs)

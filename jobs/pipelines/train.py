@@ -1,5 +1,6 @@
 """Queues again, with a cross-fitted fine-tuned model among the signals."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from relook.core.contrastive.crossfit import FOLDS, FineTuning
 from relook.core.contrastive.encoder import Encoder
 from relook.core.errors import RelookError
+from relook.core.flags.context import in_context
 from relook.core.flags.folds import Examples
 from relook.core.standing import Standing
 from relook.jobs.context import RunContext
@@ -31,6 +33,9 @@ def run(context: RunContext) -> None:
 def fine_tuning(context: RunContext, standing: Standing, examples: Examples) -> FineTuning:
     if not examples.can_learn:
         raise RelookError("Training needs votes for at least two labels outside the test split.")
+    if context.provenance["reads_context"]:
+        examples = in_context(examples, standing.posts)
+        standing = replace(standing, posts=standing.posts.assign(text=examples.texts))
     rows = np.flatnonzero(examples.fitted)
     recipe = recipe_of(context, context.settings, examples.texts, len(rows))
     return FineTuning(

@@ -67,14 +67,15 @@ def predict(
     run: int | None = None,
     text: str | None = None,
     id: str | None = None,
+    context: str | None = None,
 ) -> pd.DataFrame:
     """Score the posts of files or data frames with the dataset's trained model. Stores nothing."""
     found = find(dataset)
-    trained.model_folder(found, run)
-    posts = read_posts(as_list(source), {"text": text, "id": id})
-    chances = trained.predict(found, run, posts.text.tolist())
+    model = trained.model_run(found, run)
+    posts = read_posts(as_list(source), {"text": text, "id": id, "context": context})
+    chances = trained.predict(found, model, posts)
     best = {"predicted": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}
-    return posts.assign(**best).join(chances.add_prefix("chance_of_"))
+    return posts[["id", "text"]].assign(**best).join(chances.add_prefix("chance_of_"))
 
 
 def save_model(dataset: str, folder: str | Path, *, run: int | None = None) -> None:

@@ -96,11 +96,15 @@ def cancel(job: Annotated[int, typer.Argument(help="A job_id from `relook runs`.
 
 
 def _start(name: str, start: Callable[..., int], background: bool) -> None:
+    from relook.jobs import wording
+
     if background:
         job_id = start(background=True)
         return say(f"Job {job_id} is queued. `relook serve` or `relook worker` will run it.")
     with progress_bars() as watch:
-        start(watch=watch)
+        job_id = start(watch=watch)
+    scoring = relook.runs(name).query(f"job_id == {job_id} and kind in ('scan', 'train')")
+    say(wording.reading(scoring.provenance.iloc[-1]))
     for queue, count in relook.open_flags(name).items():
         say(f"{queue}: {counted(count, 'open flag')}")
     say(str(relook.forecast(name)))

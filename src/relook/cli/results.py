@@ -91,13 +91,14 @@ def predict(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     text: Annotated[str | None, typer.Option(metavar="COL", help="The post.")] = None,
     id: Annotated[str | None, typer.Option(metavar="COL", help="The post's id.")] = None,
+    context: Annotated[str | None, typer.Option(metavar="COL", help="What came before.")] = None,
     run: ModelRun = None,
     out: Out = None,
     format: As = None,
 ) -> None:
     """Score the posts of some files with the dataset's trained model."""
     check_output(out, files)
-    write(relook.predict(name, files, run=run, text=text, id=id), out, format)
+    write(relook.predict(name, files, run=run, text=text, id=id, context=context), out, format)
 
 
 @app.command()
