@@ -122,7 +122,8 @@ def directions(chosen: Namespace) -> None:
                     rows.append(key | {"flags": part.flagged.sum()} | _hits(part) | held)
     table = pd.DataFrame(rows).groupby(["case", "label", "method"], sort=False)
     show(f"The mean of {DRAWS} draws", table.mean().round(3))
-    show("The least and the most", table[["flags", "precision", "recall"]].agg(["min", "max"]))
+    ends = table[["flags", "precision", "recall"]].agg(["min", "max"])
+    show("The least and the most", ends.set_axis(ends.columns.map(", ".join), axis=1))
 
 
 def _hits(posts: pd.DataFrame) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """A job's own process: `python -m relook.jobs.execute JOB_ID`. It starts pipelines by name."""
 
+import gc
 import os
 import sys
 import traceback
@@ -31,6 +32,8 @@ def execute(workspace: Workspace, job_id: int) -> None:
 
 if __name__ == "__main__":
     die_with_parent()
+    # Collecting as often as Python does takes a fifth of the time of loading the libraries.
+    gc.set_threshold(100_000)
     execute(open_workspace(), int(sys.argv[1]))
     # Everything is committed, and unloading torch would only keep the user waiting.
     sys.stderr.flush()

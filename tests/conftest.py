@@ -1,3 +1,4 @@
+import gc
 import json
 import multiprocessing
 import os
@@ -29,6 +30,7 @@ from relook.core.store.workspace import open_workspace
 from relook.jobs import plans
 from relook.jobs.execute import execute
 
+gc.set_threshold(100_000)  # as in a job's process
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -129,8 +131,10 @@ def hub(tiny_model, tmp_path):
 
 
 @pytest.fixture
-def run_here(workspace):
+def run_here(workspace, monkeypatch):
     """Execute a scan or a training job in the test's own process, which saves importing torch."""
+    # Explaining 50 posts of each queue takes longer than training a tiny model.
+    monkeypatch.setattr("relook.core.contrastive.crossfit.EXPLAINED", 5)
 
     def run(name, method=None, **options):
         dataset = datasets.find(workspace, name)

@@ -36,7 +36,8 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     relabelled, sent, kept, skipped, undone = (decide(page, key) for key in [other, *"sk x"])
     page.keyboard.press("u")
     expect(on_show(page)).to_have_text(undone)
-    expect(page.get_by_text(re.compile(r"^3 of \d+ flags settled · 67% of them"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"^3 of \d+ flags settled"))).to_be_visible()
+    expect(page.locator(".directions")).to_contain_text(re.compile(r"1 of [12] confirmed"))
 
     page.get_by_text("Likely disagreement").click()
     expect(page.get_by_text("Would a panel of annotators split?")).to_be_visible()

@@ -43,7 +43,11 @@ def small_disk(tmp_path, monkeypatch):
 
 
 def failure_of(job_id):
-    execute(open_workspace(), job_id)
+    try:
+        with runs.claiming(open_workspace(), job_id):
+            execute(open_workspace(), job_id)
+    except relook.RelookError as error:  # there was no room even to store it
+        return str(error)
     return runs.of_job(open_workspace(), job_id)[-1].error
 
 

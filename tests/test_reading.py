@@ -1,5 +1,7 @@
 """Models read what annotators read, and mark only the words that carry weight."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 import relook
 from relook.core.contrastive import crossfit
+from relook.core.contrastive.encoder import Encoder
 from relook.core.flags import highlights
 from relook.core.flags.passages import passages_of
 from relook.core.models import LARGE_ENCODER, TOXICITY_ENCODER
@@ -43,35 +46,48 @@ def test_replies_that_are_hostile_only_in_context_are_not_flagged(thread, run_he
     assert "402" in set(relook.queue("d", "errors").id)
 
 
-def test_a_trained_model_reads_the_context_wherever_it_is_used(thread, tiny_model, run_here):
-    relook.import_data(thread[:500], "d")
+def test_a_trained_model_reads_the_context_wherever_it_is_used(
+    thread, tiny_model, run_here, monkeypatch
+):
+    read, tokenize = [], Encoder.tokenize
+    monkeypatch.setattr(Encoder, "tokenize", lambda e, t: read.extend(t) or tokenize(e, t))
+    joined = thread.text + "\n> " + thread.context
+    relook.import_data(thread[250:500], "d")
     run_here("d")
-    training, _ = run_here("d", "ce", encoder=tiny_model, epochs=5, learning_rate=3e-3)
-    assert training.metrics["macro_f1"]["ce"]["out of fold"] > 0.95
-    new = thread[500:].reset_index(drop=True)
-    assert (relook.predict("d", new).predicted == new.label).mean() > 0.9
-    assert set(relook.predict("d", new, context="none").predicted) == {"calm"}
-    relook.import_data(new, "d")
+    run_here("d", "ce", encoder=tiny_model, epochs=1)
+    relook.import_data(thread[500:], "d")
     run_here("d")
-    assert (relook.scores("d").predicted[500:].values == new.label).mean() > 0.9
+    assert set(read) == {*thread.text[250:400], *joined[400:]}
+
+    reply, context = thread.text[510], thread.context[510]
+    forms = pd.DataFrame({"text": [reply, joined[510], reply], "context": [context, "", ""]})
+    in_columns, in_one, alone = relook.predict("d", forms).chance_of_rude
+    assert in_columns == pytest.approx(in_one, abs=1e-6) != alone
 
 
-@pytest.mark.parametrize("place", [0, 24])
-def test_one_sentence_anywhere_in_a_long_post_supports_its_label(sample, run_here, place):
-    posts = sample.groupby("text").label.agg(lambda votes: votes.mode()[0] * (votes.nunique() < 2))
-    hostile, harmless = (list(posts.index[posts == label]) for label in ("hostile", "harmless"))
-    rng, long = np.random.default_rng(0), []
-    for sentence in hostile[:20] + harmless[:20]:
-        lines = list(rng.choice(harmless[20:120], 24, replace=False))
-        long.append("\n".join([*lines[:place], sentence, *lines[place:]]))
-    short = posts.drop(hostile[:20] + harmless[:120]).reset_index()
-    long = pd.DataFrame({"text": long, "label": ["hostile"] * 20 + ["harmless"] * 20})
-    relook.import_data(pd.concat([long, short]), "d")
+def test_one_sentence_anywhere_in_a_long_post_supports_its_label(sample, run_here):
+    """The long posts' insults are new words, so that only their meaning gives them away."""
+    rng = np.random.default_rng(0)
+    harmless = sample.groupby("text").filter(lambda votes: (votes.label == "harmless").all())
+    harmless, people = harmless.text.unique(), ["my neighbours", "those clerks", "our guests"]
+
+    def insults(*words):
+        return [f"{who} are {a}, {b} people." for who in people for a, b in permutations(words, 2)]
+
+    known = insults("stupid", "disgusting", "worthless", "evil", "filthy")
+    long = []
+    for number, sentence in enumerate([*insults("dumb", "vile", "gross"), *harmless[:18]]):
+        lines = list(rng.choice(harmless[250:], 24, replace=False))
+        long.append("\n".join([sentence, *lines] if number % 2 else [*lines, sentence]))
+    labels = ["rude"] * 18 + ["calm"] * (18 + 232) + ["rude"] * len(known)
+    texts = [*long, *harmless[18:250], *known]
+    relook.import_data(pd.DataFrame({"id": range(len(texts)), "text": texts, "label": labels}), "d")
     run_here("d")
-    scores = relook.scores("d")[:40]
-    hostility = scores.confidence.where(scores.predicted == "hostile", 1 - scores.confidence)
-    assert roc_auc_score(scores.label == "hostile", hostility) > 0.75
-    assert scores.id.isin(relook.queue("d", "errors").id).sum() <= 5
+    scores = relook.scores("d")[:36]
+    rudeness = scores.confidence.where(scores.predicted == "rude", 1 - scores.confidence)
+    for place in (0, 1):
+        assert roc_auc_score(scores.label[place::2] == "rude", rudeness[place::2]) > 0.95
+    assert scores.id.isin(relook.queue("d", "errors").id).sum() <= 2
 
 
 @given(st.text(st.sampled_from("ab .!\n。长"), min_size=1, max_size=900).filter(str.strip))
