@@ -6,9 +6,7 @@ import pandas as pd
 
 from relook.core.choices import Queue
 from relook.core.errors import RelookError, counted
-from relook.core.review import queues
-from relook.core.review.directions import Direction
-from relook.core.store.datasets import Dataset
+from relook.core.review.directions import Direction, Errors
 from relook.core.store.runs import Run
 
 MOSTLY = 0.8
@@ -44,11 +42,10 @@ class Forecast:
         return "\n".join([self.summary, *(f"{d.title}: {d.state}" for d in self.directions)])
 
 
-def forecast(dataset: Dataset, reviews: int) -> Forecast:
+def forecast(run: Run, errors: Errors, reviews: int) -> Forecast:
     if reviews < 1:
         raise RelookError("A forecast is for at least one review.")
-    run = queues.current_run(dataset)
-    checks, errors = (run.metrics or {})["calibration"], queues.errors(dataset, run)
+    checks = (run.metrics or {})["calibration"]
     bins = [{"queue": queue} | one for queue in checks for one in checks[queue]["reliability"]]
     reliability = pd.DataFrame(bins, columns=["queue", "predicted", "observed", "posts"])
     lacking, items = why_only_a_ranking(run, Queue.ERRORS), errors.items

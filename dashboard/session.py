@@ -10,7 +10,8 @@ import streamlit as st
 from relook.core.browsing import clusters
 from relook.core.catalogue import Catalogue, catalogue
 from relook.core.experiments.results import Experiment
-from relook.core.review.queues import current_run
+from relook.core.review import queues
+from relook.core.review.directions import Errors
 from relook.core.rounds.report import Report, report
 from relook.core.store import cluster_names, datasets, reviewers, rounds
 from relook.core.store.datasets import Dataset
@@ -74,6 +75,10 @@ def measured_clusters(found: Catalogue, run: Run) -> pd.DataFrame:
     return _measured(found, run, found.dataset.token, run.id, found.revision, names)
 
 
+def errors(dataset: Dataset, run: Run) -> Errors:
+    return _errors(dataset, run, dataset.token, run.id, standing(dataset).revision)
+
+
 def round_report(found: Round) -> Report:
     dataset = found.dataset
     others = [one.is_open for one in rounds.all_rounds(dataset)]
@@ -83,7 +88,7 @@ def round_report(found: Round) -> Report:
         dataset.name,
         found.id,
         datasets.revision(dataset),
-        current_run(dataset).id,
+        queues.current_run(dataset).id,
         others,
     )
 
@@ -104,6 +109,11 @@ def _summary(_found: Catalogue, *state: object) -> dict[str, Any]:
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _measured(_found: Catalogue, _run: Run, *state: object) -> pd.DataFrame:
     return clusters.measured(_found, _run)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _errors(_dataset: Dataset, _run: Run, *state: object) -> Errors:
+    return queues.errors(_dataset, _run)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

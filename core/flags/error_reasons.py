@@ -53,7 +53,7 @@ class Reasons:
             joint = "but" if expected[item.rival] > expected[item.label] else "and"
             share = min(expected[item.rival], 0.99)
             return (
-                f", {joint} without them the model expects {share:.0%} of annotators to choose "
+                f", {joint} from the text the model expects {share:.0%} of annotators to choose "
                 f"{rival}"
             )
         if item.ratio <= 1:

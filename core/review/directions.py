@@ -13,7 +13,7 @@ AHEAD = 20  # reviews
 FEW = 6  # directions, which can all be listed
 WORTH_IT = 0.1  # of reviews that change a label
 # How far a direction's scores may be off, in log odds.
-SHIFTS, SPREAD = np.linspace(-12, 12, 481), 2.5
+SHIFTS, SPREAD = np.linspace(-12, 12, 481), 2
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ def _next_step(dataset: Dataset, progress: dict[Queue, Progress], sent: int) -> 
     for queue in (Queue.ERRORS, Queue.IMPLICATIONS, Queue.DUPLICATES, Queue.DISAGREEMENT):
         waiting = progress[queue].waiting
         if queue == Queue.ERRORS:
-            errors = review.errors(dataset, review.current_run(dataset))
+            errors = session.errors(dataset, review.current_run(dataset))
             waiting -= sum(one.open for one in errors.directions if one.spent)
         if waiting:
             return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*."
@@ -98,7 +98,8 @@ def _queue_card(run: Run, queue: Queue, done: Progress) -> None:
 
 
 def _forecast(dataset: Dataset, run: Run) -> None:
-    forecast = forecasts.forecast(dataset, st.session_state.get("reviews", 100))
+    reviews = st.session_state.get("reviews", 100)
+    forecast = forecasts.forecast(run, session.errors(dataset, run), reviews)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(plain(forecast.summary), width="stretch")
         if forecast.found is not None:

@@ -61,7 +61,7 @@ def show() -> None:
 
 
 def _choose_direction(dataset: Dataset, run: Run) -> Direction | None:
-    by_title = {one.title: one for one in review.errors(dataset, run).directions}
+    by_title = {one.title: one for one in session.errors(dataset, run).directions}
     if len(by_title) < 2:
         return None
     title = st.selectbox(
@@ -86,7 +86,7 @@ def _from_queue(
     done = review.progress(dataset, run, queue)
     words = f"{done.settled:,} of {counted(done.raised, 'flag')} settled"
     if queue == Queue.ERRORS:
-        errors = review.errors(dataset, run)
+        errors = session.errors(dataset, run)
         waiting = errors.open_items(past)
         if direction:
             waiting = waiting[within(waiting, direction.from_label, direction.to_label)]

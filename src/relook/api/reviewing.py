@@ -59,7 +59,9 @@ def open_flags(dataset: str) -> dict[str, int]:
 
 def forecast(dataset: str, reviews: int = 100) -> Forecast:
     """About how many labels are wrong, and how many of them the next `reviews` will find."""
-    return forecasts.forecast(find(dataset), reviews)
+    found = find(dataset)
+    run = queues.current_run(found)
+    return forecasts.forecast(run, queues.errors(found, run), reviews)
 
 
 def decide(
