@@ -38,7 +38,7 @@ def quick_signals(
         joined = context.in_context(examples, posts)
         together, _ = _fitted(joined, embed(joined.texts), embed, context.IN_CONTEXT)
         together = context.of_replies(together, is_reply)
-        if context.helps(examples, is_reply, alone, together):
+        if context.helps(joined, is_reply, alone, together):
             return QuickSignals(alone + together, [explainer], context_helps=True)
     return QuickSignals(alone, [explainer])
 

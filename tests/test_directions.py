@@ -112,6 +112,9 @@ def test_a_review_from_both_directions_to_its_forecast(planted, run_here):
     assert "0 of 15 confirmed (0%); going on no longer pays" in str(forecast)
     assert "10 of 10 confirmed" in str(forecast)
     assert set(relook.queue("d", "errors").label[:10]) == {"calm"}
+    agreeing = planted[planted.id.isin(missed[:10])].assign(label="rude")
+    relook.import_data(pd.concat(agreeing.assign(annotator=who) for who in "ab"), "d")
+    assert "10 of 10 confirmed" in str(relook.forecast("d"))
     with pytest.raises(relook.RelookError, match="'nice' is not a label here"):
         relook.queue("d", "errors", label="nice")
     with pytest.raises(relook.RelookError, match="Only the errors queue"):

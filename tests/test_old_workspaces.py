@@ -41,6 +41,9 @@ def test_it_opens_whole_and_takes_more(version, workspace, tmp_path, monkeypatch
         monkeypatch.setenv("RELOOK_HOME", str(tmp_path / "old"))
     for name, rows in json.loads((FOLDER / f"{version}.json").read_bytes()).items():
         assert plain(TABLES[name]()[list(rows[0])]) == rows, name
+    assert relook.forecast("old").directions == []
+    with pytest.raises(relook.RelookError, match="Scan it again"):
+        relook.queue("old", "errors", top=5, label="hostile")
     relook.save_model("old", tmp_path / "model")
     assert (tmp_path / "model/model.safetensors").stat().st_size
 

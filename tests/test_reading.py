@@ -46,6 +46,14 @@ def test_replies_that_are_hostile_only_in_context_are_not_flagged(thread, run_he
     assert "402" in set(relook.queue("d", "errors").id)
 
 
+def test_stock_replies_are_read_in_their_contexts_too(thread, run_here):
+    thread.loc[400:, "text"] = ["So true", "Well said"] * 60
+    relook.import_data(thread, "d")
+    run_here("d")
+    replies = relook.scores("d")[400:]
+    assert (replies.predicted == replies.label).mean() > 0.9
+
+
 def test_a_trained_model_reads_the_context_wherever_it_is_used(
     thread, tiny_model, run_here, monkeypatch
 ):

@@ -26,7 +26,8 @@ def of_replies(signals: list[Signal], is_reply: np.ndarray) -> list[Signal]:
 
 
 def helps(
-    examples: Examples, is_reply: np.ndarray, alone: list[Signal], together: list[Signal]
+    joined: Examples, is_reply: np.ndarray, alone: list[Signal], together: list[Signal]
 ) -> bool:
-    with_context, without = stack(examples, alone + together), stack(examples, alone)
-    return beats(examples, is_reply, with_context, without, standard_errors=1)
+    both, post_alone = stack(joined, alone + together), stack(joined, alone)
+    # A stock reply is fresh evidence in each new context.
+    return beats(replace(joined, families=None), is_reply, both, post_alone, standard_errors=1)

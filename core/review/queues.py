@@ -43,19 +43,19 @@ def open_items(dataset: Dataset, run: Run, queue: Queue, past_flags: bool = Fals
 
 
 def errors(dataset: Dataset, run: Run) -> Errors:
-    found, stored = catalogue(dataset), results.queue(dataset.workspace, run, Queue.ERRORS)
-    decided = found.posts[found.posts.decided]
-    changed = decided.shown_label != decided.majority
-    items = stored.assign(
-        place=stored.flagged.cumsum(),
-        settled=_outcomes(found, Queue.ERRORS, stored)[0],
-        verdict=stored.post_id.map(changed.astype(float)),
-    )
+    found, items = catalogue(dataset), results.queue(dataset.workspace, run, Queue.ERRORS)
     if "checked" not in items:  # a scan by 0.1.0 stored no directions
         unknown = pd.Categorical([None]).repeat(len(items))
         checked = not (run.metrics or {})["calibration"][Queue.ERRORS]["lacking"]
         items = items.assign(from_label=unknown, to_label=unknown, checked=checked)
-    return Errors.of(items)
+    chosen = found.posts.shown_label[found.posts.decided].astype("str")
+    decided = items[items.post_id.isin(chosen.index)]
+    # Against the label that was scored, since later votes may have changed the majority too.
+    changed = decided.from_label.astype("str") != chosen.loc[decided.post_id].to_numpy()
+    settled, _ = _outcomes(found, Queue.ERRORS, items)
+    return Errors.of(
+        items.assign(place=items.flagged.cumsum(), settled=settled, verdict=changed.astype(float))
+    )
 
 
 def progress(dataset: Dataset, run: Run, queue: Queue) -> Progress:

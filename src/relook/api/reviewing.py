@@ -37,6 +37,8 @@ def queue(
     if label is not None or suggested_label is not None:
         if which != Queue.ERRORS:
             raise RelookError("Only the errors queue has directions to choose by label.")
+        if items.from_label.isna().any():
+            raise RelookError(f"The last scan of {dataset!r} found no directions. Scan it again.")
         labels = catalogue(found).labels
         items = items[within(items, *(_known(one, labels) for one in (label, suggested_label)))]
     table = queues.queue_table(found, run, which, items.iloc[:top])
