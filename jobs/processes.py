@@ -14,7 +14,7 @@ import psutil
 from relook.core.store.workspace import Workspace
 
 PARENT = "RELOOK_PARENT_PID"  # on Windows the direct parent is a virtual environment's launcher
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.05
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import re
 
 from browser import choose, decide, enter, new_page, on_show, press, saved, settle, visit
-from conftest import first_posts, publish_map, wait_until
+from conftest import answers, first_posts, publish_map, wait_until
 from playwright.sync_api import expect
 
 import relook
@@ -23,6 +23,11 @@ NOTICE = "header => getComputedStyle(header, '::before').content"
 def begin(page, port, name="lead"):
     enter(page, port, "review?queue=Likely+disagreement", name)
     expect(on_show(page)).to_be_visible()
+
+
+def kill(server, port):
+    server.kill()
+    wait_until(lambda: not answers(port))  # the dashboard's own process follows a moment later
 
 
 def decided():
@@ -69,8 +74,7 @@ def test_decisions_outlast_a_slow_server_a_dead_one_and_a_reload(page, serve, sc
         connection.exec_driver_sql("DROP TRIGGER fault")
     saved(page)
 
-    server.kill()
-    server.wait()
+    kill(server, port)
     shown += [decide(page, "s") for _ in range(3)]
     page.keyboard.press("u")
     expect(on_show(page)).to_have_text(shown.pop())
@@ -103,8 +107,7 @@ def test_decisions_made_in_an_outage_arrive_without_a_reload(page, serve, scanne
         tab.evaluate("window.neverReloaded = true")
         tab.on("requestfailed", failed_pings[tab].append)
 
-    server.kill()
-    server.wait()
+    kill(server, port)
     for tab in tabs:
         # Streamlit opens its dialog at the sixth.
         while sum("health" in ping.url for ping in failed_pings[tab]) < 6:

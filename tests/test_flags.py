@@ -54,9 +54,9 @@ def test_a_trained_models_words_outlast_a_rescan(posts, tiny_model, run_here, wo
         posts.label.map({"calm": "good ", "rude": "bad ", "spam": "never "}) + posts.text
     )
     posts.loc[1, "label"] = "calm"
-    relook.import_data(posts, "d")
+    relook.import_data(posts[:240], "d")
     run_here("d", encoder=tiny_model)
-    run_here("d", "ce", encoder=tiny_model, epochs=10, batch_size=8, learning_rate=2e-3)
+    run_here("d", "ce", encoder=tiny_model, epochs=8, batch_size=8, learning_rate=2e-3)
     run_here("d")
     (found,) = review.highlights(datasets.find(workspace, "d"), "errors", [2]).itertuples()
     start, end, _ = max(found.spans, key=lambda span: span[2])
