@@ -21,8 +21,8 @@ from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 from tables import options, show
 
 import relook
-from relook.core.flags.calibration import reliability
-from relook.core.flags.folds import duplicate_group
+from relook.core.dataset.words import duplicate_group
+from relook.core.signals.calibration import reliability
 
 LEWIDI = ["HS-Brexit", "ArMIS", "ConvAbuse", "MD-Agreement"]
 DRAWS = 5

@@ -16,7 +16,7 @@ from sklearn.metrics import f1_score
 from tables import TRAINING, options, show, with_intervals
 
 import relook
-from relook.core.models import LARGE_ENCODER, SMALL_ENCODER
+from relook.core.encoders.models import LARGE_ENCODER, SMALL_ENCODER
 
 METHODS = ["ce", "augcon", "impcon", "sharedcon"]
 HATEFUL = {

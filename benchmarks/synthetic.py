@@ -5,7 +5,7 @@ import pandas as pd
 
 import relook
 from relook.core.choices import Queue
-from relook.core.flags.signal import About, Signal
+from relook.core.signals.signal import About, Signal
 from relook.core.store import datasets, embeddings, indexes, results, runs
 from relook.core.store.workspace import open_workspace
 

@@ -23,10 +23,10 @@ from relook.core.contrastive.encoder import Encoder
 from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.recipe import Recipe, recipe_for
 from relook.core.contrastive.trainer import STRETCH, Trainer
-from relook.core.device import best_device
-from relook.core.models import SMALL_ENCODER, find_model
+from relook.core.encoders.device import best_device
+from relook.core.encoders.embeddings import embed
+from relook.core.encoders.models import SMALL_ENCODER, find_model
 from relook.core.semantics.clusters import cluster_within_labels
-from relook.core.semantics.embeddings import embed
 
 SHAPES = {"small": (6, 384), "base": (12, 768)}  # layers and width, of MiniLM and of BERT-base
 WORDS = 30_517

@@ -3,12 +3,43 @@
 import errno
 import os
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cure:
+    """A way out of a problem. Each front door has its own name for the setting or the command."""
+
+    words: str  # with a capital it opens a sentence, and else it is another way than the last
+    setting: str = ""  # such as `several-labels`
+    value: str = ""  # in capitals if it is for the user to choose, such as COL
+    command: str = ""  # in place of a setting, such as `scan`
+
+    def on_command_line(self) -> str:
+        if self.command:
+            return f"with `relook {self.command}`"
+        return f"with --{self.setting} {self.value}".rstrip()
 
 
 class RelookError(Exception):
-    """A problem that the user can fix. Its message names the cause and the cure."""
+    """A problem that the user can fix: its cause, and any cures that name a setting."""
+
+    def __init__(self, cause: str, *cures: Cure) -> None:
+        super().__init__(cause, *cures)
+        self.cause, self.cures = cause, cures
+
+    def worded(self, means: Callable[[Cure], str]) -> str:
+        """`means` says how a front door's user applies a cure."""
+        message = self.cause
+        for cure in self.cures:
+            opening = f"{message} " if cure.words[0].isupper() else f"{message[:-1]}, or "
+            message = f"{opening}{cure.words} {means(cure)}."
+        return message
+
+    def __str__(self) -> str:
+        return self.worded(Cure.on_command_line)
 
 
 class StoreError(RelookError):

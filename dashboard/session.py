@@ -8,10 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing import clusters
-from relook.core.catalogue import Catalogue, catalogue
 from relook.core.experiments.results import Experiment
 from relook.core.review import queues
+from relook.core.review.current_labels import CurrentLabels
+from relook.core.review.current_labels import current_labels as labels_of
 from relook.core.review.directions import Errors
+from relook.core.review.summary import summarise
 from relook.core.rounds.report import Report, report
 from relook.core.store import cluster_names, datasets, reviewers, rounds
 from relook.core.store.datasets import Dataset
@@ -19,7 +21,6 @@ from relook.core.store.reviewers import Preferences
 from relook.core.store.rounds import Round
 from relook.core.store.runs import Run
 from relook.core.store.workspace import open_workspace
-from relook.core.summary import summarise
 from relook.dashboard.gate import SIGNED_IN
 
 COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
@@ -60,33 +61,33 @@ def preferences() -> Preferences:
     return st.session_state.preferences
 
 
-def standing(dataset: Dataset) -> Catalogue:
+def current_labels(dataset: Dataset) -> CurrentLabels:
     with st.spinner("Reading the dataset"):
-        return catalogue(dataset)
+        return labels_of(dataset)
 
 
 def summary(dataset: Dataset) -> dict[str, Any]:
-    found = standing(dataset)
-    return _summary(found, dataset.token, found.revision)
+    current = current_labels(dataset)
+    return _summary(current, dataset.token, current.revision)
 
 
-def measured_clusters(found: Catalogue, run: Run) -> pd.DataFrame:
-    names = cluster_names.read(found.dataset).to_dict()
-    return _measured(found, run, found.dataset.token, run.id, found.revision, names)
+def measured_clusters(current: CurrentLabels, run: Run) -> pd.DataFrame:
+    names = cluster_names.read(current.dataset).to_dict()
+    return _measured(current, run, current.dataset.token, run.id, current.revision, names)
 
 
 def errors(dataset: Dataset, run: Run) -> Errors:
-    return _errors(dataset, run, dataset.token, run.id, standing(dataset).revision)
+    return _errors(dataset, run, dataset.token, run.id, current_labels(dataset).revision)
 
 
-def round_report(found: Round) -> Report:
-    dataset = found.dataset
+def round_report(round_: Round) -> Report:
+    dataset = round_.dataset
     others = [one.is_open for one in rounds.all_rounds(dataset)]
     return _report(
-        found,
+        round_,
         dataset.token,
         dataset.name,
-        found.id,
+        round_.id,
         datasets.revision(dataset),
         queues.current_run(dataset).id,
         others,
@@ -102,13 +103,13 @@ def experiment(name: str) -> Experiment:
 
 # Streamlit keys these on the arguments that have no underscore.
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _summary(_found: Catalogue, *state: object) -> dict[str, Any]:
-    return summarise(_found)
+def _summary(_current: CurrentLabels, *state: object) -> dict[str, Any]:
+    return summarise(_current)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _measured(_found: Catalogue, _run: Run, *state: object) -> pd.DataFrame:
-    return clusters.measured(_found, _run)
+def _measured(_current: CurrentLabels, _run: Run, *state: object) -> pd.DataFrame:
+    return clusters.measured(_current, _run)
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
@@ -122,5 +123,5 @@ def _experiment(_found: Experiment, *state: object) -> Experiment:
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _report(_found: Round, *state: object) -> Report:
-    return report(_found)
+def _report(_round_: Round, *state: object) -> Report:
+    return report(_round_)

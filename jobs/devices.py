@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from relook.core.encoders.hardware import may_use_gpu
+from relook.core.encoders.models import QUICK_ENCODER, SMALL_ENCODER, find_model
 from relook.core.errors import RelookError
-from relook.core.hardware import may_use_gpu
-from relook.core.models import QUICK_ENCODER, SMALL_ENCODER, find_model
 from relook.jobs.context import RunContext
 
 # torch is imported inside these functions, because a scan without a GPU can do without it.
@@ -12,7 +12,7 @@ from relook.jobs.context import RunContext
 
 def use_torch(context: RunContext) -> str:
     """Record torch's device on the run, and return its type."""
-    from relook.core.device import choose_device, device_name
+    from relook.core.encoders.device import choose_device, device_name
 
     device, notice = choose_device()
     context.notify(notice)
@@ -33,7 +33,7 @@ def quick_encoder(context: RunContext) -> str:
     """
     if not may_use_gpu():
         return QUICK_ENCODER
-    from relook.core.device import choose_device
+    from relook.core.encoders.device import choose_device
 
     device, notice = choose_device()
     if device.type != "cpu" and not (notice := _gpu_encoder_fault()):
@@ -44,7 +44,7 @@ def quick_encoder(context: RunContext) -> str:
 
 @cache  # so that a job's runs agree, and only the first waits for a hub that is out of reach
 def _gpu_encoder_fault() -> str:
-    from relook.core.semantics.embeddings import embed
+    from relook.core.encoders.embeddings import embed
 
     try:
         embed(find_model(SMALL_ENCODER), ["A first post"])

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from relook.core.flags.folds import Examples
-from relook.core.language import ENGLISH_FROM, english_share
-from relook.core.models import QUICK_ENCODER, SMALL_MULTILINGUAL, Pretrained, find_model
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.encoders.language import ENGLISH_FROM, english_share
+from relook.core.encoders.models import QUICK_ENCODER, SMALL_MULTILINGUAL, Pretrained, find_model
 from relook.core.semantics.graph import Graph
-from relook.core.standing import Standing
+from relook.core.signals.folds import Examples
 from relook.core.store import embeddings, results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.devices import quick_encoder, use_cpu, use_torch
@@ -53,11 +53,11 @@ def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) ->
         progress = context.stage(stage)
         # Imported here, because most scans can do without torch.
         if model.name == QUICK_ENCODER:
-            from relook.core.semantics.quick_embeddings import embed
+            from relook.core.encoders.quick_embeddings import embed
 
             use_cpu(context)
         else:
-            from relook.core.semantics.embeddings import embed
+            from relook.core.encoders.embeddings import embed
 
             use_torch(context)
         return embed(model, new, progress, embeddings.stored(context.workspace, str(model), new))
@@ -68,7 +68,7 @@ def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) ->
 
 
 def neighbour_graph(
-    context: RunContext, encoder: str, standing: Standing, examples: Examples, vectors: np.ndarray
+    context: RunContext, encoder: str, snapshot: Snapshot, examples: Examples, vectors: np.ndarray
 ) -> Graph:
     """Starting from the last published one, if that is of the same embeddings."""
     context.stage("Finding neighbours")
@@ -76,5 +76,5 @@ def neighbour_graph(
     last, known = runs.latest(context.dataset, *runs.SCORING), None
     if last and context.has_space_of(last):
         nearest_ids = results.nearest(context.workspace, last).to_numpy(np.int64)
-        known = np.searchsorted(standing.posts.index, nearest_ids)
+        known = np.searchsorted(snapshot.posts.index, nearest_ids)
     return Graph.of(vectors, examples.copies, known)

@@ -8,9 +8,9 @@ from typing import Any
 
 from relook.core.choices import DIRECT, Method, RecipeName
 from relook.core.contrastive.settings import METHODS, SETTINGS, check_effect, checked
+from relook.core.dataset.labels import mapped
 from relook.core.errors import RelookError, listed
-from relook.core.evaluation.material import Labelled
-from relook.core.importing.labels import mapped
+from relook.core.experiments.material import Labelled
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind, Run, Status
@@ -112,12 +112,12 @@ def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
 
 def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
     involved = {*design.train_on, *design.test_on, *design.borrow}
-    standings = {one: datasets.load(one) for one in involved}
-    names = {label for standing in standings.values() for label in standing.labels}
+    snapshots = {one: datasets.load(one) for one in involved}
+    names = {label for snapshot in snapshots.values() for label in snapshot.labels}
     for rule in design.mapping:
         if all(mapped(label, {rule: ""}) is None for label in names):
             raise RelookError(f"No label is {rule!r}. These datasets have {listed(sorted(names))}.")
-    labelled = {one: Labelled.of(standing, design.mapping) for one, standing in standings.items()}
+    labelled = {one: Labelled.of(snapshot, design.mapping) for one, snapshot in snapshots.items()}
     for dataset in design.train_on:
         plans.check_material(dataset, design.methods, design.borrow, paraphrases)
         own = labelled[dataset]

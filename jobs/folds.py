@@ -20,10 +20,9 @@ from relook.core.contrastive.crossfit import FineTuning
 from relook.core.contrastive.encoder import Encoder
 from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.trainer import train
-from relook.core.device import best_device
-from relook.core.models import Pretrained
-from relook.core.store import locks
-from relook.jobs import queue
+from relook.core.encoders.device import best_device
+from relook.core.encoders.models import Pretrained
+from relook.core.store import job_queue, locks
 from relook.jobs.context import RunContext
 from relook.jobs.processes import die_with_parent
 
@@ -46,8 +45,8 @@ def shared_out(context: RunContext, tuning: FineTuning) -> FineTuning:
             "posts": [*map(checkpoints.packed, tuning.material(rows))],
         }
         checkpoints.save(file, fit)
-        with queue.connected(workspace) as waiting:
-            waiting.put(queue.Message(job_id, str(file.relative_to(workspace.files))))
+        with job_queue.connected(workspace) as waiting:
+            waiting.put(job_queue.Message(job_id, str(file.relative_to(workspace.files))))
 
     @contextmanager
     def turn(rows: np.ndarray) -> Iterator[None]:

@@ -13,9 +13,9 @@ from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.recipe import Recipe, recipe_for
 from relook.core.contrastive.settings import SETTINGS
 from relook.core.contrastive.synonyms import replace_synonyms, thesaurus
-from relook.core.evaluation.material import Labelled
-from relook.core.flags.folds import Examples
-from relook.core.standing import Standing
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.experiments.material import Labelled
+from relook.core.signals.folds import Examples
 from relook.core.store import datasets
 from relook.jobs.context import RunContext
 from relook.jobs.devices import use_torch
@@ -48,13 +48,13 @@ def sound_checkpoints(context: RunContext) -> Path:
 def training_posts(
     context: RunContext,
     settings: dict[str, Any],
-    standing: Standing,
+    snapshot: Snapshot,
     shares: np.ndarray,
     rows: np.ndarray,
 ) -> Posts:
     """These rows alone, so that nothing of the other posts can reach the model."""
     method = settings["method"]
-    posts = Posts(standing.posts.text.to_numpy(object), shares)[rows]
+    posts = Posts(snapshot.posts.text.to_numpy(object), shares)[rows]
     if method not in SETTINGS["sentence_encoder"].methods:
         return posts
     chosen = settings.get("sentence_encoder") or chosen_encoder(context.dataset)
@@ -65,14 +65,14 @@ def training_posts(
     paraphrases = np.full(len(rows), "", dtype=object)
     if column := settings.get("paraphrases"):
         paraphrases[:] = [
-            text.strip() for text in np.array(standing.metadata_column(column), object)[rows]
+            text.strip() for text in np.array(snapshot.metadata_column(column), object)[rows]
         ]
     if len(lacking := np.flatnonzero(paraphrases == "")):
         synonyms = thesaurus(posts.texts.tolist(), partial(embed, stage="Finding synonyms"))
         rng = np.random.default_rng(settings["seed"])
         paraphrases[lacking] = [replace_synonyms(t, synonyms, rng) for t in posts.texts[lacking]]
-    written = standing.live_implications.groupby("post_id").text.agg(list).to_dict()
-    implications = (written.get(post_id, []) for post_id in standing.posts.index[rows])
+    written = snapshot.live_implications.groupby("post_id").text.agg(list).to_dict()
+    implications = (written.get(post_id, []) for post_id in snapshot.posts.index[rows])
     return replace(posts, paraphrases=paraphrases, implications=np.fromiter(implications, object))
 
 
@@ -80,12 +80,12 @@ def borrowed_posts(context: RunContext, own: Examples) -> Examples | None:
     """Other datasets' training posts with several votes, less the duplicates of this one's."""
     texts, disagreed = [], []
     for dataset_id in context.settings["borrow"]:
-        standing = datasets.load(datasets.with_id(context.workspace, dataset_id))
-        other = Labelled.of(standing, context.settings.get("mapping", {})).examples
-        usable = other.repeated & standing.posts.split.isin(["train", ""]).to_numpy()
+        snapshot = datasets.load(datasets.with_id(context.workspace, dataset_id))
+        other = Labelled.of(snapshot, context.settings.get("mapping", {})).examples
+        usable = other.repeated & snapshot.posts.split.isin(["train", ""]).to_numpy()
         for row in np.flatnonzero(usable & ~np.isin(other.copies, own.copies)):
             texts.append(other.texts[row])
-            disagreed.append(other.split[row])
+            disagreed.append(other.disagreed[row])
     # Their labels are their own; two votes are enough to say whether the voters agreed.
     counts = np.where(np.array(disagreed, dtype=bool)[:, None], [1, 1], [2, 0])
     return Examples(texts, counts, np.zeros(len(texts), dtype=bool)) if texts else None

@@ -100,10 +100,10 @@ def check_material(
             raise RelookError(f"{other.name!r} has no post with several votes to borrow.")
     columns = list(filter(None, paraphrases))
     if columns or Method.IMPCON in methods:
-        standing = datasets.load(dataset)
+        snapshot = datasets.load(dataset)
         for column in columns:
-            standing.metadata_column(column)
-        if Method.IMPCON in methods and standing.live_implications.empty:
+            snapshot.metadata_column(column)
+        if Method.IMPCON in methods and snapshot.live_implications.empty:
             raise RelookError(
                 f"ImpCon needs implications, and {dataset.name!r} has none. "
                 "Import some, or use augcon."

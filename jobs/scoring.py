@@ -8,21 +8,23 @@ import numpy as np
 import pandas as pd
 
 from relook.core.choices import Depth, Queue
-from relook.core.flags import duplicates, highlights
+from relook.core.encoders.models import LARGE_ENCODER
+from relook.core.flags import duplicates
 from relook.core.flags.assessment import Assessment
-from relook.core.flags.context import IN_CONTEXT
-from relook.core.flags.folds import Examples
-from relook.core.flags.highlights import Explainer
 from relook.core.flags.implications import flag_implications, texts_to_embed
-from relook.core.flags.signal import About, Signal
-from relook.core.models import LARGE_ENCODER
 from relook.core.review.evidence import NEAREST_POSTS
+from relook.core.semantics.cluster_summaries import cluster_summaries, distances_from_anchors
 from relook.core.semantics.clusters import cluster_within_labels
-from relook.core.semantics.portraits import distances_from_anchors, portraits
+from relook.core.signals import highlights
+from relook.core.signals.context import IN_CONTEXT
+from relook.core.signals.folds import Examples
+from relook.core.signals.highlights import Explainer
+from relook.core.signals.quick import quick_signals
+from relook.core.signals.signal import About, Signal
 from relook.core.store import datasets, indexes, results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
-from relook.jobs.quick_signals import quick_signals
+from relook.jobs.stored_signals import earlier_signals, signal_frames
 
 CLUSTERS_PER_LABEL = 25
 
@@ -32,35 +34,35 @@ class Scoring:
         self.context, self.seed = context, context.settings["seed"]
         dataset = context.dataset
         import_id, _ = datasets.revision(dataset)
-        self.standing = standing = datasets.load(dataset, import_id=import_id)
-        indexes.refresh(dataset, import_id, standing)
-        examples = Examples.of(standing)
+        self.snapshot = snapshot = datasets.load(dataset, import_id=import_id)
+        indexes.refresh(dataset, import_id, snapshot)
+        examples = Examples.of(snapshot)
         encoder = sentence_encoder(context, chosen_encoder, examples.texts)
-        pairs = texts_to_embed(standing)
+        pairs = texts_to_embed(snapshot)
         vectors = embedded(context, encoder, examples.texts + pairs, "Embedding posts")
         self.vectors, *self.pair_vectors = np.split(vectors, [len(examples.texts)])
         if pairs and _has_gone_deep(context) and in_english(context, examples.texts):
             self.pair_vectors.append(
                 embedded(context, LARGE_ENCODER, pairs, "Reading implications")
             )
-        self.graph = graph = neighbour_graph(context, encoder, standing, examples, self.vectors)
+        self.graph = graph = neighbour_graph(context, encoder, snapshot, examples, self.vectors)
         near = duplicates.near_copies(examples.texts, graph)
-        self.duplicates = duplicates.find_duplicates(standing, graph, near)
+        self.duplicates = duplicates.find_duplicates(snapshot, graph, near)
         families = duplicates.families(examples.copies, graph, near)
         self.examples = replace(examples, families=families)
         context.stage("Fitting quick models")
         embed = partial(embedded, context, encoder, stage="Embedding passages and contexts")
-        self.quick = quick_signals(self.examples, standing.posts, self.vectors, embed)
+        self.quick = quick_signals(self.examples, snapshot.posts, self.vectors, embed)
         context.record(reads_context=self.quick.context_helps)
 
     def earlier(self) -> dict[str, Signal]:
         """As of now, since another worker may have published while this one was at work."""
-        standing = self.standing
-        return results.earlier_signals(self.context.dataset, standing.posts.index, standing.labels)
+        snapshot = self.snapshot
+        return earlier_signals(self.context.dataset, snapshot.posts.index, snapshot.labels)
 
     def publish(self, slow_signals: list[Signal], trained: Explainer | None = None) -> None:
         """Stack these signals with the quick ones and with those of earlier runs."""
-        standing, examples, post_ids = self.standing, self.examples, self.standing.posts.index
+        snapshot, examples, post_ids = self.snapshot, self.examples, self.snapshot.posts.index
         fresh, explainers = self.quick.signals + slow_signals, self.quick.explainers
         newest = self.earlier() | {signal.name: signal for signal in fresh}
         signals = [
@@ -68,33 +70,35 @@ class Scoring:
         ]
 
         self.context.stage("Clustering")
-        shown = standing.shown_labels().to_numpy()
+        shown = snapshot.shown_labels().to_numpy()
         clusters = cluster_within_labels(
             self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~examples.withheld
         )
         self.context.stage("Ranking")
         implications = flag_implications(
-            standing, examples, self.pair_vectors, clusters.membership, self.seed
+            snapshot, examples, self.pair_vectors, clusters.membership, self.seed
         )
         nearest = self.graph.nearest_posts
-        found = Assessment(
-            *(standing, examples, signals, self.duplicates),
+        assessment = Assessment(
+            *(snapshot, examples, signals, self.duplicates),
             *(clusters, nearest[:, :NEAREST_POSTS], implications),
         )
-        predictions = found.predictions().assign(
+        predictions = assessment.predictions().assign(
             cluster=(clusters.membership + 1).astype("int32"),
             distance=distances_from_anchors(clusters, self.vectors),
         )
-        described = portraits(clusters, shown, self.vectors, examples.texts)
+        described = cluster_summaries(clusters, shown, self.vectors, examples.texts)
         self.context.publish(
-            found.metrics(),
-            **results.signal_frames(fresh, post_ids, standing.labels),
+            assessment.metrics(),
+            **signal_frames(fresh, post_ids, snapshot.labels),
             clusters=described.assign(anchor_id=post_ids[clusters.anchors]).reset_index(),
             predictions=predictions.reset_index(),
-            priors=found.beliefs(),
+            priors=assessment.beliefs(),
             nearest=results.nearest_frame(post_ids.to_numpy()[nearest], post_ids),
-            **results.queue_frames(found.queues),
-            highlights=self._highlights(found, [*explainers, trained] if trained else explainers),
+            **results.queue_frames(assessment.queues),
+            highlights=self._highlights(
+                assessment, [*explainers, trained] if trained else explainers
+            ),
         )
 
     def _highlights(self, found: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
@@ -111,8 +115,8 @@ class Scoring:
 
     def _explained(self, found: Assessment, explainer: Explainer) -> dict[tuple, tuple]:
         """For the top of each queue."""
-        post_ids, labels, wanted = self.standing.posts.index, self.standing.labels, set()
-        unsettled = post_ids[self.standing.posts.status == ""]
+        post_ids, labels, wanted = self.snapshot.posts.index, self.snapshot.labels, set()
+        unsettled = post_ids[self.snapshot.posts.status == ""]
         for queue, items in found.queues.items():
             top = items.post_id[items.post_id.isin(unsettled) | (queue == Queue.IMPLICATIONS)]
             top = post_ids.get_indexer(top.head(explainer.depth))

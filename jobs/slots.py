@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from relook.core.hardware import nvidia_cards, requested_device
+from relook.core.encoders.hardware import nvidia_cards, requested_device
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """Running a job in a fresh process, which CUDA needs and which makes it safe to kill."""
 
-import shutil
 import subprocess
 import time
 from collections.abc import Callable
 
 from relook.core.errors import RelookError
-from relook.core.store import locks, results, runs
+from relook.core.store import locks, runs
+from relook.core.store.cancelling import cancel_all, clean_up
+from relook.core.store.job_queue import enqueue
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 from relook.jobs.processes import child
-from relook.jobs.queue import enqueue
 from relook.jobs.slots import Slot
 
 POLL_SECONDS = 0.2
@@ -42,7 +42,7 @@ def supervise(
             raise
         finally:
             runs.stop(workspace, job_id, *outcome)
-            _clean_up(workspace, job_id)
+            clean_up(workspace, job_id)
 
 
 def lend_a_hand(workspace: Workspace, job_id: int, offer: str, slot: Slot) -> None:
@@ -58,18 +58,7 @@ def lend_a_hand(workspace: Workspace, job_id: int, offer: str, slot: Slot) -> No
 def clear_up_abandoned(workspace: Workspace) -> None:
     for job_id in runs.abandoned_jobs(workspace):
         runs.stop(workspace, job_id, Status.FAILED, runs.INTERRUPTED)
-        _clean_up(workspace, job_id)
-
-
-def cancel(workspace: Workspace, job_id: int) -> None:
-    runs.request_cancel(workspace, job_id)
-    _clean_up(workspace, job_id)
-
-
-def cancel_all(workspace: Workspace, job_ids: list[int]) -> None:
-    # Last first, or a worker would start the next as soon as the running one stops.
-    for job_id in reversed(job_ids):
-        cancel(workspace, job_id)
+        clean_up(workspace, job_id)
 
 
 def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = unwatched) -> list[Run]:
@@ -106,14 +95,6 @@ def run_all(workspace: Workspace, job_ids: list[int], watch: Watcher = unwatched
         raise
     if failures:
         raise RelookError(f"{len(failures)} of {len(job_ids)} did not finish. {failures[0]}")
-
-
-def _clean_up(workspace: Workspace, job_id: int) -> None:
-    for run in runs.of_job(workspace, job_id):
-        if run.status not in runs.UNFINISHED and "upload" in run.settings:
-            shutil.rmtree(workspace.upload_folder(run.settings["upload"]), ignore_errors=True)
-        if run.status in (Status.FAILED, Status.CANCELLED):
-            results.discard(workspace, run.id)
 
 
 def _is_going(state: list[Run]) -> bool:

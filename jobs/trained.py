@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relook.core import outputs
+from relook.core.dataset.snapshot import with_context
 from relook.core.errors import RelookError
-from relook.core.standing import with_context
+from relook.core.exporting import outputs
 from relook.core.store import runs, scratch
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind, Run

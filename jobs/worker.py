@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from itertools import count
 
 from relook.core.errors import RelookError, full_disk_explained
-from relook.core.store import locks, runs
+from relook.core.store import job_queue, locks, runs
 from relook.core.store.workspace import Workspace
-from relook.jobs import queue, supervisor
+from relook.jobs import supervisor
 from relook.jobs.slots import Slot, slots
 
 POLL_SECONDS = 0.25
@@ -48,7 +48,7 @@ def work(
 
 def _take_jobs(workspace: Workspace, slot: Slot) -> None:
     while not slot.should_stop():
-        with _outliving_faults(), queue.connected(workspace) as waiting:
+        with _outliving_faults(), job_queue.connected(workspace) as waiting:
             while not slot.should_stop():
                 if not (message := waiting.take()):
                     time.sleep(POLL_SECONDS)
@@ -64,9 +64,9 @@ def _pick_up_after_the_dead(workspace: Workspace) -> None:
     if (lost := runs.unclaimed_jobs(workspace)) and not locks.is_held(
         workspace, supervisor.IN_TURN
     ):
-        with queue.connected(workspace) as waiting:
+        with job_queue.connected(workspace) as waiting:
             for job_id in lost if waiting.is_empty() else ():
-                waiting.put(queue.Message(job_id))
+                waiting.put(job_queue.Message(job_id))
 
 
 @contextmanager

@@ -1,31 +1,29 @@
 import gc
 import json
-import multiprocessing
 import os
 import signal
-import socket
 import subprocess
-import sys
-import time
-import uuid
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import psutil
-import psycopg
 import pytest
-import sqlalchemy as sa
-from browser import chromium, new_page
-from hub import Hub
 from hypothesis import HealthCheck, settings
+from support.browser import chromium, new_page
+from support.data import first_posts, postgresql_database
+from support.hub import Hub
+from support.processes import (
+    RELOOK,
+    answers,
+    free_port,
+    wait_until,
+)
 
 import relook
-from relook.core.store import datasets, results, runs
+from relook.core.store import datasets, runs
 from relook.core.store.workspace import open_workspace
 from relook.jobs import plans
 from relook.jobs.execute import execute
@@ -40,12 +38,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-RELOOK = str(Path(sys.executable).with_name("relook"))
-# These are forked from a process that has the libraries, which would take each seconds to load.
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    [f"relook.jobs.pipelines.{kind}" for kind in runs.Kind] + ["relook.core.semantics.embeddings"]
-)
 
 
 def pytest_generate_tests(metafunc):
@@ -70,17 +62,6 @@ def database_url(request):
     else:
         with postgresql_database() as url:
             yield url
-
-
-@contextmanager
-def postgresql_database():
-    if not (server := os.environ.get("RELOOK_TEST_POSTGRESQL")):
-        pytest.skip("without PostgreSQL")
-    name = f"relook_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
-        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(autouse=True)
@@ -200,76 +181,6 @@ def save(tmp_path):
         return tmp_path / name
 
     return write
-
-
-def stored(name="d"):
-    return datasets.load(datasets.find(open_workspace(), name))
-
-
-def ballots(name="d"):
-    """Every vote as (text, annotator, label), sorted."""
-    standing = stored(name)
-    votes = standing.votes.join(standing.posts.text, on="post_id")
-    return sorted(zip(votes.text, votes.annotator, votes.label, strict=True))
-
-
-def cli(*arguments, **variables):
-    command, environment = [RELOOK, *map(str, arguments)], os.environ | variables
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
-
-
-def refusal(*arguments, **variables):
-    """The one message with which a command fails."""
-    result = cli(*arguments, **variables)
-    assert (result.returncode, result.stdout) == (1, "") and "Traceback" not in result.stderr
-    assert result.stderr.count("Error: ") == 1
-    return result.stderr.partition("Error: ")[2].strip()
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def shown(name):
-    """All that readers get of a scanned dataset."""
-    tables = relook.scores(name), relook.clusters(name), relook.queue(name, "errors", top=1000)
-    return [table.to_csv() for table in (*tables, relook.history(name), relook.export(name))]
-
-
-def publish_map(name, x=None, y=None):
-    """A map with the posts at these places, or in rows of 20. UMAP's differs from CPU to CPU."""
-    dataset, post_ids = datasets.find(open_workspace(), name), stored(name).posts.index
-    if x is None:
-        y, x = np.divmod(np.arange(len(post_ids)), 20)
-    spots = pd.DataFrame({"post_id": post_ids, "x": x, "y": y}).astype({"x": float, "y": float})
-    run_id = runs.create_job(dataset.workspace, dataset.id, [(runs.Kind.MAP, {})])
-    results.publish(dataset.workspace, run_id, {}, coordinates=spots)
-
-
-def first_posts(sample, count):
-    return sample[sample.id.isin(sample.id.unique()[:count])]
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.time() + seconds
-    while not (result := condition()):
-        assert time.time() < deadline, "timed out"
-        time.sleep(0.1)
-    return result
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def answers(port, host="127.0.0.1"):
-    with socket.socket() as probe:
-        return probe.connect_ex((host, port)) == 0
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from relook.core.browsing.posts import scored
-from relook.core.catalogue import Catalogue
 from relook.core.errors import RelookError
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store import cluster_names, datasets, results
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -32,13 +32,13 @@ def rename(dataset: Dataset, run: Run, cluster: int, name: str) -> None:
     cluster_names.replace(dataset, old, int(anchors[cluster]), name)
 
 
-def measured(found: Catalogue, run: Run) -> pd.DataFrame:
+def measured(current: CurrentLabels, run: Run) -> pd.DataFrame:
     """`named`, with contested, flag_rate and the votes for each label as votes_LABEL.
 
     A post is contested if its votes split or a reviewer says so. One that has too few votes to
     split counts by its forecast.
     """
-    posts, clusters = scored(found, run), named(found.dataset, run)
+    posts, clusters = scored(current, run), named(current.dataset, run)
     contested = posts.disagreement_score.mask(posts.voters > 1, 1.0 - posts.agreed)
     contested = contested.mask(posts.status == "contested", 1)
 
@@ -48,7 +48,7 @@ def measured(found: Catalogue, run: Run) -> pd.DataFrame:
     return clusters.assign(
         contested=total(contested.fillna(0)) / total(contested.notna()),
         flag_rate=total(posts.flagged) / clusters["size"],
-        **{f"votes_{label}": total(votes).astype(int) for label, votes in found.counts.items()},
+        **{f"votes_{label}": total(votes).astype(int) for label, votes in current.counts.items()},
     )
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from relook.core.browsing import search
-from relook.core.catalogue import Catalogue
-from relook.core.standing import STATUS
+from relook.core.dataset.snapshot import STATUS
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store.runs import Run
 
 UNDECIDED, FLAGGED, IN_CONFLICT = "undecided", "flagged as wrong", "in conflict"
@@ -32,7 +32,7 @@ class Filters:
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
-    def apply(self, found: Catalogue, run: Run | None, posts: pd.DataFrame) -> pd.DataFrame:
+    def apply(self, current: CurrentLabels, run: Run | None, posts: pd.DataFrame) -> pd.DataFrame:
         """Those of all the `scored` posts that pass, with their `likeness` if that was asked."""
         passes = np.ones(len(posts), dtype=bool)
         chosen = {"shown_label": self.labels, "cluster": self.clusters, "split": self.splits}
@@ -40,19 +40,19 @@ class Filters:
             if values:
                 passes &= posts[name].isin(values).to_numpy()
         for name, values in self.metadata.items():
-            column = found.index("metadata")[name]
+            column = current.index("metadata")[name]
             within = column.between(*values) if column.dtype == float else column.isin(values)
             passes &= within.to_numpy()
         if self.annotators:
-            voters = found.index("voters")
+            voters = current.index("voters")
             passes &= posts.index.isin(voters.post_id[voters.annotator.isin(self.annotators)])
         if self.statuses:
             passes &= self._has_status(posts).to_numpy()
         if self.words.strip():
-            passes &= search.with_words(found, self.words)
+            passes &= search.with_words(current, self.words)
         if self.like and run:
-            likeness = search.similar(found, run, self.like)
-            rows = found.rows(likeness.index)
+            likeness = search.similar(current, run, self.like)
+            rows = current.rows(likeness.index)
             return posts.iloc[rows].assign(likeness=likeness)[passes[rows]]
         return posts if passes.all() else posts.iloc[np.flatnonzero(passes)]
 

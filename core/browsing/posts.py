@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from relook.core.catalogue import Catalogue, catalogue
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.review.current_labels import CurrentLabels, current_labels
 from relook.core.review.queues import current_run
-from relook.core.standing import Standing
 from relook.core.store import datasets, results, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind, Run
@@ -26,9 +26,9 @@ def maps(dataset: Dataset) -> list[Run]:
     return runs.finished(dataset, Kind.MAP, Kind.MODEL)
 
 
-def scored(found: Catalogue, run: Run | None, map_run: Run | None = None) -> pd.DataFrame:
+def scored(current: CurrentLabels, run: Run | None, map_run: Run | None = None) -> pd.DataFrame:
     """The catalogue's posts with the columns of UNSCORED, and x and y."""
-    workspace, posts = found.dataset.workspace, found.posts
+    workspace, posts = current.dataset.workspace, current.posts
     scores = results.predictions(workspace, run) if run else pd.DataFrame()
     spots = results.coordinates(workspace, map_run) if map_run else pd.DataFrame()
     missing = UNSCORED | dict.fromkeys("xy", float("nan"))
@@ -52,17 +52,17 @@ def worst(posts: pd.DataFrame, score: str | None, count: int) -> pd.DataFrame:
 
 def with_text(
     dataset: Dataset, posts: pd.DataFrame, everything: bool = False
-) -> tuple[pd.DataFrame, Standing]:
+) -> tuple[pd.DataFrame, Snapshot]:
     """Some of `scored`, in the same order, with their stored columns and their votes in words."""
-    standing = datasets.load(dataset, None if everything else posts.index)
-    stored = standing.readable_posts()
-    return posts.drop(columns=stored.columns, errors="ignore").join(stored), standing
+    snapshot = datasets.load(dataset, None if everything else posts.index)
+    stored = snapshot.readable_posts()
+    return posts.drop(columns=stored.columns, errors="ignore").join(stored), snapshot
 
 
 def score_table(dataset: Dataset, post_ids: pd.Index | None = None) -> pd.DataFrame:
     """For use outside Relook, where a post that no scan has met has empty cells."""
     run = current_run(dataset)
-    posts = scored(catalogue(dataset), run, runs.latest(dataset, Kind.MAP))
+    posts = scored(current_labels(dataset), run, runs.latest(dataset, Kind.MAP))
     everything = post_ids is None
     posts, _ = with_text(dataset, posts if everything else posts.loc[post_ids], everything)
     posts["is_anchor"] = posts.index.isin(results.clusters(dataset.workspace, run).anchor_id)

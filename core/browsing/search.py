@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from relook.core.catalogue import Catalogue
+from relook.core.dataset.search_text import folded, starts_a_word
 from relook.core.errors import RelookError
-from relook.core.search_text import folded, starts_a_word
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store import datasets, embeddings, results
 from relook.core.store.runs import Run
 
@@ -20,24 +20,24 @@ SIMILAR = 50
 CANDIDATES = 2_000
 
 
-def with_words(found: Catalogue, query: str) -> np.ndarray:
+def with_words(current: CurrentLabels, query: str) -> np.ndarray:
     """Which posts have every word, or a longer one that starts so, and every "quoted phrase"."""
     if len(query) > MOST_CHARACTERS:
         raise RelookError(f"A search has at most {MOST_CHARACTERS} characters.")
     terms = re.findall(r'["“”]([^"“”]+)["“”]|(\S+)', folded(pd.Series([query]))[0])
     patterns = [_pattern(phrase.strip() or word, bool(phrase)) for phrase, word in terms]
-    chunks = pa.chunked_array(pa.array(found.index("texts").text)).chunks
+    chunks = pa.chunked_array(pa.array(current.index("texts").text)).chunks
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         hits = pool.map(partial(_matches, sorted(patterns, key=len, reverse=True)), chunks)
     return np.concatenate(list(hits))
 
 
-def similar(found: Catalogue, run: Run, post_id: int) -> pd.Series:
+def similar(current: CurrentLabels, run: Run, post_id: int) -> pd.Series:
     """By post_id, the cosines of the post and of those most like it, highest first.
 
     Candidates come from the neighbour graph, since a million vectors would not fit in memory.
     """
-    dataset = found.dataset
+    dataset = current.dataset
     nearest = results.nearest(dataset.workspace, run)
     if post_id > nearest.index[-1]:
         raise RelookError("This post came after the last scan. Scan again to find posts like it.")

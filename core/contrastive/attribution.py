@@ -8,9 +8,9 @@ from captum.attr import IntegratedGradients
 from torch import Tensor
 
 from relook.core.contrastive.encoder import Encoder
-from relook.core.device import mixed_precision
-from relook.core.flags.highlights import words
-from relook.core.memory import memory_explained
+from relook.core.encoders.device import mixed_precision
+from relook.core.encoders.memory import memory_explained
+from relook.core.signals.highlights import words
 
 STEPS = 12
 SPECIAL = -1  # in place of a word's number, for [CLS] and the like

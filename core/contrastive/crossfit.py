@@ -14,11 +14,11 @@ from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL, Pool
 from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.trainer import History, train
-from relook.core.evaluation.splits import validation_mask
-from relook.core.flags.folds import Examples, cross_fit, fold_rows
-from relook.core.flags.highlights import SPLIT, Explainer, words
-from relook.core.flags.signal import GRADIENTS, NEIGHBOURHOOD, About, Signal
 from relook.core.progress import Progress, part, silent
+from relook.core.signals.folds import Examples, cross_fit, fold_rows
+from relook.core.signals.highlights import SPLIT, Explainer, words
+from relook.core.signals.signal import GRADIENTS, NEIGHBOURHOOD, About, Signal
+from relook.core.signals.splits import validation_mask
 
 FOLDS = 3
 EXPLAINED = 50  # posts at the top of each queue
@@ -107,4 +107,4 @@ def read_pool(
     """Those of the posts that have several votes, as neighbours."""
     rows = np.flatnonzero(examples.repeated) if rows is None else rows[examples.repeated[rows]]
     tokens = encoder.tokenize([examples.texts[row] for row in rows])
-    return Pool(encoder.read(tokens, progress, deep=True).vectors, examples.split[rows])
+    return Pool(encoder.read(tokens, progress, deep=True).vectors, examples.disagreed[rows])

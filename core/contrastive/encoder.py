@@ -14,18 +14,18 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from relook.core.batching import by_token_budget, tokenized
 from relook.core.contrastive import passes
 from relook.core.contrastive.layers import quicken
 from relook.core.contrastive.packing import PACKABLE
 from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.telling import Candidates, find_candidates
-from relook.core.device import best_device, mixed_precision, moved, token_budget
-from relook.core.hub_kernels import refuse_hub_kernels
-from relook.core.memory import gpu_is_full, memory_explained
-from relook.core.models import Pretrained
+from relook.core.encoders.batching import by_token_budget, tokenized
+from relook.core.encoders.device import best_device, mixed_precision, moved, token_budget
+from relook.core.encoders.hub_kernels import refuse_hub_kernels
+from relook.core.encoders.memory import gpu_is_full, memory_explained
+from relook.core.encoders.models import Pretrained
+from relook.core.encoders.windows import Windows
 from relook.core.progress import Progress, part, silent
-from relook.core.windows import Windows
 
 Tokens = np.ndarray
 Result = TypeVar("Result")

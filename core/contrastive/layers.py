@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from relook.core.device import CPU
+from relook.core.encoders.device import CPU
 
 # torch multiplies float32 with MKL, which leaves AMD's AVX-512 unused. oneDNN is twice as fast.
 PREFER_ONEDNN = (

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relook.core.evaluation.metrics import macro_f1
 from relook.core.semantics.neighbours import nearest
+from relook.core.signals.metrics import macro_f1
 
 SIZES = np.arange(5, 151)
 MARGINS = range(1, 31)

@@ -9,7 +9,7 @@ from relook.core.contrastive import losses
 from relook.core.contrastive.encoder import Encoder
 from relook.core.contrastive.methods import POSITIVES, Posts
 from relook.core.contrastive.recipe import Recipe
-from relook.core.device import moved
+from relook.core.encoders.device import moved
 
 
 class Objective:

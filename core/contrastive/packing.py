@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from relook.core.device import moved
+from relook.core.encoders.device import moved
 
 PACKABLE = {"bert", "roberta", "xlm-roberta", "camembert"}
 

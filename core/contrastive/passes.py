@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from relook.core.contrastive.packing import Pack
-from relook.core.device import moved
+from relook.core.encoders.device import moved
 
 DEEP_LAYERS = 7
 CACHED_BYTES = 2**30

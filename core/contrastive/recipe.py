@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from relook.core.choices import DIRECT, Anchor, Method, RecipeName
-from relook.core.models import BASE_ENCODER, BASE_MULTILINGUAL, SMALL_ENCODER, SMALL_MULTILINGUAL
+from relook.core.encoders.models import (
+    BASE_ENCODER,
+    BASE_MULTILINGUAL,
+    SMALL_ENCODER,
+    SMALL_MULTILINGUAL,
+)
 
 
 @dataclass(frozen=True)

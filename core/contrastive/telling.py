@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from relook.core.batching import by_token_budget
+from relook.core.encoders.batching import by_token_budget
+from relook.core.encoders.windows import Windows
 from relook.core.progress import Progress, silent
-from relook.core.windows import Windows
 
 TOKENS_AT_ONCE = 2**16
 MOST_CANDIDATES = 3

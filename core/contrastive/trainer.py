@@ -17,11 +17,11 @@ from relook.core.contrastive.layers import SeenWords
 from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.objective import Objective
 from relook.core.contrastive.recipe import Recipe
-from relook.core.device import mixed_precision
+from relook.core.encoders.device import mixed_precision
+from relook.core.encoders.memory import memory_explained
 from relook.core.errors import RelookError
-from relook.core.evaluation.metrics import confusion, macro_f1
-from relook.core.memory import memory_explained
 from relook.core.progress import Progress, silent
+from relook.core.signals.metrics import confusion, macro_f1
 
 # Only between stretches are losses read back, anchors encoded anew and checkpoints written.
 STRETCH = 20

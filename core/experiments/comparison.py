@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from relook.core.errors import RelookError
-from relook.core.evaluation import metrics
-from relook.core.evaluation.broken_text import signs_of_breakage
+from relook.core.experiments.broken_text import signs_of_breakage
+from relook.core.signals import metrics
 from relook.core.store import datasets
 from relook.core.store.evaluations import Evaluation
 from relook.core.store.workspace import Workspace

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relook.core.evaluation import metrics
+from relook.core.signals import metrics
 from relook.core.store.evaluations import Evaluation
 
 SCORES = ["seeds", "posts", "dev_macro_f1", "macro_f1", "low", "high", "seed_sd", "chosen_on_dev"]

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from relook.core.choices import Queue
-from relook.core.flags import calibration
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags.disagreement import flag_disagreement, forecast_splits, without_errors_first
 from relook.core.flags.duplicates import Duplicates, flag_duplicates
 from relook.core.flags.errors import flag_errors
-from relook.core.flags.folds import Examples
-from relook.core.flags.leanings import owed_to_leanings
-from relook.core.flags.quality import balanced, quality
-from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
-from relook.core.flags.stack import stack
 from relook.core.semantics.clusters import Clusters
-from relook.core.standing import Standing
+from relook.core.signals import calibration
+from relook.core.signals.annotator_bias import votes_owed_to_bias
+from relook.core.signals.folds import Examples
+from relook.core.signals.quality import balanced, quality
+from relook.core.signals.signal import NEIGHBOURHOOD, About, Signal
+from relook.core.signals.stack import stack
 
 NO_SKILL = "on posts that it has not seen, the model does no better than the base rates"
 ONE_LABEL = "a model needs votes for at least two labels"
@@ -27,7 +27,7 @@ SINGLE_VOTES = "too few posts have several votes to learn how far annotators dif
 class Assessment:
     def __init__(
         self,
-        standing: Standing,
+        snapshot: Snapshot,
         examples: Examples,
         signals: list[Signal],
         duplicates: Duplicates,
@@ -35,22 +35,22 @@ class Assessment:
         nearest: np.ndarray,
         implications: pd.DataFrame,
     ) -> None:
-        self.standing, self.examples, self.signals = standing, examples, signals
+        self.snapshot, self.examples, self.signals = snapshot, examples, signals
         self.priors = priors = stack(examples, signals)
         self.shares = priors / priors.sum(axis=1, keepdims=True)
-        self.tilted = balanced(examples, self.shares)
+        self.balanced_shares = balanced(examples, self.shares)
         self.skilled = skilled = calibration.has_skill(examples, priors)
         self.splits = splits = forecast_splits(examples, priors, signals, skilled)
-        self.owed = owed = owed_to_leanings(standing, examples, priors)
+        self.owed = owed = votes_owed_to_bias(snapshot, examples, priors)
         errors = flag_errors(
-            standing, examples, duplicates, priors, owed, skilled, clusters, nearest
+            snapshot, examples, duplicates, priors, owed, skilled, clusters, nearest
         )
-        disagreement = flag_disagreement(standing, examples, duplicates, priors, splits)
+        disagreement = flag_disagreement(snapshot, examples, duplicates, priors, splits)
         self.items = {
             Queue.ERRORS: errors,
             Queue.DISAGREEMENT: without_errors_first(_worst_first(disagreement), errors),
             Queue.IMPLICATIONS: _worst_first(implications),
-            Queue.DUPLICATES: _worst_first(flag_duplicates(standing, duplicates)),
+            Queue.DUPLICATES: _worst_first(flag_duplicates(snapshot, duplicates)),
         }
 
     @cached_property
@@ -65,18 +65,23 @@ class Assessment:
     @cached_property
     def explained_labels(self) -> np.ndarray:
         """What each post's words are to speak for: the label that its flag suggests, if any."""
-        labels, errors = np.nan_to_num(self.tilted).argmax(axis=1), self.items[Queue.ERRORS]
+        labels, errors = (
+            np.nan_to_num(self.balanced_shares).argmax(axis=1),
+            self.items[Queue.ERRORS],
+        )
         suggested = errors.to_label[errors.flagged]
-        labels[self.standing.posts.index.get_indexer(suggested.index)] = suggested.cat.codes
+        labels[self.snapshot.posts.index.get_indexer(suggested.index)] = suggested.cat.codes
         return labels
 
     def predictions(self) -> pd.DataFrame:
-        post_ids, disagreement = self.standing.posts.index, self.items[Queue.DISAGREEMENT]
+        post_ids, disagreement = self.snapshot.posts.index, self.items[Queue.DISAGREEMENT]
         # The extra column stands for no prediction.
-        choice = np.pad(np.nan_to_num(self.tilted, nan=-1), ((0, 0), (0, 1))).argmax(axis=1)
+        choice = np.pad(np.nan_to_num(self.balanced_shares, nan=-1), ((0, 0), (0, 1))).argmax(
+            axis=1
+        )
         chances = np.pad(self.shares, ((0, 0), (0, 1)), constant_values=np.nan)
         columns = {
-            "predicted": pd.Categorical.from_codes(choice, [*self.standing.labels, ""]),
+            "predicted": pd.Categorical.from_codes(choice, [*self.snapshot.labels, ""]),
             "confidence": chances[np.arange(len(choice)), choice],
             "error_score": self.items[Queue.ERRORS].score,
             "disagreement_score": disagreement.score,
@@ -89,12 +94,12 @@ class Assessment:
 
     def beliefs(self) -> pd.DataFrame:
         """By label, what a post's vote counts are added to in order to give its posterior."""
-        return pd.DataFrame(self.priors - self.owed, columns=self.standing.labels, dtype="float32")
+        return pd.DataFrame(self.priors - self.owed, columns=self.snapshot.labels, dtype="float32")
 
     def metrics(self) -> dict[str, Any]:
         shown = [s for s in self.signals if s.about == About.LABEL or s.name == NEIGHBOURHOOD]
         if shown:
-            shown.append(Signal("all signals", About.LABEL, self.tilted))
+            shown.append(Signal("all signals", About.LABEL, self.balanced_shares))
         if self.splits.checked:
             likely = np.where(np.isnan(self.splits.chances), np.nan, self.splits.likely)
             shown.append(Signal("split votes", About.DISAGREEMENT, likely[:, None]))
@@ -122,7 +127,7 @@ class Assessment:
             lacking = NO_SKILL if examples.can_learn_disagreement else SINGLE_VOTES
             return {"lacking": lacking, "reliability": []}
         rows = examples.repeated & np.isfinite(chances)
-        bins = calibration.reliability(chances[rows], examples.split[rows], np.ones(rows.sum()))
+        bins = calibration.reliability(chances[rows], examples.disagreed[rows], np.ones(rows.sum()))
         return {"lacking": "", "reliability": bins}
 
 

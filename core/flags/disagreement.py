@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix_at_thresholds
 
-from relook.core.evaluation.metrics import macro_f1
-from relook.core.flags.calibration import has_skill
+from relook.core.dataset.snapshot import Snapshot, tally
 from relook.core.flags.duplicates import Duplicates
-from relook.core.flags.folds import Examples
-from relook.core.flags.posterior import chance_of_split
-from relook.core.flags.signal import NEIGHBOURHOOD, About, Signal
-from relook.core.flags.stack import DEFAULT_CONCENTRATION, stack
-from relook.core.standing import Standing, tally
+from relook.core.signals.calibration import has_skill
+from relook.core.signals.folds import Examples
+from relook.core.signals.metrics import macro_f1
+from relook.core.signals.posterior import chance_of_split
+from relook.core.signals.signal import NEIGHBOURHOOD, About, Signal
+from relook.core.signals.stack import DEFAULT_CONCENTRATION, stack
 
 # With no repeated votes to learn from, flag what the model finds less clear than this.
 UNCLEAR = np.array([[0.6, 0.4]]) * DEFAULT_CONCENTRATION
@@ -52,19 +52,19 @@ def forecast_splits(
     known = judged.fitted & np.isfinite(chances)
     if not has_skill(judged, stacked):
         return SplitForecast(chances, np.zeros_like(known), np.inf)
-    threshold = best_threshold(chances[known], examples.split[known])
+    threshold = best_threshold(chances[known], examples.disagreed[known])
     return SplitForecast(chances, chances >= threshold, threshold, checked=True)
 
 
 def flag_disagreement(
-    standing: Standing,
+    snapshot: Snapshot,
     examples: Examples,
     duplicates: Duplicates,
     priors: np.ndarray,
     forecast: SplitForecast,
 ) -> pd.DataFrame:
     """score, flagged and reason, by post_id. Votes count once a post has two or more."""
-    counts, panel, names = duplicates.counts, panel_size(examples), standing.labels
+    counts, panel, names = duplicates.counts, panel_size(examples), snapshot.labels
     votes, split = counts.sum(axis=1), (counts > 0).sum(axis=1) > 1
     # Where there is no model, a split vote still speaks for itself.
     priors = np.nan_to_num(priors, nan=DEFAULT_CONCENTRATION / max(len(names), 1))
@@ -101,7 +101,7 @@ def flag_disagreement(
     rows = np.flatnonzero(np.isfinite(forecast.chances) | split)
     columns = {"score": scores[rows], "flagged": flagged[rows]}
     reasons = [reason(row) for row in rows.tolist()]
-    return pd.DataFrame(columns | {"reason": reasons}, standing.posts.index[rows])
+    return pd.DataFrame(columns | {"reason": reasons}, snapshot.posts.index[rows])
 
 
 def without_errors_first(items: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:

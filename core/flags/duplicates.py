@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from relook.core.flags.folds import words_of
+from relook.core.dataset.snapshot import Snapshot, tally
+from relook.core.dataset.words import words_of
 from relook.core.semantics.graph import Graph
-from relook.core.standing import Standing, tally
 
 NEAR_COSINE = 0.9
 NEAR_OVERLAP = 0.8  # the share of the two posts' words that both have
@@ -61,27 +61,27 @@ def families(copies: np.ndarray, graph: Graph, near: pd.DataFrame) -> np.ndarray
     return np.where(small, family.transform("min"), copies)
 
 
-def find_duplicates(standing: Standing, graph: Graph, near: pd.DataFrame) -> Duplicates:
-    posts = standing.posts.reset_index(drop=True).assign(node=graph.node)
+def find_duplicates(snapshot: Snapshot, graph: Graph, near: pd.DataFrame) -> Duplicates:
+    posts = snapshot.posts.reset_index(drop=True).assign(node=graph.node)
     posts["stage"] = posts.split.map(HELD_OUT).fillna(0)
     posts["marks"] = [" ".join(sorted(set(MARKS.findall(text)))) for text in posts.text]
     # The same words can rightly get another label in another context.
     labelled, same = posts[posts.label != ""], ["node", "context", "marks"]
     copies = labelled[labelled.groupby(same).label.transform("nunique") > 1]
-    counts, sizes = standing.counts.to_numpy().copy(), np.zeros(len(posts), dtype=np.int64)
+    counts, sizes = snapshot.counts.to_numpy().copy(), np.zeros(len(posts), dtype=np.int64)
     reviewed = np.zeros_like(counts)
     if len(rows := copies.index):
         pools = copies.groupby(same).ngroup()
-        chosen = copies.label.where(copies.decided).to_numpy()[:, None] == np.array(standing.labels)
+        chosen = copies.label.where(copies.decided).to_numpy()[:, None] == np.array(snapshot.labels)
         counts[rows] = pd.DataFrame(counts[rows], rows).groupby(pools).transform("sum")
         reviewed[rows] = pd.DataFrame(chosen, rows).groupby(pools).transform("sum") - chosen
         sizes[rows] = pools.map(pools.value_counts())
-    return Duplicates(_twins(posts, near), counts, reviewed, sizes, standing.labels)
+    return Duplicates(_twins(posts, near), counts, reviewed, sizes, snapshot.labels)
 
 
-def flag_duplicates(standing: Standing, duplicates: Duplicates) -> pd.DataFrame:
+def flag_duplicates(snapshot: Snapshot, duplicates: Duplicates) -> pd.DataFrame:
     """score, flagged, reason and twin_id, by post_id. The score is the share of words in common."""
-    posts, twins = standing.posts, duplicates.twins
+    posts, twins = snapshot.posts, duplicates.twins
     own, others = posts.iloc[twins.index], posts.iloc[twins.twin]
 
     def reason(pair: pd.Series, post: pd.Series, twin: pd.Series) -> str:

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags.duplicates import Duplicates
 from relook.core.flags.noise import BLATANT, likelihood_ratios
-from relook.core.standing import Standing
 
 NOTABLE_LEANING = 0.25  # of the post's votes
 
 
 @dataclass(frozen=True)
 class Reasons:
-    standing: Standing
+    snapshot: Snapshot
     duplicates: Duplicates
     chances: np.ndarray  # a row for each item
     skilled: bool
@@ -25,7 +25,7 @@ class Reasons:
         if items.empty:
             return []
         ratios = likelihood_ratios(self.chances, items.label.to_numpy(), items.rival.to_numpy())
-        names = [f"“{label}”" for label in self.standing.labels]
+        names = [f"“{label}”" for label in self.snapshot.labels]
         return [self._reason(item, names) for item in items.assign(ratio=ratios).itertuples()]
 
     def _reason(self, item: Any, names: list[str]) -> str:
@@ -35,7 +35,7 @@ class Reasons:
         label, rival = names[item.label], names[item.rival]
         own = self.duplicates.counts[item.row, item.label]
         words = f"{_support(own, item.votes)} {label}{self._models_view(item, label, rival)}."
-        if item.leaning > NOTABLE_LEANING * item.votes:
+        if item.bias > NOTABLE_LEANING * item.votes:
             who = "annotator picks" if item.votes == 1 else "annotators pick"
             words += f" Its {who} {label} more readily than others do."
         if item.twin_label >= 0:

@@ -6,20 +6,20 @@ A direction is a label and its rival, the label that would replace it. Each is j
 import numpy as np
 import pandas as pd
 
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags import noise
 from relook.core.flags.duplicates import Duplicates
 from relook.core.flags.error_reasons import Reasons
-from relook.core.flags.folds import MIN_REPEATED_POSTS, Examples
-from relook.core.flags.posterior import chance_outvoted, larger_panel, updated
 from relook.core.semantics.clusters import Clusters
-from relook.core.standing import Standing
+from relook.core.signals.folds import MIN_REPEATED_POSTS, Examples
+from relook.core.signals.posterior import chance_outvoted, larger_panel, updated
 
 FLAG_FROM = 0.25
 REVIEWERS_VOTES = 5  # that a reviewer's label on an identical post counts as
 
 
 def flag_errors(
-    standing: Standing,
+    snapshot: Snapshot,
     examples: Examples,
     duplicates: Duplicates,
     priors: np.ndarray,
@@ -33,7 +33,7 @@ def flag_errors(
 
     It is the majority that is scored, so that the flag is there again if a decision is undone.
     """
-    posts, names = standing.posts, standing.labels
+    posts, names = snapshot.posts, snapshot.labels
     majority, current = (pd.Index(names).get_indexer(posts[n]) for n in ("majority", "label"))
     rows = np.flatnonzero((majority >= 0) & np.isfinite(priors).all(axis=1))
     labels, priors, owed = majority[rows], priors[rows], owed[rows]
@@ -66,7 +66,7 @@ def flag_errors(
     items["flagged"] = _flagged(items, chances)
     # A model with no skill would only flag the rarer labels.
     items["flagged"] &= skilled | ((duplicates.counts[rows] > 0).sum(axis=1) > 1)
-    reasons = Reasons(standing, duplicates, chances, skilled, nearest.shape[1]).of(items)
+    reasons = Reasons(snapshot, duplicates, chances, skilled, nearest.shape[1]).of(items)
     items = items.assign(
         reason=reasons,
         from_label=pd.Categorical.from_codes(labels, names),
@@ -92,8 +92,8 @@ def _flagged(items: pd.DataFrame, chances: np.ndarray) -> np.ndarray:
         scores, rows = own.score.to_numpy(), own.index.to_numpy()
         if is_lone:
             # A doubted vote may also be explained by who cast it.
-            leaning = (own.leaning / (own.leaning + chances[rows, label]))[scores >= 0.5].sum()
-            wrong = max(noise.wrong_votes(chances, labels, rows, label, rival), round(leaning))
+            bias = (own.bias / (own.bias + chances[rows, label]))[scores >= 0.5].sum()
+            wrong = max(noise.wrong_votes(chances, labels, rows, label, rival), round(bias))
             flagged[rows] = scores >= _cut(scores, wrong)
         else:
             undecided = scores[~own.decided]

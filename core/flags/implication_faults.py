@@ -6,8 +6,9 @@ Each rule takes a frame of post, label, text and target, and gives a reason by r
 import numpy as np
 import pandas as pd
 
-from relook.core.flags.folds import Examples, words_of
+from relook.core.dataset.words import words_of
 from relook.core.flags.implication_fit import regress
+from relook.core.signals.folds import Examples
 
 PLACEHOLDERS = {
     "",

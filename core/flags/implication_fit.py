@@ -14,9 +14,10 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
-from relook.core.flags.folds import Examples, cross_fit, words_of
+from relook.core.dataset.words import words_of
 from relook.core.progress import Progress
 from relook.core.semantics.neighbours import nearest
+from relook.core.signals.folds import Examples, cross_fit
 
 ASSUMED_WRONG = 0.1  # turns the classifier's even odds into those of a real dataset
 SHUFFLES = 2

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags import implication_faults as faults
-from relook.core.flags.folds import Examples
 from relook.core.flags.implication_fit import Misfit
-from relook.core.standing import Standing
+from relook.core.signals.folds import Examples
 
 FLAG_FROM = 0.4
 MIN_POSTS = 30
@@ -16,17 +16,17 @@ CANDIDATES = 10
 GOOD_FIT = 0.03
 
 
-def texts_to_embed(standing: Standing) -> list[str]:
+def texts_to_embed(snapshot: Snapshot) -> list[str]:
     """Each implication's post, then each implication. "are lazy" needs its target in front."""
-    pairs = standing.live_implications
-    return standing.posts.text[pairs.post_id].tolist() + [
+    pairs = snapshot.live_implications
+    return snapshot.posts.text[pairs.post_id].tolist() + [
         text if target.casefold() in text.casefold() else f"{target}: {text}"
         for text, target in zip(pairs.text, pairs.target, strict=True)
     ]
 
 
 def flag_implications(
-    standing: Standing,
+    snapshot: Snapshot,
     examples: Examples,
     embeddings: list[np.ndarray],
     membership: np.ndarray,
@@ -36,7 +36,7 @@ def flag_implications(
 
     `embeddings` holds the vectors of `texts_to_embed`, from each encoder that is to have a say.
     """
-    posts, pairs = standing.posts, standing.live_implications
+    posts, pairs = snapshot.posts, snapshot.live_implications
     rows = posts.index.get_indexer(pairs.post_id)
     pairs = pairs.assign(post=posts.text.iloc[rows].values, label=posts.label.iloc[rows].values)
     examples = Examples(

@@ -6,7 +6,7 @@ Chances are therefore compared as likelihood ratios, in which the labels' freque
 
 import numpy as np
 
-from relook.core.intervals import wilson
+from relook.core.signals.intervals import wilson
 
 # Shares of the rival label's posts. A model that tells the two apart well is sure of them all.
 SUREST = np.array([0.15, 0.3, 0.6, 1])

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from relook.core.choices import SeveralLabels
+from relook.core.dataset.labels import NUMBER, label_key, mapped, renamed
 from relook.core.errors import RelookError, counted, listed
 from relook.core.importing import limits
 from relook.core.importing.cells import exploded, items
-from relook.core.importing.labels import NUMBER, label_key, mapped, renamed
 from relook.core.importing.options import Options
 from relook.core.importing.sheet import Sheet
 

@@ -50,13 +50,13 @@ def gather(dataset: Dataset, run: Run | None, queue: str, items: pd.DataFrame) -
         items = items.assign(twin_id=None, reason="", suggestion="")
 
     related = {*items.twin_id.dropna(), *(own.anchor_id for own in predictions.values())}
-    standing = datasets.load(dataset, related.union(post_ids, *nearest.values()))
-    posts, written = _by_index(standing.readable_posts()), _by_index(standing.implications)
+    snapshot = datasets.load(dataset, related.union(post_ids, *nearest.values()))
+    posts, written = _by_index(snapshot.readable_posts()), _by_index(snapshot.implications)
     votes, implications, history = (
         _by_post(rows[rows.post_id.isin(post_ids)])
         for rows in (
-            standing.votes,
-            standing.live_implications,
+            snapshot.votes,
+            snapshot.live_implications,
             decisions.history(dataset, post_ids),
         )
     )

@@ -10,8 +10,8 @@ from relook.core.store.datasets import Dataset
 
 def log_table(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.DataFrame:
     log = decisions.history(dataset, post_ids)
-    standing = datasets.load(dataset, log.post_id.unique())
-    posts, implications = standing.posts, standing.implications
+    snapshot = datasets.load(dataset, log.post_id.unique())
+    posts, implications = snapshot.posts, snapshot.implications
     conflict = log.implication_id.isin(implications.index[implications.conflict])
     conflict |= log.implication_id.isna() & log.post_id.isin(posts.index[posts.conflict])
     columns = {

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from relook.core.catalogue import Catalogue, catalogue
+from relook.core.dataset.snapshot import VOTER, count_votes, leading
 from relook.core.errors import RelookError
-from relook.core.flags.posterior import updated
-from relook.core.intervals import Estimate, mean_share
+from relook.core.review.current_labels import CurrentLabels, current_labels
 from relook.core.review.queues import current_run
 from relook.core.rounds import remaining, yields
 from relook.core.rounds.planning import FEWEST, Role, plan, priors_of
 from relook.core.rounds.receipt import Receipt
-from relook.core.standing import VOTER, count_votes, leading
+from relook.core.signals.intervals import Estimate, mean_share
+from relook.core.signals.posterior import updated
 from relook.core.store import rounds
 from relook.core.store.rounds import Round
 
@@ -51,10 +51,10 @@ class Outcome:
         return self.receipt.votes / self.corrections if self.corrections >= 0.5 else None
 
 
-def judge(found: Round) -> Outcome:
-    items, now = found.items[found.items.votes > 0], catalogue(found.dataset)
-    priors, most = priors_of(now, current_run(found.dataset)), found.settings.most_votes
-    before, new, after = _counts(found, items.index, now.labels)
+def judge(round_: Round) -> Outcome:
+    items, now = round_.items[round_.items.votes > 0], current_labels(round_.dataset)
+    priors, most = priors_of(now, current_run(round_.dataset)), round_.settings.most_votes
+    before, new, after = _counts(round_, items.index, now.labels)
     own_priors = priors[now.rows(items.index)]
     old, lead = pd.Index(now.labels).get_indexer(items.label), leading(after)
     current = now.posts.loc[items.index]
@@ -75,7 +75,7 @@ def judge(found: Round) -> Outcome:
     labelled = np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided)
     still_wrong = None
     if control.sum() >= FEWEST:
-        chosen = np.isin(labelled, now.rows(found.items.index[found.items.role != Role.CONTROL]))
+        chosen = np.isin(labelled, now.rows(round_.items.index[round_.items.role != Role.CONTROL]))
         draws = _wrong(now, priors, labelled[chosen], belief(flagged), most)
         draws = draws + _wrong(now, priors, labelled[~chosen], belief(control), most)
         still_wrong = Estimate(*np.percentile(draws, [50, 2.5, 97.5]).tolist())
@@ -85,11 +85,11 @@ def judge(found: Round) -> Outcome:
     )
     corrections = float(gains[before.any(axis=1) & changed].sum())
     expected = float(items.expected[items.votes >= items.wanted].sum())
-    next_votes, next_expected = _another(found) if len(items) else (0, 0.0)
+    next_votes, next_expected = _another(round_) if len(items) else (0, 0.0)
     changes = items[["key", "role", "label"]].assign(after=np.array(now.labels)[lead])[changed]
     return Outcome(
-        dataset=found.dataset.name,
-        receipt=Receipt.of(found),
+        dataset=round_.dataset.name,
+        receipt=Receipt.of(round_),
         flagged=group(flagged),
         control=group(control),
         changes=changes.set_axis(["id", "role", "before", "after"], axis=1).reset_index(drop=True),
@@ -104,9 +104,12 @@ def judge(found: Round) -> Outcome:
     )
 
 
-def _counts(found: Round, post_ids: pd.Index, labels: list[str]) -> list[np.ndarray]:
+def _counts(round_: Round, post_ids: pd.Index, labels: list[str]) -> list[np.ndarray]:
     """Votes before the round, from it, and after it. An annotator who voted again counts once."""
-    earlier, bought = rounds.earlier_votes(found), found.answers.query("label != ''").assign(seat=0)
+    earlier, bought = (
+        rounds.earlier_votes(round_),
+        round_.answers.query("label != ''").assign(seat=0),
+    )
     earlier = earlier[earlier.post_id.isin(post_ids)]
     return [
         count_votes(votes.drop_duplicates(VOTER, keep="last"), post_ids, labels).to_numpy()
@@ -114,16 +117,16 @@ def _counts(found: Round, post_ids: pd.Index, labels: list[str]) -> list[np.ndar
     ]
 
 
-def _another(found: Round) -> tuple[int, float]:
+def _another(round_: Round) -> tuple[int, float]:
     """The votes and expected corrections of a round like this one, planned now."""
     with suppress(RelookError):
-        again = plan(found.dataset, replace(found.settings, rewrites=0))
+        again = plan(round_.dataset, replace(round_.settings, rewrites=0))
         return again.votes, again.expected
     return 0, 0.0
 
 
 def _wrong(
-    now: Catalogue, priors: np.ndarray, rows: np.ndarray, belief: np.ndarray, most: int | None
+    now: CurrentLabels, priors: np.ndarray, rows: np.ndarray, belief: np.ndarray, most: int | None
 ) -> np.ndarray:
     some = rows[:: len(rows) // SAMPLE + 1]
     counts = now.counts.to_numpy()[some]

@@ -8,17 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relook.core import forecasts
 from relook.core.browsing.posts import scored
-from relook.core.catalogue import Catalogue, catalogue
 from relook.core.choices import Queue
+from relook.core.dataset.round_settings import Settings
+from relook.core.dataset.snapshot import TIE
+from relook.core.dataset.words import duplicate_group
 from relook.core.errors import RelookError, counted
-from relook.core.flags.folds import duplicate_group
-from relook.core.flags.posterior import updated
-from relook.core.review import queues
+from relook.core.review import forecasts, queues
+from relook.core.review.current_labels import CurrentLabels, current_labels
 from relook.core.rounds import yields
-from relook.core.rounds.settings import Settings
-from relook.core.standing import TIE
+from relook.core.signals.posterior import updated
 from relook.core.store import datasets, results, rounds
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -86,28 +85,28 @@ class Plan:
         return " ".join(lines)
 
 
-def priors_of(found: Catalogue, run: Run) -> np.ndarray:
+def priors_of(current: CurrentLabels, run: Run) -> np.ndarray:
     """For every post. One that no model has scored gets one vote's worth of the base rates."""
-    known = results.priors(found.dataset.workspace, run)
-    known = known.reindex(index=range(len(found.posts)), columns=found.labels).to_numpy(float)
-    totals = found.counts.sum().to_numpy() + 1
+    known = results.priors(current.dataset.workspace, run)
+    known = known.reindex(index=range(len(current.posts)), columns=current.labels).to_numpy(float)
+    totals = current.counts.sum().to_numpy() + 1
     return np.where(np.isfinite(known).all(axis=1, keepdims=True), known, totals / totals.sum())
 
 
 def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -> Plan:
-    found, run = catalogue(dataset), queues.current_run(dataset)
-    if len(found.labels) < 2:
+    current, run = current_labels(dataset), queues.current_run(dataset)
+    if len(current.labels) < 2:
         raise RelookError("A round needs a dataset with at least two labels to choose from.")
-    rng, counts = np.random.default_rng(settings.seed), found.counts.to_numpy()
-    alpha = updated(priors_of(found, run), counts)
+    rng, counts = np.random.default_rng(settings.seed), current.counts.to_numpy()
+    alpha = updated(priors_of(current, run), counts)
     panel = yields.panels(counts, settings.most_votes)
-    posts = scored(found, run)[["shown_label", "decided", "status", "voters", "cluster"]]
+    posts = scored(current, run)[["shown_label", "decided", "status", "voters", "cluster"]]
     posts = posts.assign(room=panel - posts.voters, doubt=_doubt(alpha, counts))
     out = rounds.posts_out(rounds.all_rounds(dataset))
     requests = posts.index[posts.status == "sent"].difference(out)
     posts = posts[~posts.index.isin(out) & (posts.room > 0)]
     asked = posts.index[posts.status == "sent"]
-    rewrites = _rewrites(found, run, settings.rewrites, with_implications)
+    rewrites = _rewrites(current, run, settings.rewrites, with_implications)
     rewrites = rewrites[rewrites.index.isin(posts.index)]
     open_to_doubt = posts[~posts.decided & (posts.voters > 0)]
 
@@ -120,7 +119,7 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     given = given.where(given.cumsum() <= settings.budget, 0).to_numpy()
 
     def gains_of(some: pd.DataFrame) -> np.ndarray:
-        rows = found.rows(some.index)
+        rows = current.rows(some.index)
         # Votes do not move a label that a reviewer chose, nor correct one that was never given.
         movable = (~some.decided & (some.voters > 0)).to_numpy()[:, None]
         return yields.expected_corrections(alpha[rows], counts[rows], panel[rows]) * movable
@@ -138,7 +137,7 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     spare = min(settings.budget - chosen.wanted.sum(), for_controls)
     items = pd.concat([chosen, _controls(dataset, others, chosen, spare, out, rng)])
     items["expected"] = gains_of(items)[np.arange(len(items)), items.wanted]
-    label = items.shown_label.astype("str").where(items.shown_label.isin(found.labels), "")
+    label = items.shown_label.astype("str").where(items.shown_label.isin(current.labels), "")
     items = items.assign(label=label, role=items.role.map(str)).sample(frac=1, random_state=rng)
     items = items.astype({"implication_id": "Int64"})[["key", *rounds.ITEM_COLUMNS]]
     left_out = len(requests.difference(chosen.index))
@@ -150,10 +149,10 @@ def _doubt(alpha: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return 1 - alpha[np.arange(len(alpha)), counts.argmax(axis=1)] / alpha.sum(axis=1)
 
 
-def _rewrites(found: Catalogue, run: Run, flagged: int, sent: bool) -> pd.Series:
+def _rewrites(current: CurrentLabels, run: Run, flagged: int, sent: bool) -> pd.Series:
     """By post_id, one implication to have written anew."""
-    asked = found.implications[(found.implications.status == "sent") & sent].post_id
-    worst = queues.open_items(found.dataset, run, Queue.IMPLICATIONS).drop_duplicates("post_id")
+    asked = current.implications[(current.implications.status == "sent") & sent].post_id
+    worst = queues.open_items(current.dataset, run, Queue.IMPLICATIONS).drop_duplicates("post_id")
     both = pd.concat([asked, worst.head(flagged).set_index("implication_id").post_id])
     both = both.drop_duplicates()
     return pd.Series(both.index, pd.Index(both, dtype="int64", name="post_id"), dtype="Int64")

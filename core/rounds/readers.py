@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
+from relook.core.dataset.labels import one_spelling
 from relook.core.errors import RelookError, listed
 from relook.core.importing.files import Source
-from relook.core.importing.labels import one_spelling
+from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.opening import Opened, open_sources, settle
 from relook.core.importing.options import Options
-from relook.core.importing.pile import Pile
 from relook.core.importing.report import Report
 
 WRITTEN = ("answer.implication", "Answer.implication", "user_input")
@@ -32,14 +32,14 @@ def read_answers(
     if all("post_id" in one.table.cells for one in opened):
         options = replace(options, columns={"id": "post_id"} | options.columns)
     report = Report()
-    pile = Pile.of(settle(opened, options, True, report), options, report)
-    rows = pile.rows[["id", "file"]].join(pile.votes[["annotator", "label"]])
-    named = pd.concat([sheet.names("annotator") for sheet in pile.sheets])
+    joined = JoinedSheets.of(settle(opened, options, True, report), options, report)
+    rows = joined.rows[["id", "file"]].join(joined.votes[["annotator", "label"]])
+    named = pd.concat([sheet.names("annotator") for sheet in joined.sheets])
     rows = rows.assign(given=rows.annotator.fillna(named), label=rows.label.fillna(""))
-    for number, sheet in enumerate(pile.sheets):
+    for number, sheet in enumerate(joined.sheets):
         if sheet.is_one_annotators(options):
             theirs = (rows.file == number) & (rows.given == "") & (rows.label != "")
-            if theirs.any() and [other.stem for other in pile.sheets].count(sheet.stem) > 1:
+            if theirs.any() and [other.stem for other in joined.sheets].count(sheet.stem) > 1:
                 raise RelookError(
                     f"Several files are named {sheet.stem!r}. Name each after its annotator."
                 )
@@ -49,7 +49,7 @@ def read_answers(
     voted = rows.label != ""
     if len(nameless := rows[voted & (rows.given == "")]):
         raise RelookError(
-            f"{pile.sheets[nameless.file.iloc[0]].table.title}: some answers, as on post "
+            f"{joined.sheets[nameless.file.iloc[0]].table.title}: some answers, as on post "
             f"{nameless.id.iloc[0]!r}, name no annotator, so a second import could not tell them "
             "from new ones. "
             "Fill in an `annotator` column, or pass --annotator COL or --annotator-per-file."
@@ -60,8 +60,8 @@ def read_answers(
             f"The answers have the label {listed(strange)}, but the dataset has {listed(labels)}. "
             "Rename it with --map FROM=TO; an empty TO makes it a skip."
         )
-    void = [row for sheet in pile.sheets for row in sheet.void_rows]
-    written = pile.implications.text[~pile.implications.index.duplicated()]
+    void = [row for sheet in joined.sheets for row in sheet.void_rows]
+    written = joined.implications.text[~joined.implications.index.duplicated()]
     rows = rows.assign(void=rows.index.isin(void), implication=written.reindex(rows.index).array)
     return rows[rows.id != ""].reset_index(drop=True)
 

@@ -26,15 +26,15 @@ class Receipt:
     replaced: int = 0  # earlier answers that these files changed
 
     @classmethod
-    def of(cls, found: Round, new_votes: int = 0, unknown: Sequence[str] = ()) -> "Receipt":
-        items = found.items
+    def of(cls, round_: Round, new_votes: int = 0, unknown: Sequence[str] = ()) -> "Receipt":
+        items = round_.items
         bare = items[items.votes == 0]
         counts = len(items), len(items) - len(bare), int(items.votes.sum()), int(items.wanted.sum())
         lists = bare.key[bare.skips > 0].tolist(), bare.key[bare.skips == 0].tolist(), list(unknown)
-        return cls(found.number, new_votes, *counts, *lists, sorted(found.answers.given.unique()))
+        return cls(round_.number, new_votes, *counts, *lists, sorted(round_.answers.given.unique()))
 
     @property
-    def standing(self) -> str:
+    def progress(self) -> str:
         return (
             f"{counted(self.sent, 'post')} sent: {self.returned:,} returned, {len(self.skipped):,} "
             f"skipped, {len(self.missing):,} missing. {self.votes:,} of "
@@ -50,14 +50,14 @@ class Receipt:
             head += (
                 f" They replace {counted(self.replaced, 'earlier answer')} of the same annotators."
             )
-        return "\n".join([head, self.standing, *lines])
+        return "\n".join([head, self.progress, *lines])
 
 
-def overview(found: list[Round]) -> pd.DataFrame:
+def overview(every: list[Round]) -> pd.DataFrame:
     def row(one: Round) -> tuple[int | str, ...]:
         own, status = Receipt.of(one), "open" if one.is_open else "closed"
         posts = own.sent, own.returned, len(own.skipped), len(own.missing)
         return one.number, status, *posts, own.wanted, own.votes
 
     columns = ["round", "status", "sent", "returned", "skipped", "missing", "votes_wanted", "votes"]
-    return pd.DataFrame(map(row, found), columns=columns)
+    return pd.DataFrame(map(row, every), columns=columns)

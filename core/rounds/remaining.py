@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
-from relook.core.flags.posterior import chance_of_votes
 from relook.core.rounds.yields import chance_right
+from relook.core.signals.posterior import chance_of_votes
 
 # How far the model may be off on the odds of a vote against the label, as a logarithm.
 SHIFTS = np.linspace(-4, 4, 41)

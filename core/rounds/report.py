@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from html import escape
 
 from relook.core.errors import counted
-from relook.core.intervals import Estimate
 from relook.core.rounds.outcome import Outcome, judge
 from relook.core.rounds.planning import FEWEST
+from relook.core.signals.intervals import Estimate
 from relook.core.store.rounds import Round
 
 WORTH_IT = 20  # votes for a correction
@@ -36,7 +36,7 @@ class Report(Outcome):
         return f"Round {self.receipt.round} of {self.dataset}"
 
     def findings(self) -> dict[str, str]:
-        found = {"What came back": self.receipt.standing}
+        found = {"What came back": self.receipt.progress}
         if not self.receipt.votes:
             return found
         return found | {
@@ -132,8 +132,8 @@ class Report(Outcome):
         )
 
 
-def report(found: Round) -> Report:
-    return Report(**vars(judge(found)))
+def report(round_: Round) -> Report:
+    return Report(**vars(judge(round_)))
 
 
 def _bar(share: Estimate) -> str:

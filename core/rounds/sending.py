@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from relook.core import outputs
 from relook.core.choices import Tool
+from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError
+from relook.core.exporting import outputs
 from relook.core.rounds import planning
-from relook.core.rounds.settings import Settings
 from relook.core.rounds.writers import Files
 from relook.core.store.datasets import Dataset
 from relook.core.store.workspace import Workspace

@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from relook.core import exporting, spreadsheets
+from relook.core import spreadsheets
 from relook.core.choices import Format, Tool
+from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError, listed
-from relook.core.rounds.settings import Settings
+from relook.core.exporting import formats
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 
@@ -24,8 +25,8 @@ QUESTION = "Which label fits this post?"
 
 
 def files(dataset: Dataset, items: pd.DataFrame, settings: Settings, tool: Tool) -> Files:
-    standing = datasets.load(dataset, items.index)
-    posts = standing.readable_posts().loc[items.index]
+    snapshot = datasets.load(dataset, items.index)
+    posts = snapshot.readable_posts().loc[items.index]
     tasks = pd.DataFrame({"post_id": posts.key, "text": posts.text, "votes_wanted": items.wanted})
     if (posts.context != "").any():
         tasks["context"] = posts.context
@@ -36,16 +37,16 @@ def files(dataset: Dataset, items: pd.DataFrame, settings: Settings, tool: Tool)
     if taken := set(settings.columns) & {*OURS, *ANSWERS}:
         raise RelookError(f"A round uses the name {listed(taken)} itself. Leave that column out.")
     for name in settings.columns:
-        tasks[name] = pd.Series(standing.metadata_column(name), standing.posts.index)
-    return WRITERS[tool](tasks.reset_index(drop=True), standing.labels)
+        tasks[name] = pd.Series(snapshot.metadata_column(name), snapshot.posts.index)
+    return WRITERS[tool](tasks.reset_index(drop=True), snapshot.labels)
 
 
 def _csv(tasks: pd.DataFrame, labels: list[str]) -> Files:
-    return {".csv": exporting.as_file(tasks, Format.CSV)}
+    return {".csv": formats.as_file(tasks, Format.CSV)}
 
 
 def _jsonl(tasks: pd.DataFrame, labels: list[str]) -> Files:
-    return {".jsonl": exporting.as_file(tasks, Format.JSONL)}
+    return {".jsonl": formats.as_file(tasks, Format.JSONL)}
 
 
 def _xlsx(tasks: pd.DataFrame, labels: list[str]) -> Files:
@@ -133,7 +134,7 @@ def _mturk(tasks: pd.DataFrame, labels: list[str]) -> Files:
     page += ["</select>", *(['<input name="implication">'] if "request" in tasks else [])]
     template = "\n".join([*page, "</crowd-form>\n"])
     # A byte-order mark would become part of the first column's name.
-    return {".csv": exporting.as_text(cells, Format.CSV).encode(), ".html": template.encode()}
+    return {".csv": formats.as_text(cells, Format.CSV).encode(), ".html": template.encode()}
 
 
 def _shown(tasks: pd.DataFrame) -> list[str]:

@@ -5,8 +5,8 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from relook.core.flags.posterior import chance_of_votes, chance_outvoted, larger_panel
-from relook.core.standing import leading
+from relook.core.dataset.snapshot import leading
+from relook.core.signals.posterior import chance_of_votes, chance_outvoted, larger_panel
 
 MOST_NEW = 6  # votes on one post in one round
 CONTENDERS = 3

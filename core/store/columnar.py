@@ -19,7 +19,7 @@ PART_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class Shelf:
+class StoredFrames:
     """The frames of one run or one import. They are stored without their index."""
 
     workspace: Workspace

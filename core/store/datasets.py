@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core import standing
 from relook.core.choices import Action
+from relook.core.dataset.snapshot import Snapshot, derive
 from relook.core.errors import RelookError, listed
 from relook.core.store import tables as t
 from relook.core.store.frames import among, fetch
@@ -44,7 +44,7 @@ def with_id(workspace: Workspace, dataset_id: int | None) -> Dataset:
 
 def load(
     dataset: Dataset, post_ids: Collection[int] | None = None, import_id: int | None = None
-) -> standing.Standing:
+) -> Snapshot:
     """The whole dataset, or only the given posts. Given `import_id`, that must be the latest."""
     with dataset.workspace.reading() as connection:
         if import_id and import_id != _latest(connection, t.imports, dataset.id):
@@ -54,12 +54,12 @@ def load(
 
 def read(
     connection: sa.Connection, dataset_id: int, post_ids: Collection[int] | None = None
-) -> standing.Standing:
+) -> Snapshot:
     def rows(table: sa.Table) -> pd.DataFrame:
         return fetch(connection, posts_rows(table, dataset_id, post_ids)).sort_values("id")
 
-    decisions = standing_decisions(dataset_id, post_ids)
-    return standing.derive(
+    decisions = decisions_in_force(dataset_id, post_ids)
+    return derive(
         labels(connection, dataset_id),
         rows(t.posts).drop(columns="dataset_id").set_index("id").rename_axis("post_id"),
         rows(t.votes),
@@ -87,7 +87,7 @@ def posts_rows(
     return query if table is t.posts else query.join(t.posts)
 
 
-def standing_decisions(dataset_id: int, post_ids: Collection[int] | None = None) -> sa.Select:
+def decisions_in_force(dataset_id: int, post_ids: Collection[int] | None = None) -> sa.Select:
     """Select the decisions that nobody has undone, oldest first."""
     d, undoing = t.decisions.c, t.decisions.alias()
     return (

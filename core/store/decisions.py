@@ -8,9 +8,9 @@ import pandas as pd
 import sqlalchemy as sa
 
 from relook.core.choices import Action
+from relook.core.dataset.labels import label_key
+from relook.core.dataset.snapshot import labels_now
 from relook.core.errors import RelookError, listed
-from relook.core.importing.labels import label_key
-from relook.core.standing import current_labels
 from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
@@ -99,7 +99,7 @@ def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:
 
 
 def skips(dataset: Dataset, reviewer: str, queue: str) -> pd.DataFrame:
-    query = datasets.standing_decisions(dataset.id)
+    query = datasets.decisions_in_force(dataset.id)
     query = query.where(d.action == Action.SKIP, d.reviewer == reviewer, d.queue == queue)
     with dataset.workspace.reading() as connection:
         return fetch(connection, query.with_only_columns(d.id, d.post_id, d.implication_id))
@@ -123,7 +123,7 @@ def posts_touched(dataset: Dataset, after: int, up_to: int) -> list[int]:
 
 
 def _batch(dataset: Dataset, reviewer: str, batch: str = "") -> sa.Select:
-    theirs = datasets.standing_decisions(dataset.id).where(d.reviewer == reviewer)
+    theirs = datasets.decisions_in_force(dataset.id).where(d.reviewer == reviewer)
     last = theirs.with_only_columns(d.batch).order_by(None).order_by(d.id.desc()).limit(1)
     return theirs.where(d.batch == (batch or last.correlate(None).scalar_subquery()))
 
@@ -145,9 +145,9 @@ def _labelling(
     """An action and a label for each post. A keep records the label that the reviewer saw."""
     labels = datasets.labels(connection, dataset.id)
     votes = datasets.posts_rows(t.votes, dataset.id, post_ids).order_by(t.votes.c.id)
-    earlier = datasets.standing_decisions(dataset.id, post_ids)
+    earlier = datasets.decisions_in_force(dataset.id, post_ids)
     rows = fetch(connection, votes), fetch(connection, earlier)
-    current = current_labels(labels, pd.Index(post_ids, dtype="int64"), *rows).tolist()
+    current = labels_now(labels, pd.Index(post_ids, dtype="int64"), *rows).tolist()
     label = {label_key(name): name for name in labels}.get(label_key(label), label)
     chosen = current if action == Action.KEEP and not label else [label] * len(current)
     if set(chosen) - set(labels):

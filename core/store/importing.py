@@ -7,10 +7,10 @@ from dataclasses import asdict
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.corpus import Corpus, Existing, found_in
+from relook.core.dataset.corpus import Corpus, Existing, found_in
+from relook.core.dataset.snapshot import VOTER
 from relook.core.errors import RelookError, counted
 from relook.core.importing.report import Report
-from relook.core.standing import VOTER
 from relook.core.store import datasets, sources
 from relook.core.store import tables as t
 from relook.core.store.frames import fetch, insert

@@ -5,11 +5,11 @@ from functools import lru_cache
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.search_text import folded
-from relook.core.standing import Standing, metadata_table
+from relook.core.dataset.search_text import folded
+from relook.core.dataset.snapshot import Snapshot, metadata_table
 from relook.core.store import datasets, locks
 from relook.core.store import tables as t
-from relook.core.store.columnar import Shelf
+from relook.core.store.columnar import StoredFrames
 from relook.core.store.datasets import Dataset
 
 MOST_VALUES = 1_000  # of a column of text that can still be filtered or coloured by
@@ -21,23 +21,25 @@ REACH = "reach"
 Frames = dict[str, pd.DataFrame]
 
 
-def refresh(dataset: Dataset, import_id: int, standing: Standing | None = None) -> None:
-    shelf, i = _shelf(dataset, import_id), t.imports.c
-    if shelf.holds(REACH):
+def refresh(dataset: Dataset, import_id: int, snapshot: Snapshot | None = None) -> None:
+    stored_frames, i = _stored_frames(dataset, import_id), t.imports.c
+    if stored_frames.holds(REACH):
         return
     with locks.holding(dataset.workspace, f"index-{dataset.id}"):
-        if shelf.holds(REACH):
+        if stored_frames.holds(REACH):
             return
         earlier = sa.select(i.id).where(i.dataset_id == dataset.id, i.id < import_id)
         with dataset.workspace.reading() as connection:
-            stored = sa.select(shelf.owner).where(shelf.owner.in_(earlier)).distinct()
-            older = [_shelf(dataset, one) for one in sorted(connection.scalars(stored))]
+            stored = (
+                sa.select(stored_frames.owner).where(stored_frames.owner.in_(earlier)).distinct()
+            )
+            older = [_stored_frames(dataset, one) for one in sorted(connection.scalars(stored))]
         whole = [one for one in older if all(map(one.holds, (*NAMES, REACH)))]
-        frames = None if standing or not whole else _with_new_votes(dataset, import_id, whole[-1])
-        frames = frames or _made_from(standing or datasets.load(dataset, import_id=import_id))
-        shelf.clear()  # of what a killed process left
+        frames = None if snapshot or not whole else _with_new_votes(dataset, import_id, whole[-1])
+        frames = frames or _made_from(snapshot or datasets.load(dataset, import_id=import_id))
+        stored_frames.clear()  # of what a killed process left
         for name, frame in frames.items():
-            shelf.write(name, frame)
+            stored_frames.write(name, frame)
         for one in older:
             one.clear()
 
@@ -46,30 +48,30 @@ def refresh(dataset: Dataset, import_id: int, standing: Standing | None = None) 
 def read(dataset: Dataset, import_id: int, name: str) -> pd.DataFrame:
     """posts, counts, metadata and texts have a row for each post, and voters for each vote."""
     refresh(dataset, import_id)
-    frame = _shelf(dataset, import_id).read(name)
+    frame = _stored_frames(dataset, import_id).read(name)
     # Parquet forgets that a column with no rows was one of categories.
     return frame.astype(VOTERS) if name == "voters" and frame.empty else frame
 
 
-def _made_from(standing: Standing) -> Frames:
-    posts = standing.posts
+def _made_from(snapshot: Snapshot) -> Frames:
+    posts = snapshot.posts
     texts = posts.text.mask(posts.context != "", posts.context + "\n" + posts.text)
     return {
         "posts": posts[["split"]].astype("category").reset_index(),
-        "counts": standing.counts.astype("int32"),
-        "voters": standing.votes[list(VOTERS)].astype(VOTERS),
+        "counts": snapshot.counts.astype("int32"),
+        "voters": snapshot.votes[list(VOTERS)].astype(VOTERS),
         "metadata": _metadata(posts.metadata),
         "texts": folded(texts).to_frame("text"),
         REACH: pd.DataFrame(
-            {"post": [posts.index.max()], "vote": standing.votes.id.to_numpy().max(initial=0)}
+            {"post": [posts.index.max()], "vote": snapshot.votes.id.to_numpy().max(initial=0)}
         ),
     }
 
 
-def _with_new_votes(dataset: Dataset, import_id: int, shelf: Shelf) -> Frames | None:
+def _with_new_votes(dataset: Dataset, import_id: int, stored_frames: StoredFrames) -> Frames | None:
     """An earlier import's frames, patched. None if posts or labels are new too."""
     p, v = t.posts.c, t.votes.c
-    reach, ours = shelf.read(REACH), p.dataset_id + 0 == dataset.id
+    reach, ours = stored_frames.read(REACH), p.dataset_id + 0 == dataset.id
     with dataset.workspace.reading() as connection:
         if connection.scalar(sa.select(p.id).where(ours, p.id > int(reach.post[0])).limit(1)):
             return None
@@ -78,7 +80,7 @@ def _with_new_votes(dataset: Dataset, import_id: int, shelf: Shelf) -> Frames | 
     if len(post_ids) > MOST_PATCHED:
         return None
     touched = datasets.load(dataset, post_ids, import_id)
-    frames = {name: shelf.read(name) for name in NAMES}
+    frames = {name: stored_frames.read(name) for name in NAMES}
     if touched.labels != list(frames["counts"]):
         return None
     rows = frames["posts"].post_id.searchsorted(touched.counts.index)
@@ -88,8 +90,8 @@ def _with_new_votes(dataset: Dataset, import_id: int, shelf: Shelf) -> Frames | 
     return frames | {REACH: reach.assign(vote=max([reach.vote[0], *touched.votes.id]))}
 
 
-def _shelf(dataset: Dataset, import_id: int) -> Shelf:
-    return Shelf(dataset.workspace, t.import_frames.c.import_id, import_id)
+def _stored_frames(dataset: Dataset, import_id: int) -> StoredFrames:
+    return StoredFrames(dataset.workspace, t.import_frames.c.import_id, import_id)
 
 
 def _metadata(cells: pd.Series) -> pd.DataFrame:

@@ -11,11 +11,9 @@ import pandas as pd
 import sqlalchemy as sa
 
 from relook.core.choices import Queue
-from relook.core.flags.signal import Signal
 from relook.core.store import runs
 from relook.core.store import tables as t
-from relook.core.store.columnar import Shelf
-from relook.core.store.datasets import Dataset
+from relook.core.store.columnar import StoredFrames
 from relook.core.store.frames import among, fetch, insert
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
@@ -33,28 +31,17 @@ def publish(
         if name in t.schema.tables:
             workspace.write_gently(frame.assign(run_id=run_id), partial(_insert, name))
         else:
-            _shelf(workspace, run_id).write(name, frame)
+            of_run(workspace, run_id).write(name, frame)
     runs.update(workspace, run_id, status=Status.DONE, metrics=metrics, finished_at=time.time())
 
 
 def discard(workspace: Workspace, run_id: int) -> None:
     """Remove whatever a run has written, once readers no longer count it as done."""
     shutil.rmtree(workspace.model_folder(run_id), ignore_errors=True)
-    _shelf(workspace, run_id).clear()
+    of_run(workspace, run_id).clear()
     with workspace.writing() as connection:
         for table in (t.evaluations, t.highlights):
             connection.execute(table.delete().filter_by(run_id=run_id))
-
-
-def signal_frames(
-    signals: list[Signal], post_ids: pd.Index, labels: list[str]
-) -> dict[str, pd.DataFrame]:
-    rows = [(signal.name, str(signal.about), labels) for signal in signals]
-    frames = {"signals": pd.DataFrame(rows, columns=["name", "about", "labels"])}
-    for signal in signals:
-        outputs = pd.DataFrame(signal.outputs, post_ids, dtype="float32")
-        frames[f"signal_{signal.name}"] = outputs.rename(columns=str).reset_index()
-    return frames
 
 
 def queue_frames(queues: Mapping[Queue, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -72,28 +59,13 @@ def nearest_frame(nearest_ids: np.ndarray, post_ids: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(nearest_ids, post_ids).rename(columns=str).reset_index().astype("int32")
 
 
-def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> dict[str, Signal]:
-    """The latest published signal of each name, with NaN for posts that came after it."""
-    newest = {}
-    for run in runs.finished(dataset, *runs.SCORING):
-        shelf = _shelf(dataset.workspace, run.id)
-        for row in shelf.read("signals").itertuples():
-            if list(row.labels) == labels:
-                newest[row.name] = row.about, shelf
-    found = {}
-    for name, (about, shelf) in newest.items():
-        outputs = shelf.read(f"signal_{name}").set_index("post_id").reindex(post_ids)
-        found[name] = Signal(name, about, outputs.to_numpy(np.float64))
-    return found
-
-
 def predictions(workspace: Workspace, run: Run) -> pd.DataFrame:
     return _frame(workspace, run.id, "predictions", "post_id")
 
 
 def priors(workspace: Workspace, run: Run) -> pd.DataFrame:
     """In the order of `predictions`."""
-    return _shelf(workspace, run.id).read("priors")
+    return of_run(workspace, run.id).read("priors")
 
 
 def clusters(workspace: Workspace, run: Run) -> pd.DataFrame:
@@ -114,7 +86,7 @@ def queue(workspace: Workspace, run: Run, name: str) -> pd.DataFrame:
 
 
 def reasons(workspace: Workspace, run: Run, name: str, ranks: pd.Index) -> pd.DataFrame:
-    return _shelf(workspace, run.id).read_rows(f"reasons_{name}", ranks - 1).set_axis(ranks)
+    return of_run(workspace, run.id).read_rows(f"reasons_{name}", ranks - 1).set_axis(ranks)
 
 
 def highlights(workspace: Workspace, sources: list[Run], post_ids: Collection[int]) -> pd.DataFrame:
@@ -128,11 +100,11 @@ def _insert(table: str, connection: sa.Connection, rows: pd.DataFrame) -> None:
     insert(connection, t.schema.tables[table], rows)
 
 
-def _shelf(workspace: Workspace, run_id: int) -> Shelf:
-    return Shelf(workspace, t.run_frames.c.run_id, run_id)
+def of_run(workspace: Workspace, run_id: int) -> StoredFrames:
+    return StoredFrames(workspace, t.run_frames.c.run_id, run_id)
 
 
 # A published run never changes.
 @lru_cache(maxsize=12)
 def _frame(workspace: Workspace, run_id: int, name: str, key: str) -> pd.DataFrame:
-    return _shelf(workspace, run_id).read(name).set_index(key)
+    return of_run(workspace, run_id).read(name).set_index(key)

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 import sqlalchemy as sa
 
+from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError
-from relook.core.rounds.settings import Settings
 from relook.core.store import datasets, sources
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
@@ -51,8 +51,8 @@ def find(dataset: Dataset, number: int | None) -> Round:
     return found[(number or 0) - 1]
 
 
-def posts_out(found: list[Round]) -> list[int]:
-    return [post_id for one in found if one.is_open for post_id in one.items.index]
+def posts_out(every: list[Round]) -> list[int]:
+    return [post_id for one in every if one.is_open for post_id in one.items.index]
 
 
 def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
@@ -70,47 +70,47 @@ def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
         return _read(connection, dataset)[-1]
 
 
-def close(found: Round) -> None:
-    with found.dataset.workspace.writing() as connection:
-        connection.execute(t.rounds.update().filter_by(id=found.id).values(closed=True))
+def close(round_: Round) -> None:
+    with round_.dataset.workspace.writing() as connection:
+        connection.execute(t.rounds.update().filter_by(id=round_.id).values(closed=True))
 
 
 def add_answers(
-    found: Round, answers: pd.DataFrame, digest: str, files: list[sources.Fingerprint]
+    round_: Round, answers: pd.DataFrame, digest: str, files: list[sources.Fingerprint]
 ) -> int:
     """Store what is new or changed, its labels as votes too. Returns the number of those votes."""
     a, voter = t.round_answers.c, ["post_id", "given"]
-    entry = {"dataset_id": found.dataset.id, "digest": f"round {found.number} {digest}"}
-    with found.dataset.workspace.writing() as connection:
+    entry = {"dataset_id": round_.dataset.id, "digest": f"round {round_.number} {digest}"}
+    with round_.dataset.workspace.writing() as connection:
         # Otherwise an older file imported again would take back its annotators' later answers.
         if import_id := connection.scalar(sa.select(t.imports.c.id).filter_by(**entry).limit(1)):
             sources.record(connection, import_id, files)
             return 0
-        stored = fetch(connection, sa.select(t.round_answers).filter_by(round_id=found.id))
+        stored = fetch(connection, sa.select(t.round_answers).filter_by(round_id=round_.id))
         old = answers[voter].merge(stored, "left").label.to_numpy()
         fresh = answers[pd.isna(old) | ((answers.label != "") & (answers.label != old))]
         if len(fresh):
             which = [a.post_id == sa.bindparam("post_id"), a.given == sa.bindparam("given")]
-            replaced = t.round_answers.delete().where(a.round_id == found.id, *which)
+            replaced = t.round_answers.delete().where(a.round_id == round_.id, *which)
             connection.execute(replaced, fresh[voter].to_dict("records"))
-            insert(connection, t.round_answers, fresh.assign(round_id=found.id))
+            insert(connection, t.round_answers, fresh.assign(round_id=round_.id))
             connection.execute(
                 t.imports.insert(), entry | {"report": {}, "created_at": time.time()}
             )
         # A file with nothing new joins the round's last import.
-        ours = t.imports.c.digest.startswith(f"round {found.number} ")
-        last = sa.select(sa.func.max(t.imports.c.id)).filter_by(dataset_id=found.dataset.id)
+        ours = t.imports.c.digest.startswith(f"round {round_.number} ")
+        last = sa.select(sa.func.max(t.imports.c.id)).filter_by(dataset_id=round_.dataset.id)
         if import_id := connection.scalar(last.where(ours)):
             sources.record(connection, import_id, files)
-        votes = fresh[fresh.label != ""].drop(columns="given").assign(seat=0, round=found.number)
+        votes = fresh[fresh.label != ""].drop(columns="given").assign(seat=0, round=round_.number)
         return insert(connection, t.votes, votes)
 
 
-def earlier_votes(found: Round) -> pd.DataFrame:
+def earlier_votes(round_: Round) -> pd.DataFrame:
     """All that its posts had when it was planned, oldest first."""
-    query = datasets.posts_rows(t.votes, found.dataset.id, found.items.index)
-    with found.dataset.workspace.reading() as connection:
-        return fetch(connection, query.where(t.votes.c.id <= found.last_vote_id)).sort_values("id")
+    query = datasets.posts_rows(t.votes, round_.dataset.id, round_.items.index)
+    with round_.dataset.workspace.reading() as connection:
+        return fetch(connection, query.where(t.votes.c.id <= round_.last_vote_id)).sort_values("id")
 
 
 def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from relook.core.catalogue import Catalogue
 from relook.core.choices import Action
 from relook.core.errors import counted
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store import decisions
 from relook.core.store.datasets import Dataset
 from relook.dashboard import navigation, session
@@ -13,10 +13,10 @@ from relook.dashboard.components import deck, queues
 from relook.dashboard.components.text import errors_as_toasts, plain
 
 
-def buttons(found: Catalogue, posts: pd.DataFrame) -> None:
+def buttons(current: CurrentLabels, posts: pd.DataFrame) -> None:
     """For some `scored` posts."""
     # A callback holds on to its arguments, so it gets no more than it needs.
-    dataset, scores = found.dataset, posts.error_score
+    dataset, scores = current.dataset, posts.error_score
     st.button(
         "Review", help="One by one, most doubtful first.", on_click=_review, args=(dataset, scores)
     )
@@ -24,7 +24,7 @@ def buttons(found: Catalogue, posts: pd.DataFrame) -> None:
         "Send for relabelling": (Action.SEND, ""),
         "Mark as contested": (Action.CONTEST, ""),
         "Keep each label": (Action.KEEP, ""),
-        **{f"Label as {label}": (Action.RELABEL, label) for label in found.labels},
+        **{f"Label as {label}": (Action.RELABEL, label) for label in current.labels},
     }
     with st.popover("Decide all"), st.form("bulk", border=False, width=300):
         st.radio("Decision", choices, format_func=plain, key="bulk-choice")

@@ -7,17 +7,17 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing.posts import with_text
-from relook.core.flags.signal import Span
 from relook.core.review.evidence import Row
+from relook.core.signals.signal import Span
 from relook.core.store.datasets import Dataset
 from relook.dashboard import navigation
 from relook.dashboard.components.colours import label_colour
-from relook.dashboard.components.veil import masked
+from relook.dashboard.components.masking import masked
 
 LISTED = 30
 
 
-def veiled(text: str, kind: str = "text", spans: Sequence[Span] = ()) -> str:
+def masked_html(text: str, kind: str = "text", spans: Sequence[Span] = ()) -> str:
     """Each span is shaded by how hard it pulls, and underlined if it pulls away."""
     text, parts, done = masked(text), [], 0
     for start, end, pull in spans:
@@ -25,7 +25,7 @@ def veiled(text: str, kind: str = "text", spans: Sequence[Span] = ()) -> str:
         parts += [escape(text[done:start]), mark, escape(text[start:end]), "</mark>"]
         done = end
     inner = "".join([*parts, escape(text[done:])]).strip()
-    return f'<div class="{kind} veil" dir="auto" tabindex="-1">{inner}</div>' if inner else ""
+    return f'<div class="{kind} blurred" dir="auto" tabindex="-1">{inner}</div>' if inner else ""
 
 
 def card(body: str, facts: str, kind: str = "") -> str:
@@ -53,17 +53,17 @@ def post_card(post: Row, labels: list[str], remark: str = "", more: str = "") ->
     said = facts(post.votes, post.status, remark)
     link = anchor_tag(navigation.link("post", id=post.key), "open")
     about = f"{chip(post.shown_label, labels)}{said}{' · ' if said else ''}{link}"
-    return card(veiled(post.text) + more, about)
+    return card(masked_html(post.text) + more, about)
 
 
 def post_list(dataset: Dataset, posts: pd.DataFrame, total: int, height: int, remark: str) -> None:
     """The first of some `scored` posts, each with its implications and its value of `remark`."""
-    shown, standing = with_text(dataset, posts.head(LISTED))
-    written = standing.live_implications
+    shown, snapshot = with_text(dataset, posts.head(LISTED))
+    written = snapshot.live_implications
     cards = [
         post_card(
             post,
-            standing.labels,
+            snapshot.labels,
             _remark(remark, getattr(post, remark)),
             implication_lines(written.text[written.post_id == post.Index], 2),
         )
@@ -78,7 +78,7 @@ def implication_lines(texts: Iterable[str], most: int | None = None) -> str:
     distinct = list(dict.fromkeys(texts))
     lines = [f"→ {text}" for text in distinct[:most]]
     more = f"  (and {len(distinct) - len(lines)} more)" if len(distinct) > len(lines) else ""
-    return veiled("\n".join(lines) + more, "implication")
+    return masked_html("\n".join(lines) + more, "implication")
 
 
 def _remark(name: str, value: float) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from relook.core.standing import TIE, UNLABELLED
+from relook.core.dataset.snapshot import TIE, UNLABELLED
 from relook.dashboard.components.colours import GREY, PALETTE, label_colour
 from relook.dashboard.components.queues import TITLES
 from relook.dashboard.components.text import in_chart

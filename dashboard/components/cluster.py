@@ -4,16 +4,16 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing import clusters
-from relook.core.catalogue import Catalogue
+from relook.core.dataset.snapshot import tally
 from relook.core.errors import counted
-from relook.core.standing import tally
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 from relook.dashboard import session
 from relook.dashboard.components import bulk, cards
 from relook.dashboard.components.colours import label_colour
+from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import errors_as_toasts, plain
-from relook.dashboard.components.veil import masked
 
 CONTESTED_HELP = (
     "The share of its posts whose votes split, or that a reviewer marked as contested. A post with "
@@ -42,18 +42,20 @@ def open_cluster(run: Run, number: int | None) -> None:
     st.session_state[f"cluster-{run.id}"] = number
 
 
-def show(found: Catalogue, run: Run, posts: pd.DataFrame, number: int, height: int) -> None:
+def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, height: int) -> None:
     """`posts` are the `scored` ones that pass the filters."""
-    dataset, table = found.dataset, session.measured_clusters(found, run)
+    dataset, table = current.dataset, session.measured_clusters(current, run)
     one, named = table.loc[number], titles(dataset, run)
     members = posts[posts.cluster == number]
-    heading = f"<b>{cards.facts(named[number])}</b> {cards.chip(one.label, found.labels)}"
+    heading = f"<b>{cards.facts(named[number])}</b> {cards.chip(one.label, current.labels)}"
     st.html(
-        cards.card(heading + cards.veiled(one.terms, "implication"), _figures(one, found.labels))
+        cards.card(
+            heading + cards.masked_html(one.terms, "implication"), _figures(one, current.labels)
+        )
     )
     with st.container(horizontal=True, gap="xsmall"):
         if len(members):
-            bulk.buttons(found, members)
+            bulk.buttons(current, members)
         with st.popover("Name"), st.form(f"name-{number}", border=False, width=300):
             key = f"name-{run.id}-{number}"
             st.text_input("The cluster's name", one["name"], 100, key)

@@ -53,7 +53,7 @@ class Deck {
     root.onclick = (event) => this.click(event);
     // Clicking a blurred text, or starting to type about it, asks to see the item.
     root.addEventListener("focusin", ({ target }) => {
-      if (target.matches(".veil, input")) target.closest(".stage").classList.add("revealed");
+      if (target.matches(".blurred, input")) target.closest(".stage").classList.add("revealed");
     });
   }
 

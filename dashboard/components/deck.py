@@ -39,7 +39,7 @@ def show(dataset: Dataset, run: Run | None, queue: str, deal: Callable[[int | No
     """`deal` is told which post is on the screen."""
     with errors_on_the_page():
         reviewer, chosen = session.reviewer(), session.preferences()
-        hand, labels = deal(_message("deck").get("showing")), session.standing(dataset).labels
+        hand, labels = deal(_message("deck").get("showing")), session.current_labels(dataset).labels
         last = decisions.latest(dataset, reviewer)
         view = {
             "context": str((dataset.token, queue, reviewer, chosen, hand.part)),

@@ -6,15 +6,15 @@ import streamlit as st
 
 from relook.core.choices import Anchor, Method, RecipeName
 from relook.core.contrastive.settings import METHODS, MODEL_SETTINGS, SETTINGS, comma_separated
+from relook.core.dataset.labels import parse_rules
+from relook.core.encoders.models import hub_name
 from relook.core.errors import counted
-from relook.core.importing.labels import parse_rules
-from relook.core.models import hub_name
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
+from relook.core.store.job_queue import enqueue
 from relook.dashboard.components.text import errors_as_toasts
 from relook.jobs import wording
 from relook.jobs.experiments import Design, plan_experiment
-from relook.jobs.queue import enqueue
 
 TYPED = {
     "learning_rate": "5e-5, 1e-4",

@@ -10,9 +10,9 @@ from relook.core.contrastive.settings import SETTINGS
 from relook.core.errors import counted
 from relook.core.experiments.outcomes import SCORES
 from relook.core.experiments.results import KEY, Experiment, by_setting
-from relook.core.exporting import as_file
+from relook.core.exporting.formats import as_file
 from relook.dashboard.components import experiment_charts as charts
-from relook.dashboard.components.cards import card, facts, veiled
+from relook.dashboard.components.cards import card, facts, masked_html
 from relook.dashboard.components.text import plain
 
 STILL = {"displayModeBar": False}
@@ -120,7 +120,7 @@ def compare(experiment: Experiment) -> None:
         won = posts[posts.right == side]
         column.markdown(f"**Only the {side} is right** on {counted(len(won), 'post')}")
         cards = [
-            card(veiled(post.text), facts(_facts(post)))
+            card(masked_html(post.text), facts(_facts(post)))
             for post in won.head(SHOWN_POSTS).itertuples()
         ]
         if cards:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing.filters import STATUSES, Filters
-from relook.core.catalogue import Catalogue
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -16,8 +16,8 @@ from relook.dashboard.components.text import plain
 SEARCH_HELP = 'Search: words, or "a phrase"'
 
 
-def ask(found: Catalogue, run: Run | None, cluster_titles: dict[int, str]) -> Filters:
-    dataset = found.dataset
+def ask(current: CurrentLabels, run: Run | None, cluster_titles: dict[int, str]) -> Filters:
+    dataset = current.dataset
     prefix, state = _prefix(dataset), st.session_state
 
     def several(
@@ -43,15 +43,17 @@ def ask(found: Catalogue, run: Run | None, cluster_titles: dict[int, str]) -> Fi
     with st.popover("Filter", icon=":material/filter_list:"):
         left, right = st.container(width=560).columns(2)
         with left:
-            labels = several("Label", found.posts.shown_label.cat.categories, "labels")
+            labels = several("Label", current.posts.shown_label.cat.categories, "labels")
             statuses = several("Status", STATUSES, "statuses")
-            splits = several("Split", found.posts.split.cat.categories, "splits")
+            splits = several("Split", current.posts.split.cat.categories, "splits")
         with right:
             # Each run numbers its clusters anew.
             name = f"clusters-{run and run.id}"
             clusters = several("Cluster", cluster_titles, name, cluster_titles.__getitem__)
-            annotators = several("Annotator", found.index("voters").annotator.cat.categories, "who")
-            columns, metadata = found.index("metadata"), {}
+            annotators = several(
+                "Annotator", current.index("voters").annotator.cat.categories, "who"
+            )
+            columns, metadata = current.index("metadata"), {}
             for name in several("Your own columns", columns, "columns"):
                 metadata[name] = _values(columns[name], f"column-{name}", prefix, several)
     filters = Filters(
@@ -63,9 +65,9 @@ def ask(found: Catalogue, run: Run | None, cluster_titles: dict[int, str]) -> Fi
     return filters
 
 
-def prepare_search(found: Catalogue) -> None:
+def prepare_search(current: CurrentLabels) -> None:
     """For a page that has drawn everything else, so that its first search need not wait."""
-    found.index("texts")
+    current.index("texts")
 
 
 def clear(dataset: Dataset, **instead: Any) -> None:

@@ -8,19 +8,19 @@ from typing import Any
 import streamlit as st
 
 from relook.core.choices import SeveralLabels
-from relook.core.corpus import Existing
+from relook.core.dataset.corpus import Existing
+from relook.core.dataset.labels import parse_rules
 from relook.core.errors import RelookError
 from relook.core.importing.assemble import assemble
 from relook.core.importing.columns import Columns
 from relook.core.importing.files import File
-from relook.core.importing.labels import parse_rules
 from relook.core.importing.opening import Opened, open_sources
 from relook.core.importing.options import LABEL_ROLES, LIST_ROLES, Options
 from relook.core.importing.proposing import propose
 from relook.core.importing.report import Report
 from relook.core.store import datasets, importing
 from relook.core.store.workspace import Workspace
-from relook.dashboard.components import reports, veil
+from relook.dashboard.components import masking, reports
 from relook.dashboard.components.text import plain
 
 ROLES = {
@@ -59,7 +59,7 @@ def options_for(workspace: Workspace, files: list[File], key: str, name: str) ->
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
         proposal = propose(main.table, main.layout, Options())
         order = dict.fromkeys(chain(*proposal.roles.values(), proposal.free))
-        rows = veil.table(main.table.cells.head(20)[list(order)], list(order), "upload")
+        rows = masking.table(main.table.cells.head(20)[list(order)], list(order), "upload")
         st.dataframe(rows, hide_index=True, height=143)
         options = _ask_columns(proposal, key)
         options = replace(options, mapping=_ask_rules(key), sheets=sheets)

@@ -9,10 +9,10 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from relook.core import forecasts
 from relook.core.choices import Action, Queue
+from relook.core.dataset.snapshot import STATUS
+from relook.core.review import forecasts
 from relook.core.review.evidence import Evidence, Row
-from relook.core.standing import STATUS
 from relook.core.store.runs import Run
 from relook.dashboard import navigation
 from relook.dashboard.components import queues
@@ -22,8 +22,8 @@ from relook.dashboard.components.cards import (
     chip,
     facts,
     implication_lines,
+    masked_html,
     post_card,
-    veiled,
 )
 
 DIGITS = "1234567890"
@@ -33,15 +33,15 @@ def html(evidence: Evidence, labels: list[str], run: Run | None, queue: str) -> 
     post, implication = evidence.post, evidence.implication
     parts = [_heading(evidence, run, queue), _post(evidence, labels)]
     if implication:
-        target = veiled(implication.target and f"About {implication.target}", "implication")
-        parts.append(card(veiled(implication.text) + target, "The implication", "main"))
+        target = masked_html(implication.target and f"About {implication.target}", "implication")
+        parts.append(card(masked_html(implication.text) + target, "The implication", "main"))
     if evidence.item.reason:
-        parts.append(veiled(evidence.item.reason, "reason"))
+        parts.append(masked_html(evidence.item.reason, "reason"))
     if evidence.prediction and evidence.prediction.predicted and run:
         parts.append(_models_view(evidence.prediction, post, labels, run))
     if evidence.item.suggestion:
         about = "A similar post in its cluster has this implication"
-        parts.append(card(veiled(evidence.item.suggestion), about))
+        parts.append(card(masked_html(evidence.item.suggestion), about))
     buttons = _on_implication(evidence) if implication else _on_post(post, labels)
     note = _field("note", "n", "Note")
     return (
@@ -89,7 +89,9 @@ def _is_a_chance(run: Run, queue: Queue, label: str) -> bool:
 
 def _post(evidence: Evidence, labels: list[str]) -> str:
     post, words = evidence.post, evidence.highlight
-    body = veiled(post.context, "context") + veiled(post.text, spans=words.spans if words else ())
+    body = masked_html(post.context, "context") + masked_html(
+        post.text, spans=words.spans if words else ()
+    )
     about = f"Label: {chip(post.shown_label, labels)}{facts(post.status, post.split)}"
     if words:
         towards = f"“{words.label}”" if words.label else "a split vote"
@@ -187,7 +189,7 @@ def _entry(entry: Row) -> str:
     what = done(entry.action, entry.label) + (" (an implication)" if on_implication else "")
     undone = pd.notna(entry.undone_at)
     said = facts(entry.reviewer, what, when, "undone" if undone else "")
-    body = veiled(entry.text, "implication") + veiled(entry.note, "implication")
+    body = masked_html(entry.text, "implication") + masked_html(entry.note, "implication")
     return f'<div class="entry{" undone" if undone else ""}">{said}{body}</div>'
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from relook.core.errors import counted
-from relook.core.store import runs
+from relook.core.store import cancelling, runs
 from relook.core.store.datasets import Dataset
+from relook.core.store.job_queue import enqueue
 from relook.core.store.runs import Kind, Run, Status
 from relook.core.store.workspace import Workspace
 from relook.dashboard.components.text import errors_as_toasts, plain
-from relook.jobs import plans, supervisor, wording
-from relook.jobs.queue import enqueue
+from relook.jobs import plans, wording
 
 
 def start(dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
@@ -79,7 +79,7 @@ def _live(
         if later:
             bar.caption("Then: " + ", ".join(map(wording.title, later)))
         arguments = workspace, job_id
-        button.button("Cancel", f"cancel-{job_id}", on_click=supervisor.cancel, args=arguments)
+        button.button("Cancel", f"cancel-{job_id}", on_click=cancelling.cancel, args=arguments)
     if job_ids[most:]:
         st.caption(f"Waiting: {counted(len(job_ids[most:]), 'more job')}")
 

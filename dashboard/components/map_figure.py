@@ -15,8 +15,8 @@ from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 from relook.dashboard import session
 from relook.dashboard.components.map_colours import Shading
+from relook.dashboard.components.masking import masker
 from relook.dashboard.components.text import in_chart
-from relook.dashboard.components.veil import masker
 
 DRAWN = 5_000
 HOVER_BYTES = 400_000  # shared among the drawn posts, which keeps the figure under 1 MB

@@ -12,8 +12,8 @@ from relook.core.browsing import plane
 from relook.core.browsing.filters import Filters
 from relook.core.browsing.plane import Region
 from relook.core.browsing.posts import worst
-from relook.core.catalogue import Catalogue
 from relook.core.errors import counted
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store.runs import Run
 from relook.dashboard.components import bulk, cards, cluster, filters
 
@@ -46,7 +46,9 @@ class Choice:
         self.take(None, run)
 
 
-def show(found: Catalogue, run: Run, posts: pd.DataFrame, choice: Choice, filtered: bool) -> None:
+def show(
+    current: CurrentLabels, run: Run, posts: pd.DataFrame, choice: Choice, filtered: bool
+) -> None:
     """`posts` are the `scored` ones that pass the filters."""
     opened = cluster.opened(run)
     with st.container(horizontal=True, gap="small"):
@@ -63,14 +65,14 @@ def show(found: Catalogue, run: Run, posts: pd.DataFrame, choice: Choice, filter
                 args=(None, run),
                 **link,
             )
-        bulk.undo_button(found.dataset)
+        bulk.undo_button(current.dataset)
     if opened:
-        cluster.show(found, run, posts, opened, HEIGHT - 150)
+        cluster.show(current, run, posts, opened, HEIGHT - 150)
     elif choice.post and choice.post in posts.index:
-        _post(found, run, posts.loc[[choice.post]])
+        _post(current, run, posts.loc[[choice.post]])
     elif choice.lasso is not None:
         region = Region.around(choice.lasso[:, 0], choice.lasso[:, 1], 0.05)
-        with _listing(found, plane.inside(posts, choice.lasso), "selected"):
+        with _listing(current, plane.inside(posts, choice.lasso), "selected"):
             st.button(
                 "Zoom in",
                 help="Draw more of this region.",
@@ -78,7 +80,7 @@ def show(found: Catalogue, run: Run, posts: pd.DataFrame, choice: Choice, filter
                 args=(region, run),
             )
     elif filtered:
-        _listing(found, posts, "alike" if "likeness" in posts else "found")
+        _listing(current, posts, "alike" if "likeness" in posts else "found")
     else:
         st.caption(
             "Nearby posts mean similar things. Click an anchor ◆ to open its cluster, click a dot "
@@ -87,26 +89,26 @@ def show(found: Catalogue, run: Run, posts: pd.DataFrame, choice: Choice, filter
         anchors = posts[posts.distance.to_numpy() == 0]
         sizes = np.bincount(posts.cluster)
         anchors = anchors.sort_values("cluster", key=lambda own: -sizes[own])
-        cards.post_list(found.dataset, anchors, len(anchors), HEIGHT + 20, "distance")
+        cards.post_list(current.dataset, anchors, len(anchors), HEIGHT + 20, "distance")
 
 
-def _post(found: Catalogue, run: Run, post: pd.DataFrame) -> None:
-    dataset = found.dataset
+def _post(current: CurrentLabels, run: Run, post: pd.DataFrame) -> None:
+    dataset = current.dataset
     cards.post_list(dataset, post, 1, HEIGHT, "error_score")
     with st.container(horizontal=True, gap="xsmall"):
         st.button("More like this", on_click=filters.find_like, args=(dataset, post.index[0]))
         if number := post.cluster.iloc[0]:
             st.button("Its cluster", on_click=cluster.open_cluster, args=(run, number))
-        bulk.buttons(found, post)
+        bulk.buttons(current, post)
 
 
-def _listing(found: Catalogue, posts: pd.DataFrame, verb: str) -> DeltaGenerator:
+def _listing(current: CurrentLabels, posts: pd.DataFrame, verb: str) -> DeltaGenerator:
     """Returns its row of buttons."""
     by = "likeness" if "likeness" in posts else "error_score"
     order = ", most doubtful label first" if len(posts) > 1 and by == "error_score" else ""
     st.markdown(f"**{counted(len(posts), 'post')} {verb}**{order}")
     with (row := st.container(horizontal=True, gap="xsmall")):
         if len(posts):
-            bulk.buttons(found, posts)
-    cards.post_list(found.dataset, worst(posts, by, cards.LISTED), len(posts), HEIGHT, by)
+            bulk.buttons(current, posts)
+    cards.post_list(current.dataset, worst(posts, by, cards.LISTED), len(posts), HEIGHT, by)
     return row

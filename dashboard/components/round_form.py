@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from relook.core.catalogue import Catalogue
 from relook.core.choices import Tool
+from relook.core.dataset.round_settings import MOST_VOTES, Settings
 from relook.core.errors import RelookError
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.rounds import sending, writers
 from relook.core.rounds.planning import Plan
-from relook.core.rounds.settings import MOST_VOTES, Settings
 from relook.core.store import rounds
 from relook.core.store.datasets import Dataset
 from relook.dashboard.components.text import errors_as_toasts, plain
@@ -24,7 +24,7 @@ TOOLS = {
 }
 
 
-def show(found: Catalogue) -> None:
+def show(current: CurrentLabels) -> None:
     st.write(
         "Relook spends your votes where they should correct the most labels. It adds the posts "
         "that reviewers sent, and a few random ones to check itself against."
@@ -36,17 +36,19 @@ def show(found: Catalogue) -> None:
             control = st.slider("Share of the budget for random posts", 0, 50, 10, format="%d%%")
             most = st.number_input("Most votes that a post may end up with", 2, 100, None)
             rewrites = st.number_input("Flagged implications to have rewritten", 0, MOST_VOTES)
-            columns = st.multiselect("Your columns to send along", list(found.index("metadata")))
+            columns = st.multiselect("Your columns to send along", list(current.index("metadata")))
             blind = st.toggle("Blind: annotators see no old labels", True)
     settings = Settings(budget, control / 100, most, rewrites, blind, columns)
     try:
         with st.spinner("Choosing posts"):
-            plan = sending.plan_for(found.dataset, settings, tool)
+            plan = sending.plan_for(current.dataset, settings, tool)
     except RelookError as error:
         st.info(plain(str(error)))
         return
     st.info(plain(str(plan)))
-    st.button("Start this round", type="primary", on_click=_start, args=(found.dataset, plan, tool))
+    st.button(
+        "Start this round", type="primary", on_click=_start, args=(current.dataset, plan, tool)
+    )
     table = (
         plan.items.replace({"label": {"": "(none)"}})
         .groupby(["role", "label"])

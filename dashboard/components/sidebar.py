@@ -9,7 +9,9 @@ from relook.dashboard.components import deck
 from relook.dashboard.components.text import errors_as_toasts, plain
 
 BLURRED = """<style>
-.veil:not(:focus, .revealed .veil) { filter: blur(0.32em); cursor: pointer; user-select: none; }
+.blurred:not(:focus, .revealed .blurred) {
+  filter: blur(0.32em); cursor: pointer; user-select: none;
+}
 </style>"""
 
 

@@ -3,12 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from relook.core import annotators
-from relook.core.catalogue import Catalogue
+from relook.core.dataset.snapshot import TIE
 from relook.core.errors import counted
-from relook.core.standing import TIE
+from relook.core.review import annotators
+from relook.core.review.current_labels import CurrentLabels
 from relook.dashboard import session
-from relook.dashboard.components import veil
+from relook.dashboard.components import masking
 
 ALPHA_HELP = (
     "1 is full agreement, and 0 is what chance would give. Subjective tasks often score low."
@@ -22,19 +22,19 @@ PATTERN_HELP = (
 
 def show() -> None:
     dataset = session.dataset()
-    found = session.standing(dataset)
+    current = session.current_labels(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         st.header("Annotators", anchor=False)
-        alpha = _alpha(found, dataset.token, found.revision[0])
+        alpha = _alpha(current, dataset.token, current.revision[0])
         st.metric(
             "Krippendorff's alpha",
             None if alpha is None else f"{alpha:.2f}",
             help=ALPHA_HELP,
             width="content",
         )
-        rarest = found.labels.index(annotators.rarest_label(found)) if found.labels else None
-        label = st.selectbox("Strict about", found.labels, rarest, width=200)
-    people = _table(found, label, dataset.token, found.revision[0])
+        rarest = current.labels.index(annotators.rarest_label(current)) if current.labels else None
+        label = st.selectbox("Strict about", current.labels, rarest, width=200)
+    people = _table(current, label, dataset.token, current.revision[0])
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return
@@ -66,9 +66,9 @@ def show() -> None:
         name = st.selectbox("What would change without", people.annotator, None, width=300)
         if name is None:
             return
-        changes = annotators.without(found, name)
+        changes = annotators.without(current, name)
         st.write(f"**{counted(len(changes), 'label')}** would change. This is only a preview.")
-        shown = veil.table(
+        shown = masking.table(
             changes.head(200).replace({"label": {"": TIE}, "label_without": {"": "(tie or none)"}}),
             ["text"],
             "without",
@@ -80,10 +80,10 @@ def show() -> None:
 
 # Streamlit keys these on the arguments that have no underscore.
 @st.cache_resource(max_entries=8, show_spinner="Measuring agreement")
-def _alpha(_found: Catalogue, *state: object) -> float | None:
-    return annotators.alpha(_found)
+def _alpha(_current: CurrentLabels, *state: object) -> float | None:
+    return annotators.alpha(_current)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Comparing annotators")
-def _table(_found: Catalogue, label: str | None, *state: object) -> pd.DataFrame:
-    return annotators.table(_found, label)
+def _table(_current: CurrentLabels, label: str | None, *state: object) -> pd.DataFrame:
+    return annotators.table(_current, label)

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from relook.core.browsing.posts import scored
-from relook.core.standing import TIE
+from relook.core.dataset.snapshot import TIE
 from relook.core.store import runs
 from relook.dashboard import session
 from relook.dashboard.components import bulk, cluster, jobs
@@ -13,10 +13,10 @@ from relook.dashboard.components import bulk, cluster, jobs
 
 def show() -> None:
     dataset = session.dataset()
-    found, run = session.standing(dataset), runs.latest(dataset, *runs.SCORING)
+    current, run = session.current_labels(dataset), runs.latest(dataset, *runs.SCORING)
     if not run:
         return jobs.wait_for(dataset, "The list of clusters")
-    table = session.measured_clusters(found, run)
+    table = session.measured_clusters(current, run)
     # Clusters of ties are wholly contested by definition, which says nothing.
     table = table.assign(title=cluster.titles(dataset, run), ties=table.label == TIE)
     table = table.sort_values(["ties", "contested"], ascending=[True, False])
@@ -52,4 +52,4 @@ def show() -> None:
     with left:
         bulk.undo_button(dataset)
     with right.container(gap="xsmall"):
-        cluster.show(found, run, scored(found, run), cluster.opened(run) or table.index[0], 450)
+        cluster.show(current, run, scored(current, run), cluster.opened(run) or table.index[0], 450)

@@ -5,13 +5,12 @@ import streamlit as st
 from relook.core.errors import counted
 from relook.core.experiments.results import Experiment
 from relook.core.experiments.trials import overview
-from relook.core.store import removal, runs
+from relook.core.store import cancelling, removal, runs
 from relook.core.store.runs import Status
 from relook.dashboard import session
 from relook.dashboard.components import experiment_form, jobs
 from relook.dashboard.components import experiment_results as results
 from relook.dashboard.components.text import errors_as_toasts, plain
-from relook.jobs import supervisor
 
 SECTIONS = {
     "Scores": results.scores,
@@ -54,7 +53,7 @@ def _progress(experiment: Experiment) -> None:
     if waiting := [run.job_id for run in trials if run.status in runs.UNFINISHED]:
         jobs.progress(workspace, lambda: runs.trials(workspace, experiment.name), most=1)
         if len(waiting) > 1:
-            st.button("Cancel all", on_click=supervisor.cancel_all, args=(workspace, waiting))
+            st.button("Cancel all", on_click=cancelling.cancel_all, args=(workspace, waiting))
     elif stopped := [run for run in trials if run.status != Status.DONE]:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(

@@ -6,12 +6,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from relook.core import exporting
 from relook.core.choices import Export, Format
 from relook.core.errors import counted
+from relook.core.exporting import formats, tables
 from relook.core.store.datasets import Dataset
 from relook.dashboard import session
-from relook.dashboard.components import veil
+from relook.dashboard.components import masking
 
 SECTIONS = {
     Export.DATASET: (
@@ -49,7 +49,7 @@ TEXTS = [
 
 def show() -> None:
     dataset = session.dataset()
-    found = session.standing(dataset)
+    current = session.current_labels(dataset)
     st.header("Export", anchor=False)
     if decided := session.summary(dataset)["decided"]:
         st.write("So far: " + ", ".join(f"{n:,} {status}" for status, n in decided.items()) + ".")
@@ -58,30 +58,30 @@ def show() -> None:
         "What", by_title, default=next(iter(by_title)), required=True, label_visibility="collapsed"
     )
     what = by_title[title]
-    post_ids = found.posts.index
+    post_ids = current.posts.index
     if what in (Export.RELABEL, Export.DECISIONS):
-        post_ids = found.sent if what == Export.RELABEL else found.reviewed
+        post_ids = current.sent if what == Export.RELABEL else current.reviewed
     if what == Export.RELABEL and not len(post_ids):
         st.info("Choose *Send for relabelling* in Review, Posts or Map to add posts here.")
         return
     st.write(f"**{counted(len(post_ids), 'post')}.** {SECTIONS[what][1]}")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        for purpose, formats in FORMATS.items():
+        for purpose, offered in FORMATS.items():
             with st.container(width="content", gap="xxsmall"):
                 st.caption(purpose)
-                _downloads(dataset, what, formats)
-        preview = exporting.exported(dataset, what, post_ids[:PREVIEW_POSTS])
-        preview = veil.table(preview, TEXTS, "export")
+                _downloads(dataset, what, offered)
+        preview = tables.exported(dataset, what, post_ids[:PREVIEW_POSTS])
+        preview = masking.table(preview, TEXTS, "export")
     notice = st.empty()
     st.dataframe(preview, hide_index=True)
-    if cells := _guarded(dataset, post_ids[:COUNTED_POSTS], what, dataset.token, found.revision):
+    if cells := _guarded(dataset, post_ids[:COUNTED_POSTS], what, dataset.token, current.revision):
         within = f"In the first {COUNTED_POSTS:,} posts, " if len(post_ids) > COUNTED_POSTS else ""
-        notice.caption(within + exporting.guard_notice(cells))
+        notice.caption(within + formats.guard_notice(cells))
 
 
-def _downloads(dataset: Dataset, what: Export, formats: tuple[Format, ...]) -> None:
+def _downloads(dataset: Dataset, what: Export, offered: tuple[Format, ...]) -> None:
     with st.container(horizontal=True, width="content"):
-        for format in formats:
+        for format in offered:
             st.download_button(
                 format.upper(),
                 partial(_file, dataset, what, format),
@@ -95,8 +95,8 @@ def _downloads(dataset: Dataset, what: Export, formats: tuple[Format, ...]) -> N
 # Streamlit keys this on the arguments that have no underscore.
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _guarded(_dataset: Dataset, _post_ids: pd.Index, what: Export, *state: object) -> int:
-    return exporting.guarded_cells(exporting.exported(_dataset, what, _post_ids))
+    return formats.guarded_cells(tables.exported(_dataset, what, _post_ids))
 
 
 def _file(dataset: Dataset, what: Export, format: Format) -> bytes:
-    return exporting.as_file(exporting.exported(dataset, what), format)
+    return formats.as_file(tables.exported(dataset, what), format)

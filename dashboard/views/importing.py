@@ -7,12 +7,12 @@ import streamlit as st
 from relook.core.importing.files import ENDINGS, File
 from relook.core.importing.report import Report
 from relook.core.store import datasets, runs
+from relook.core.store.job_queue import enqueue
 from relook.core.store.workspace import Workspace, open_workspace
 from relook.dashboard import navigation
 from relook.dashboard.components import import_form, jobs, reports
 from relook.dashboard.components.text import plain
 from relook.jobs import plans
-from relook.jobs.queue import enqueue
 
 
 def show() -> None:

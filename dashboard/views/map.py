@@ -8,7 +8,7 @@ import streamlit as st
 
 from relook.core.browsing import posts as browsing
 from relook.core.browsing.plane import Region
-from relook.core.catalogue import Catalogue
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.review.queues import current_run
 from relook.dashboard import session
 from relook.dashboard.components import (
@@ -40,17 +40,17 @@ def show() -> None:
     if not maps:
         return jobs.wait_for(dataset, "The map")
     _fetch_plotly()
-    found, run = session.standing(dataset), current_run(dataset)
+    current, run = session.current_labels(dataset), current_run(dataset)
     titles = cluster.titles(dataset, run)
     colourings = [
         "Cluster",
         "Label",
         "Prediction",
         *SCORES,
-        *(OWN + c for c in found.index("metadata")),
+        *(OWN + c for c in current.index("metadata")),
     ]
     with st.container(horizontal=True, vertical_alignment="center"):
-        wanted = filters.ask(found, run, titles)
+        wanted = filters.ask(current, run, titles)
         hidden: dict[str, Any] = {"label_visibility": "collapsed", "width": 210}
         colouring = st.selectbox("Colour by", colourings, format_func="Colour: {}".format, **hidden)
         map_run = maps[st.selectbox("Space", maps, **hidden)]
@@ -65,16 +65,16 @@ def show() -> None:
         "gestures",
         on_gesture_change=lambda: choice.take(st.session_state.gestures.gesture, run),
     )
-    everything = browsing.scored(found, run, map_run)
-    passing = wanted.apply(found, run, everything)
+    everything = browsing.scored(current, run, map_run)
+    passing = wanted.apply(current, run, everything)
     left, right = st.columns([5, 3])
     with right.container(key="panel", gap="xsmall"):
-        map_panel.show(found, run, passing, choice, bool(wanted))
+        map_panel.show(current, run, passing, choice, bool(wanted))
 
     opened = cluster.opened(run)
     state = (
         dataset.token,
-        found.revision,
+        current.revision,
         run.id,
         map_run.id,
         colouring,
@@ -85,7 +85,7 @@ def show() -> None:
     )
     lit = passing[passing.cluster == opened] if opened else passing if wanted else None
     drawing, legend = _drawing(
-        found, everything, lit, colouring, choice.zoom, titles, state, session.preferences()
+        current, everything, lit, colouring, choice.zoom, titles, state, session.preferences()
     )
     with left:
         layout = drawing["layout"] | {"dragmode": TOOLS[tool]}
@@ -93,7 +93,7 @@ def show() -> None:
             drawing | {"layout": layout}, config=CONFIG, key="map-chart"
         )
         st.html(f'<div class="legend" style="margin-top:-0.8rem">{legend}</div>')
-    filters.prepare_search(found)
+    filters.prepare_search(current)
 
 
 def _fetch_plotly() -> None:
@@ -104,7 +104,7 @@ def _fetch_plotly() -> None:
 # Streamlit keys this on the arguments that have no underscore.
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _drawing(
-    _found: Catalogue,
+    _current: CurrentLabels,
     _posts: pd.DataFrame,
     _lit: pd.DataFrame | None,
     colouring: str,
@@ -112,13 +112,13 @@ def _drawing(
     titles: dict[int, str],
     *state: object,
 ) -> tuple[dict[str, Any], str]:
-    shading = _shading(_found, _posts, colouring)
+    shading = _shading(_current, _posts, colouring)
     spots = _posts[["x", "y", "cluster", "distance"]].assign(shade=shading.shades)
     region = zoom or Region.around(spots.x.to_numpy(), spots.y.to_numpy(), 0.03)
     within = region.holds(spots)
     lit = None
     if _lit is not None:
-        rows = _found.rows(_lit.index)
+        rows = _current.rows(_lit.index)
         lit = spots.iloc[rows[within[rows]]]
     spots = spots if within.all() else spots.iloc[np.flatnonzero(within)]
     keys = [
@@ -127,16 +127,18 @@ def _drawing(
     ]
     if (count := len(spots if lit is None else lit)) > DRAWN:
         keys.append(f"{DRAWN:,} of {count:,} posts are dots; the shading is all of them.")
-    return figure(Scene(_found.dataset, spots, lit, region, shading, titles)), " &ensp;".join(keys)
+    return figure(Scene(_current.dataset, spots, lit, region, shading, titles)), " &ensp;".join(
+        keys
+    )
 
 
-def _shading(found: Catalogue, posts: pd.DataFrame, colouring: str) -> Shading:
+def _shading(current: CurrentLabels, posts: pd.DataFrame, colouring: str) -> Shading:
     if colouring == "Cluster":
         return map_colours.by_cluster(posts.cluster)
     if colouring in SCORES:
         return map_colours.by_number(posts[SCORES[colouring]])
     if colouring.startswith(OWN):
-        return map_colours.by_column(found.index("metadata")[colouring.removeprefix(OWN)])
+        return map_colours.by_column(current.index("metadata")[colouring.removeprefix(OWN)])
     return map_colours.by_label(
-        posts.shown_label if colouring == "Label" else posts.predicted, found.labels
+        posts.shown_label if colouring == "Label" else posts.predicted, current.labels
     )

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from relook.core import forecasts
 from relook.core.choices import Depth, Method, Queue
 from relook.core.errors import counted
+from relook.core.review import forecasts
 from relook.core.review import queues as review
 from relook.core.review.queues import Progress
 from relook.core.store import runs
@@ -121,7 +121,7 @@ def _forecast(dataset: Dataset, run: Run) -> None:
             for queue in (Queue.ERRORS, Queue.DISAGREEMENT):
                 if lacking := forecasts.why_only_a_ranking(run, queue):
                     st.caption(f"*{queues.TITLES[queue]}* is only a ranking: {lacking}.", width=480)
-    directions.show(forecast.directions, session.standing(dataset).labels, "list")
+    directions.show(forecast.directions, session.current_labels(dataset).labels, "list")
 
 
 def _job_buttons(dataset: Dataset, scanned: bool) -> None:

@@ -9,12 +9,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from relook.core.browsing import posts as browsing
-from relook.core.catalogue import Catalogue
 from relook.core.choices import Queue
 from relook.core.errors import counted
+from relook.core.review.current_labels import CurrentLabels
 from relook.core.store import runs
 from relook.dashboard import navigation, session
-from relook.dashboard.components import bulk, cluster, filters, queues, veil
+from relook.dashboard.components import bulk, cluster, filters, masking, queues
 
 PAGE = 100
 ORDERS = {
@@ -26,12 +26,12 @@ ORDERS = {
 
 def show() -> None:
     dataset = session.dataset()
-    found, run = session.standing(dataset), runs.latest(dataset, *runs.SCORING)
+    current, run = session.current_labels(dataset), runs.latest(dataset, *runs.SCORING)
     titles = cluster.titles(dataset, run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        wanted = filters.ask(found, run, titles)
+        wanted = filters.ask(current, run, titles)
         order = st.selectbox("Order", ORDERS, label_visibility="collapsed", width=230)
-    posts = wanted.apply(found, run, browsing.scored(found, run))
+    posts = wanted.apply(current, run, browsing.scored(current, run))
     if posts.empty:
         st.info("No post matches. Try fewer words or filters.")
         return bulk.undo_button(dataset)
@@ -43,24 +43,24 @@ def show() -> None:
     first = browsing.worst(posts, None if wanted.like else ORDERS[order], page * PAGE)
     shown = first.iloc[(page - 1) * PAGE :]
     with table:
-        ticked = shown.iloc[_table(found, shown, titles, below)]
+        ticked = shown.iloc[_table(current, shown, titles, below)]
     with actions:
         chosen, verb = (
             (ticked, "ticked") if len(ticked) else (posts, "found" if wanted else "in all")
         )
         st.markdown(f"**{counted(len(chosen), 'post')} {verb}**", width="content")
-        bulk.buttons(found, chosen)
+        bulk.buttons(current, chosen)
         if len(ticked) == 1 and run:
             st.button("More like this", on_click=filters.find_like, args=(dataset, ticked.index[0]))
         bulk.undo_button(dataset)
-    filters.prepare_search(found)
+    filters.prepare_search(current)
 
 
 def _table(
-    found: Catalogue, posts: pd.DataFrame, titles: dict[int, str], below: DeltaGenerator
+    current: CurrentLabels, posts: pd.DataFrame, titles: dict[int, str], below: DeltaGenerator
 ) -> list[int]:
     """Returns the ticked rows."""
-    rows, _ = browsing.with_text(found.dataset, posts)
+    rows, _ = browsing.with_text(current.dataset, posts)
     rows = rows.assign(
         link=[navigation.link("post", id=key) for key in rows.key],
         status=rows.status.mask(rows.conflict, "in conflict"),
@@ -85,7 +85,7 @@ def _table(
         "key": "Your id",
     }
     with below:
-        rows = veil.table(rows[list(columns)], ["text"], "posts")
+        rows = masking.table(rows[list(columns)], ["text"], "posts")
     # Other rows get another key, so that a tick never moves to a post that was not ticked.
     key = hashlib.sha256(rows.index.to_numpy().tobytes()).hexdigest()
     return st.dataframe(

@@ -91,7 +91,7 @@ def _from_queue(
         if direction:
             waiting = waiting[within(waiting, direction.from_label, direction.to_label)]
         shown = [one for one in errors.directions if not direction or one.title == direction.title]
-        directions.show(shown, session.standing(dataset).labels, "strip")
+        directions.show(shown, session.current_labels(dataset).labels, "strip")
     else:
         waiting = review.open_items(dataset, run, queue, past)
         if done.settled:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from relook.core.dataset.labels import parse_rules
 from relook.core.errors import RelookError
 from relook.core.importing.files import ENDINGS, File
-from relook.core.importing.labels import parse_rules
 from relook.core.importing.options import Options
 from relook.core.rounds import writers
 from relook.core.rounds.answers import take_answers
@@ -31,7 +31,7 @@ def show() -> None:
             "Round", names, required=True, key=key, label_visibility="collapsed"
         )
     if name not in found:
-        return round_form.show(session.standing(dataset))
+        return round_form.show(session.current_labels(dataset))
     left, right = st.columns([2, 3], gap="large")
     with left:
         _send(found[name])
@@ -44,21 +44,21 @@ def show() -> None:
             left.download_button("Download the report", outcome.html(), file, on_click="ignore")
 
 
-def _send(found: Round) -> None:
+def _send(round_: Round) -> None:
     tool = st.selectbox("**Send** it to", TOOLS, format_func=TOOLS.__getitem__, key="tool")
     try:
-        files = writers.files(found.dataset, found.items, found.settings, tool)
+        files = writers.files(round_.dataset, round_.items, round_.settings, tool)
     except RelookError as error:
         st.warning(plain(str(error)))
         return
     with st.container(horizontal=True):
         for ending, content in files.items():
-            name = f"round-{found.number}{ending}"
+            name = f"round-{round_.number}{ending}"
             st.download_button(name, content, name, icon=":material/download:", on_click="ignore")
 
 
-def _receive(found: Round) -> None:
-    with st.form(f"answers-{found.id}", border=False):
+def _receive(round_: Round) -> None:
+    with st.form(f"answers-{round_.id}", border=False):
         uploads = st.file_uploader(
             "**Add answers**, all at once or as they come",
             list(ENDINGS),
@@ -78,19 +78,19 @@ def _receive(found: Round) -> None:
             options = Options(
                 {r: name for r, name in roles.items() if name}, mapping, None, per_file
             )
-            receipt = take_answers(found.dataset, files, options, found.number, same_as)
+            receipt = take_answers(round_.dataset, files, options, round_.number, same_as)
         except RelookError as error:
             st.error(plain(str(error)))
         else:
-            st.session_state[f"receipt-{found.id}"] = str(receipt)
+            st.session_state[f"receipt-{round_.id}"] = str(receipt)
             st.rerun()
-    if said := st.session_state.get(f"receipt-{found.id}"):
+    if said := st.session_state.get(f"receipt-{round_.id}"):
         st.text(said)
-    if found.is_open:
+    if round_.is_open:
         help = "Stop waiting for answers, so that its posts can go into another round."
-        st.button("Close this round", help=help, on_click=_close, args=(found,))
+        st.button("Close this round", help=help, on_click=_close, args=(round_,))
 
 
-def _close(found: Round) -> None:
+def _close(round_: Round) -> None:
     with errors_as_toasts():
-        rounds.close(found)
+        rounds.close(round_)

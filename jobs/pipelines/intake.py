@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from relook.core.importing.files import File
 from relook.core.importing.options import Options
-from relook.core.intake import import_sources
+from relook.core.services.importing import import_sources
 from relook.core.store import datasets, runs
 from relook.jobs.context import RunContext
 

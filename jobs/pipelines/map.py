@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from relook.core.flags.folds import Examples
 from relook.core.semantics import layout
 from relook.core.semantics.graph import Graph
+from relook.core.signals.folds import Examples
 from relook.core.store import datasets, results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, neighbour_graph, sentence_encoder
@@ -15,11 +15,11 @@ REDRAW_FROM = 0.05
 
 
 def run(context: RunContext) -> None:
-    standing = datasets.load(context.dataset)
-    examples, post_ids = Examples.of(standing), standing.posts.index
+    snapshot = datasets.load(context.dataset)
+    examples, post_ids = Examples.of(snapshot), snapshot.posts.index
     encoder = sentence_encoder(context, context.settings["encoder"], examples.texts)
     vectors = embedded(context, encoder, examples.texts, "Embedding posts")
-    graph = neighbour_graph(context, encoder, standing, examples, vectors)
+    graph = neighbour_graph(context, encoder, snapshot, examples, vectors)
 
     last = runs.latest(context.dataset, runs.Kind.MAP)
     same = last and last.settings == context.settings and context.has_space_of(last)

@@ -4,8 +4,8 @@ import shutil
 
 import numpy as np
 
-from relook.core.flags.folds import Examples
 from relook.core.semantics.graph import Graph
+from relook.core.signals.folds import Examples
 from relook.core.store import datasets, runs
 from relook.jobs.context import RunContext
 from relook.jobs.pipelines.map import coordinates, laid_out_anew
@@ -13,18 +13,18 @@ from relook.jobs.pipelines.train import fine_tuning
 
 
 def run(context: RunContext) -> None:
-    standing = datasets.load(context.dataset)
-    examples, post_ids = Examples.of(standing), standing.posts.index
+    snapshot = datasets.load(context.dataset)
+    examples, post_ids = Examples.of(snapshot), snapshot.posts.index
     training = runs.latest(context.dataset, runs.Kind.TRAIN)
     context.record(reads_context=bool(training and training.reads_context))
-    tuning = fine_tuning(context, standing, examples)
+    tuning = fine_tuning(context, snapshot, examples)
     rows = np.flatnonzero(examples.fitted)
     encoder, history = tuning.fit(rows, context.stage("Training the final model"))
     encoder.save(context.workspace.model_folder(context.run.id))
     progress = context.stage("Embedding posts in the trained space")
     vectors = encoder.read(encoder.tokenize(tuning.examples.texts), progress).vectors
     spots = laid_out_anew(context, vectors, Graph.of(vectors, examples.copies))
-    metrics = {"history": history.condensed(), "labels": standing.labels}
+    metrics = {"history": history.condensed(), "labels": snapshot.labels}
     context.publish(
         metrics | {"last_post_id": int(post_ids.max())},
         coordinates=coordinates(post_ids, spots),

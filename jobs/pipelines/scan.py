@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from relook.core.choices import Depth
-from relook.core.flags.context import IN_CONTEXT, of_replies
-from relook.core.flags.heads import head, linear
-from relook.core.flags.signal import Signal
-from relook.core.models import TOXICITY_ENCODER
-from relook.core.standing import with_context
+from relook.core.dataset.snapshot import with_context
+from relook.core.encoders.models import TOXICITY_ENCODER
+from relook.core.signals.context import IN_CONTEXT, of_replies
+from relook.core.signals.heads import head, linear
+from relook.core.signals.signal import Signal
 from relook.core.store import runs
 from relook.jobs.context import RunContext
 from relook.jobs.devices import use_torch
@@ -31,7 +31,7 @@ def run(context: RunContext) -> None:
     ):
         signals += _by_toxicity(scoring, TOXICITY, texts)
         if scoring.quick.context_helps:
-            posts = scoring.standing.posts
+            posts = scoring.snapshot.posts
             together = _by_toxicity(scoring, TOXICITY + IN_CONTEXT, with_context(posts).tolist())
             signals += of_replies(together, (posts.context != "").to_numpy())
     scoring.publish(signals)
@@ -46,12 +46,12 @@ def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Si
     models = {
         run.settings["method"]: run for run in runs.finished(context.dataset, runs.Kind.MODEL)
     }
-    groups, post_ids = scoring.examples.groups, scoring.standing.posts.index
+    groups, post_ids = scoring.examples.groups, scoring.snapshot.posts.index
     earlier = scoring.earlier() if models else {}
     for method, model in models.items():
         signal, metrics = earlier.get(method), model.metrics or {}
         folder = context.workspace.model_folder(model.id)
-        if not signal or metrics["labels"] != scoring.standing.labels or not folder.is_dir():
+        if not signal or metrics["labels"] != scoring.snapshot.labels or not folder.is_dir():
             continue
         seen = np.isin(groups, groups[post_ids <= metrics["last_post_id"]])
         if len(new := np.flatnonzero(~signal.known & ~seen)):
@@ -61,7 +61,7 @@ def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Si
 
             use_torch(context)
             outputs = signal.outputs.copy()
-            posts = scoring.standing.posts.iloc[new]
+            posts = scoring.snapshot.posts.iloc[new]
             texts = with_context(posts) if model.reads_context else posts.text
             outputs[new] = predict(folder, texts.tolist(), progress)
             yield Signal(signal.name, signal.about, outputs)

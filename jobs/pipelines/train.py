@@ -7,10 +7,10 @@ import numpy as np
 
 from relook.core.contrastive.crossfit import FOLDS, FineTuning
 from relook.core.contrastive.encoder import Encoder
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError
-from relook.core.flags.context import in_context
-from relook.core.flags.folds import Examples
-from relook.core.standing import Standing
+from relook.core.signals.context import in_context
+from relook.core.signals.folds import Examples
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import pinned
 from relook.jobs.folds import shared_out
@@ -24,25 +24,25 @@ _start = lru_cache(maxsize=1)(Encoder.start)
 
 def run(context: RunContext) -> None:
     scoring = Scoring(context, chosen_encoder(context.dataset))
-    tuning = fine_tuning(context, scoring.standing, scoring.examples)
+    tuning = fine_tuning(context, scoring.snapshot, scoring.examples)
     borrowed = borrowed_posts(context, scoring.examples)
     progress = context.stage(f"Training {FOLDS} models, one for each fold")
     scoring.publish(*shared_out(context, tuning).signals(borrowed, progress))
 
 
-def fine_tuning(context: RunContext, standing: Standing, examples: Examples) -> FineTuning:
+def fine_tuning(context: RunContext, snapshot: Snapshot, examples: Examples) -> FineTuning:
     if not examples.can_learn:
         raise RelookError("Training needs votes for at least two labels outside the test split.")
     if context.provenance["reads_context"]:
-        examples = in_context(examples, standing.posts)
-        standing = replace(standing, posts=standing.posts.assign(text=examples.texts))
+        examples = in_context(examples, snapshot.posts)
+        snapshot = replace(snapshot, posts=snapshot.posts.assign(text=examples.texts))
     rows = np.flatnonzero(examples.fitted)
     recipe = recipe_of(context, context.settings, examples.texts, len(rows))
     return FineTuning(
         examples,
-        training_posts(context, context.settings, standing, examples.shares, rows),
-        (standing.posts.split == "dev").to_numpy(),
+        training_posts(context, context.settings, snapshot, examples.shares, rows),
+        (snapshot.posts.split == "dev").to_numpy(),
         recipe,
-        _start(pinned(context, recipe.encoder), tuple(standing.labels), recipe),
+        _start(pinned(context, recipe.encoder), tuple(snapshot.labels), recipe),
         sound_checkpoints(context),
     )

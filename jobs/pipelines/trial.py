@@ -12,9 +12,9 @@ from relook.core.contrastive.encoder import Encoder
 from relook.core.contrastive.methods import Posts
 from relook.core.contrastive.neighbourhood import DOMAIN_SPECIFIC, GENERAL
 from relook.core.contrastive.trainer import train
-from relook.core.evaluation.material import AGREEMENT, Labelled
-from relook.core.evaluation.metrics import confusion, macro_f1
+from relook.core.experiments.material import AGREEMENT, Labelled
 from relook.core.experiments.trials import with_best_models
+from relook.core.signals.metrics import confusion, macro_f1
 from relook.core.store import datasets, evaluations, locks, runs
 from relook.core.store.evaluations import Evaluation
 from relook.jobs import sweeps
@@ -29,16 +29,16 @@ def run(context: RunContext) -> None:
     context.record(
         revisions={n: datasets.revision(datasets.with_id(context.workspace, n)) for n in involved}
     )
-    standing = datasets.load(context.dataset)
-    own = Labelled.of(standing, settings["mapping"])
+    snapshot = datasets.load(context.dataset)
+    own = Labelled.of(snapshot, settings["mapping"])
     direct = settings["method"] == DIRECT
     labels, shares = (AGREEMENT, own.agreement) if direct else (own.labels, own.examples.shares)
     rows, dev, _ = own.checked_splits(context.dataset.name, direct)
 
     recipe = recipe_of(context, settings, own.examples.texts, len(rows))
-    posts = training_posts(context, settings, standing, shares, rows)
+    posts = training_posts(context, settings, snapshot, shares, rows)
     start = Encoder.start(pinned(context, recipe.encoder), labels, recipe)
-    validation = Posts(standing.posts.text.to_numpy(object), shares)[dev]
+    validation = Posts(snapshot.posts.text.to_numpy(object), shares)[dev]
     progress = context.stage("Training")
     encoder, history = train(start, posts, validation, recipe, progress, sound_checkpoints(context))
     encoder.save(context.workspace.model_folder(context.run.id))

@@ -6,9 +6,9 @@ from relook.api.arguments import find
 from relook.core.browsing import clusters as cluster_views
 from relook.core.browsing.filters import Filters
 from relook.core.browsing.posts import score_table, scored
-from relook.core.catalogue import catalogue
 from relook.core.errors import RelookError
 from relook.core.review import queues
+from relook.core.review.current_labels import current_labels
 from relook.core.store import datasets
 
 SCORE_COLUMNS = [
@@ -27,16 +27,16 @@ def search(dataset: str, words: str = "", *, like: str | None = None) -> pd.Data
     if not words.strip() and like is None:
         raise RelookError("Give some words to search for, or the id of a post to find its like.")
     found = find(dataset)
-    run, standing = queues.current_run(found), catalogue(found)
+    run, snapshot = queues.current_run(found), current_labels(found)
     wanted = Filters(words, None if like is None else datasets.post_ids(found, [str(like)])[0])
-    hits = wanted.apply(standing, run, scored(standing, run))
+    hits = wanted.apply(snapshot, run, scored(snapshot, run))
     return _as_scores(score_table(found, hits.index))
 
 
 def clusters(dataset: str) -> pd.DataFrame:
     """One row a cluster, with its anchor, its distinctive terms and how contested it is."""
     found = find(dataset)
-    table = cluster_views.measured(catalogue(found), queues.current_run(found))
+    table = cluster_views.measured(current_labels(found), queues.current_run(found))
     anchors = datasets.load(found, table.anchor_id).posts.loc[table.anchor_id]
     table = table.assign(anchor_id=anchors.key.array, anchor=anchors.text.array)
     return table.assign(rival=table.rival.astype("Int64").replace(0, None)).reset_index()

@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 
 from relook.api.arguments import as_list, as_texts, find
-from relook.core import exporting
-from relook.core.catalogue import catalogue
 from relook.core.choices import Export, choose
+from relook.core.exporting import tables
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
-from relook.core.intake import import_sources
+from relook.core.review.current_labels import current_labels
+from relook.core.review.summary import summarise
+from relook.core.services.importing import import_sources
 from relook.core.store import datasets, removal
 from relook.core.store.workspace import open_workspace
-from relook.core.summary import summarise
 
 
 def import_data(
@@ -60,9 +60,9 @@ def delete(dataset: str) -> None:
 
 def info(dataset: str) -> dict[str, Any]:
     """Counts of posts, votes, annotators, implications, labels and decisions."""
-    return summarise(catalogue(find(dataset)))
+    return summarise(current_labels(find(dataset)))
 
 
 def export(dataset: str, what: str = "dataset") -> pd.DataFrame:
     """The corrected `dataset`, the `relabel` queue, all `votes` or the log of `decisions`."""
-    return exporting.exported(find(dataset), choose(Export, what))
+    return tables.exported(find(dataset), choose(Export, what))

@@ -8,19 +8,19 @@ import pandas as pd
 
 from relook.api.arguments import as_list, as_texts, find, find_all
 from relook.core.contrastive.settings import MODEL_SETTINGS
+from relook.core.encoders.models import portable
 from relook.core.errors import RelookError
 from relook.core.experiments import trials
 from relook.core.experiments.results import Experiment
 from relook.core.importing.files import Source
-from relook.core.intake import read_posts
-from relook.core.models import portable
-from relook.core.store import removal
+from relook.core.services.importing import read_posts
+from relook.core.store import cancelling, removal
 from relook.core.store import runs as run_store
 from relook.core.store.datasets import Dataset
+from relook.core.store.job_queue import enqueue
 from relook.core.store.workspace import open_workspace
 from relook.jobs import plans, supervisor, trained
 from relook.jobs.experiments import Design, plan_experiment
-from relook.jobs.queue import enqueue
 from relook.jobs.supervisor import Watcher, unwatched
 
 
@@ -150,7 +150,7 @@ def cancel(job_id: int) -> None:
     workspace = open_workspace()
     if not any(run.status in run_store.UNFINISHED for run in run_store.of_job(workspace, job_id)):
         raise RelookError(f"Job {job_id} is neither waiting nor running. See `relook runs`.")
-    supervisor.cancel(workspace, job_id)
+    cancelling.cancel(workspace, job_id)
 
 
 def _start(dataset: Dataset, job_id: int, background: bool, watch: Watcher | None) -> int:

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from relook.api.arguments import as_list, find
-from relook.core import forecasts
-from relook.core.catalogue import catalogue
 from relook.core.choices import Queue, choose
 from relook.core.errors import RelookError, listed
-from relook.core.forecasts import Forecast
-from relook.core.review import queues
+from relook.core.review import forecasts, queues
+from relook.core.review.current_labels import current_labels
 from relook.core.review.directions import within
+from relook.core.review.forecasts import Forecast
 from relook.core.review.log import log_table
 from relook.core.store import datasets, decisions
 
@@ -39,7 +38,7 @@ def queue(
             raise RelookError("Only the errors queue has directions to choose by label.")
         if items.from_label.isna().any():
             raise RelookError(f"The last scan of {dataset!r} found no directions. Scan it again.")
-        labels = catalogue(found).labels
+        labels = current_labels(found).labels
         items = items[within(items, *(_known(one, labels) for one in (label, suggested_label)))]
     table = queues.queue_table(found, run, which, items.iloc[:top])
     own = {"implications": ["implication", "suggestion"], "duplicates": ["duplicate_id"]}

@@ -8,18 +8,18 @@ from typing import Any
 import pandas as pd
 
 from relook.api.arguments import as_list, as_texts, find
-from relook.core import annotators as annotator_views
-from relook.core.catalogue import catalogue
 from relook.core.choices import Tool, choose
+from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
+from relook.core.review import annotators as annotator_views
+from relook.core.review.current_labels import current_labels
 from relook.core.rounds import sending, writers
 from relook.core.rounds.answers import take_answers
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.receipt import Receipt, overview
 from relook.core.rounds.report import Report, report
-from relook.core.rounds.settings import Settings
 from relook.core.store import rounds as round_store
 
 
@@ -55,9 +55,9 @@ def write_round(
     dataset: str, out: str | Path, *, format: str | None = None, round: int | None = None
 ) -> list[Path]:
     """Write a round's files again, for any tool."""
-    found = round_store.find(find(dataset), round)
-    files = writers.files(found.dataset, found.items, found.settings, _tool(format, out))
-    return sending.save(found.dataset.workspace, files, Path(out))
+    round_ = round_store.find(find(dataset), round)
+    files = writers.files(round_.dataset, round_.items, round_.settings, _tool(format, out))
+    return sending.save(round_.dataset.workspace, files, Path(out))
 
 
 def round_answers(
@@ -93,17 +93,17 @@ def close_round(dataset: str, round: int | None = None) -> None:
 
 def agreement(dataset: str) -> float | None:
     """Krippendorff's alpha, or None where the votes cannot give one."""
-    return annotator_views.alpha(catalogue(find(dataset)))
+    return annotator_views.alpha(current_labels(find(dataset)))
 
 
 def annotators(dataset: str, *, strict_about: str | None = None) -> pd.DataFrame:
     """One row a named annotator, with their agreement, strictness and pattern of answers."""
-    return annotator_views.table(catalogue(find(dataset)), strict_about)
+    return annotator_views.table(current_labels(find(dataset)), strict_about)
 
 
 def labels_without(dataset: str, annotator: str) -> pd.DataFrame:
     """The labels that would change without one annotator's votes. Nothing is changed."""
-    return annotator_views.without(catalogue(find(dataset)), str(annotator))
+    return annotator_views.without(current_labels(find(dataset)), str(annotator))
 
 
 def _tool(format: str | None, out: str | Path | None) -> Tool:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from relook.api.arguments import find
-from relook.core import outputs
 from relook.core.errors import RelookError
+from relook.core.exporting import outputs
 from relook.core.store import backups, datasets, removal, runs
 from relook.core.store.workspace import open_workspace
 from relook.jobs import supervisor

@@ -54,7 +54,7 @@ def import_(
     Reads CSV, TSV, XLSX, JSON, JSONL, Parquet, gzip and zip. Columns with obvious names and
     annotation tools' exports need no flags. Give `none` as a column to leave a role empty.
     """
-    from relook.core.importing.labels import parse_rules
+    from relook.core.dataset.labels import parse_rules
 
     with spinner() as watch:
         report = relook.import_data(

@@ -64,7 +64,7 @@ def run(
 
     Run again, it adds to the experiment, skips finished trials and resumes interrupted ones.
     """
-    from relook.core.importing.labels import parse_rules
+    from relook.core.dataset.labels import parse_rules
 
     given = {
         "method": method,

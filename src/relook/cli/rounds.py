@@ -81,7 +81,7 @@ def answers(
     annotator_per_file: Annotated[bool, typer.Option("--annotator-per-file")] = False,
 ) -> None:
     """Add a round's answers as votes. Partial returns add up."""
-    from relook.core.importing.labels import parse_rules
+    from relook.core.dataset.labels import parse_rules
 
     receipt = relook.round_answers(
         name,

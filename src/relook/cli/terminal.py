@@ -39,7 +39,7 @@ def emit(text: str) -> None:
 
 
 def check_output(out: Path | None, inputs: Sequence[Path] = ()) -> None:
-    from relook.core import outputs
+    from relook.core.exporting import outputs
     from relook.core.store.workspace import open_workspace
 
     if out:
@@ -47,23 +47,23 @@ def check_output(out: Path | None, inputs: Sequence[Path] = ()) -> None:
 
 
 def save(content: bytes, out: Path) -> None:
-    from relook.core import outputs
+    from relook.core.exporting import outputs
     from relook.core.store.workspace import open_workspace
 
     outputs.save(open_workspace(), content, out)
 
 
 def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> None:
-    from relook.core import exporting
+    from relook.core.exporting import formats
 
     format = format or choose(Format, (out and out.suffix[1:].lower()) or "csv")
     if out is None:
-        emit(exporting.as_text(table, format))
+        emit(formats.as_text(table, format))
     else:
-        save(exporting.as_file(table, format), out)
+        save(formats.as_file(table, format), out)
         say(f"Wrote {counted(len(table), 'row')} to {out}.")
-    if format == Format.CSV and (cells := exporting.guarded_cells(table)):
-        say(exporting.guard_notice(cells))
+    if format == Format.CSV and (cells := formats.guarded_cells(table)):
+        say(formats.guard_notice(cells))
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""The domain, with no database: posts, votes, decisions, and the rule for a post's label."""

@@ -1,0 +1,1 @@
+"""Pretrained models, the devices that they run on, and embedding with them."""

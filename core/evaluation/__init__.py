@@ -1,1 +1,0 @@
-"""Judging models on held-out posts: splits, scores with intervals, and broken text."""

@@ -1,0 +1,1 @@
+"""The tables that leave Relook, and writing them as files."""

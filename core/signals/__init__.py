@@ -1,0 +1,1 @@
+"""Out-of-fold models of the votes, and the stack that joins them."""

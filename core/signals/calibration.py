@@ -1,0 +1,56 @@
+"""Checking out-of-fold chances against the dataset's own votes."""
+
+import numpy as np
+import pandas as pd
+
+from relook.core.signals.folds import Examples
+from relook.core.signals.posterior import chance_outvoted
+
+STANDARD_ERRORS = 2
+BINS = 10
+
+Bins = list[dict[str, float]]
+
+
+def has_skill(examples: Examples, priors: np.ndarray) -> bool:
+    """Whether the priors foretell the votes better than the base rates do, beyond chance."""
+    known = np.isfinite(priors).all(axis=1)
+    base_rates = examples.shares[examples.fitted & known].sum(axis=0)
+    return beats(examples, known, priors, np.broadcast_to(base_rates, priors.shape))
+
+
+def beats(
+    examples: Examples,
+    among: np.ndarray,
+    priors: np.ndarray,
+    rival: np.ndarray,
+    standard_errors: float = STANDARD_ERRORS,
+) -> bool:
+    """Whether the priors have a better Brier score than the rival's, on these posts."""
+    rows = np.flatnonzero(among & examples.fitted)
+
+    def misses(alpha: np.ndarray) -> np.ndarray:
+        means = alpha[rows] / alpha[rows].sum(axis=1, keepdims=True)
+        return ((examples.shares[rows] - means) ** 2).sum(axis=1)
+
+    gains = pd.Series(misses(rival) - misses(priors)).groupby(examples.groups[rows]).mean()
+    return bool(gains.mean() > standard_errors * gains.sem())
+
+
+def reliability(chances: np.ndarray, happened: np.ndarray, weights: np.ndarray) -> Bins:
+    """For each tenth of the chances: their mean, how often it happened, and on how many posts."""
+    cases = pd.DataFrame({"predicted": chances, "observed": happened, "posts": 1}, dtype=float)
+    sums = cases.mul(weights, axis=0).groupby(np.minimum(chances * BINS // 1, BINS - 1)).sum()
+    means = sums[["predicted", "observed"]].div(sums.posts, axis=0)
+    return means.assign(posts=sums.posts).to_dict("records")
+
+
+def error_reliability(examples: Examples, priors: np.ndarray) -> Bins:
+    """Show one vote of a post that has three or more: do the rest outvote it as foretold?"""
+    votes = examples.votes.sum(axis=1)
+    usable = (votes >= 3) & np.isfinite(priors).all(axis=1)
+    rows, labels = np.nonzero(examples.votes * usable[:, None])
+    own, shown = examples.votes[rows, labels], np.eye(priors.shape[1])[labels]
+    chances = chance_outvoted(priors[rows] + shown, shown, labels, votes[rows] - 1)
+    outvoted = examples.votes[rows].max(axis=1, initial=0) > own
+    return reliability(chances, outvoted, own / votes[rows])

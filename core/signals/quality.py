@@ -1,0 +1,54 @@
+"""How well out-of-fold predictions match the dataset's own votes."""
+
+import numpy as np
+
+from relook.core.dataset.snapshot import leading
+from relook.core.signals.folds import Examples
+from relook.core.signals.metrics import confusion, macro_f1
+from relook.core.signals.signal import About, Signal
+
+TILTS = (0, 0.25, 0.5, 0.75, 1)
+
+
+def balanced(examples: Examples, shares: np.ndarray) -> np.ndarray:
+    """The stack's shares, tilted towards rare labels as far as that raises macro-F1 out of fold.
+
+    The likeliest label is seldom a rare one, which is the very one that a detector is for.
+    """
+    truth = leading(examples.counts)
+    rows = np.flatnonzero(examples.fitted & (truth >= 0) & np.isfinite(shares).all(axis=1))
+    if not len(rows):
+        return shares
+    rates = shares[rows].mean(axis=0)
+
+    def score(power: float) -> float:
+        guess = (shares[rows] / rates**power).argmax(axis=1)
+        return float(macro_f1(confusion(truth[rows], guess, len(rates))))
+
+    return shares / rates ** max(TILTS, key=score)
+
+
+def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, float]]:
+    """Each signal's macro-F1 on the posts that models are fitted on, and on the test split.
+
+    A label signal is compared with the majority label, and the last column of a disagreement
+    signal with whether the votes split.
+    """
+    counts = examples.counts
+    labels = leading(counts)
+    figures: dict[str, dict[str, float]] = {}
+    for signal in signals:
+        if signal.about == About.LABEL:
+            judged, truth, guess = labels >= 0, labels, signal.outputs.argmax(axis=1)
+        else:
+            judged, truth, guess = (
+                examples.repeated,
+                examples.disagreed,
+                signal.outputs[:, -1] >= 0.5,
+            )
+        test = examples.withheld & counts.any(axis=1)
+        for name, among in {"out of fold": examples.fitted, "test": test}.items():
+            if len(rows := np.flatnonzero(among & judged & signal.known)):
+                score = macro_f1(confusion(truth[rows], guess[rows], max(2, counts.shape[1])))
+                figures.setdefault(signal.name, {})[name] = float(score)
+    return figures

@@ -1,0 +1,102 @@
+"""The stack: whichever signals exist, joined into a Dirichlet prior over each post's votes.
+
+    mean = softmax(bias + Σ weight · log signal)       over the label signals
+    log concentration = level + Σ weight · signal      over the disagreement signals
+
+A low concentration means that annotators vote as one, whichever way; a high one, that they split
+as the mean says. Both are fitted together, by the Dirichlet-multinomial likelihood of the votes.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import digamma, gammaln, softmax
+
+from relook.core.progress import Progress
+from relook.core.signals.folds import Examples, cross_fit
+from relook.core.signals.signal import About, Signal
+
+# Single votes say nothing about concentration. Then the model counts for this many votes.
+DEFAULT_CONCENTRATION = 4.0
+SMALLEST_SHARE = 1e-3
+MOST_FITTED = 20_000  # posts, which is plenty for a handful of weights
+
+
+def stack(examples: Examples, signals: list[Signal]) -> np.ndarray:
+    """Dirichlet parameters, one row a post, out of fold. NaN where no signal covers a post."""
+    priors = np.full(examples.counts.shape, np.nan)
+    if not signals:
+        return priors
+    known = np.column_stack([signal.known for signal in signals])
+    # Posts added after a training run lack its signal, and get a stack without it.
+    for pattern in np.unique(known, axis=0):
+        usable = [signal for signal, has in zip(signals, pattern, strict=True) if has]
+        if any(signal.about == About.LABEL for signal in usable):
+            rows = (known == pattern).all(axis=1)
+            covered = np.logical_and.reduce([signal.known for signal in usable])
+            priors[rows] = _cross_fit(examples, usable, covered)[rows]
+    return priors
+
+
+def _cross_fit(examples: Examples, signals: list[Signal], covered: np.ndarray) -> np.ndarray:
+    opinions = np.stack([s.outputs for s in signals if s.about == About.LABEL], axis=2)
+    opinions = np.log(np.maximum(opinions, SMALLEST_SHARE))
+    # Centred, so that a signal's weight does not fight with the bias over the base rate.
+    opinions -= opinions[covered].mean(axis=0)
+    doubts = np.hstack(
+        [np.empty((len(covered), 0))] + [s.outputs for s in signals if s.about != About.LABEL]
+    )
+    doubts -= doubts[covered].mean(axis=0)
+
+    def score(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
+        fitted = fitted[covered[fitted]]
+        fitted = fitted[:: len(fitted) // MOST_FITTED + 1]
+        parameters = _fit(opinions[fitted], doubts[fitted], examples.votes[fitted])
+        mean, concentration = _prior(parameters, opinions[held], doubts[held])
+        return mean * concentration[:, None]
+
+    return cross_fit(examples, score, examples.counts.shape[1])
+
+
+def _prior(
+    parameters: np.ndarray, opinions: np.ndarray, doubts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    _, labels, signals = opinions.shape
+    bias, level, weights, slopes = np.split(parameters, [labels, labels + 1, labels + 1 + signals])
+    mean = np.maximum(softmax(bias + opinions @ weights, axis=1), 1e-9)
+    return mean, np.exp(np.clip(level + doubts @ slopes, -8, 8))
+
+
+def negative_log_likelihood(
+    parameters: np.ndarray, opinions: np.ndarray, doubts: np.ndarray, counts: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Of the votes under the Dirichlet-multinomial, up to a constant, and its gradient."""
+    mean, concentration = _prior(parameters, opinions, doubts)
+    alpha, votes = mean * concentration[:, None], counts.sum(axis=1)
+    value = (gammaln(alpha + counts) - gammaln(alpha)).sum()
+    value -= (gammaln(concentration + votes) - gammaln(concentration)).sum()
+
+    by_log_alpha = alpha * (digamma(alpha + counts) - digamma(alpha))
+    by_logit = by_log_alpha - mean * by_log_alpha.sum(axis=1, keepdims=True)
+    by_level = by_log_alpha.sum(axis=1)
+    by_level -= concentration * (digamma(concentration + votes) - digamma(concentration))
+    by_weight = np.einsum("pl,pls->s", by_logit, opinions)
+    return -value, -np.hstack([by_logit.sum(axis=0), by_level.sum(), by_weight, by_level @ doubts])
+
+
+def _fit(opinions: np.ndarray, doubts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    _, labels, signals = opinions.shape
+    bias = np.log(counts.sum(axis=0) + 1)
+    start = np.hstack(
+        [bias, np.log(DEFAULT_CONCENTRATION), [1 / signals] * signals, [0] * doubts.shape[1]]
+    )
+
+    def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = negative_log_likelihood(parameters, opinions, doubts, counts)
+        drift = parameters - start
+        return value + drift @ drift / 2, gradient + drift
+
+    # Out-of-fold outputs lean slightly against their own fold's labels. A negative weight could
+    # turn that into a leak, so none is allowed.
+    free, positive = (None, None), (0, None)
+    bounds = [free] * (labels + 1) + [positive] * signals + [positive] * doubts.shape[1]
+    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
