@@ -15,6 +15,7 @@ from relook.core.review.current_labels import current_labels as labels_of
 from relook.core.review.directions import Errors
 from relook.core.review.summary import summarise
 from relook.core.rounds.report import Report, report
+from relook.core.services.users import User
 from relook.core.store import cluster_names, datasets, reviewers, rounds
 from relook.core.store.datasets import Dataset
 from relook.core.store.reviewers import Preferences
@@ -24,6 +25,10 @@ from relook.core.store.workspace import open_workspace
 from relook.dashboard.gate import SIGNED_IN
 
 COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
+
+
+def user() -> User:
+    return User(open_workspace(), reviewer())
 
 
 def dataset() -> Dataset:
