@@ -15,8 +15,17 @@ class Action(StrEnum):
     SEND = "send"
     REWRITE = "rewrite"
     DROP = "drop"
+    ACCEPT = "accept"  # a leak between splits
     SKIP = "skip"
     UNDO = "undo"
+
+
+class Concern(StrEnum):
+    """What a decision is about. It settles nothing else."""
+
+    LABEL = "label"
+    IMPLICATION = "implication"
+    LEAK = "leak"
 
 
 class Queue(StrEnum):
@@ -76,6 +85,13 @@ class SeveralLabels(StrEnum):
     SKIP = "skip"
     FIRST = "first"
     COMBINE = "combine"
+
+
+class UnnamedVotes(StrEnum):
+    """What votes without an annotator do to those that a post already has."""
+
+    ADD = "add"
+    REPLACE = "replace"
 
 
 class Export(StrEnum):

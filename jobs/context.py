@@ -9,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.errors import RelookError
 from relook.core.progress import Progress
 from relook.core.store import datasets, results, runs
 from relook.core.store.datasets import Dataset
@@ -47,6 +49,17 @@ class RunContext:
     @property
     def dataset(self) -> Dataset:
         return datasets.with_id(self.workspace, self.run.dataset_id)
+
+    @property
+    def batches(self) -> tuple[int, ...]:
+        """Those that counted when the run began. Its results last for as long as they do."""
+        return tuple(self.provenance["revision"][0])
+
+    def load(self) -> Snapshot:
+        snapshot = datasets.load(self.dataset, batches=self.batches)
+        if snapshot.posts.empty:
+            raise RelookError(f"{self.dataset.name!r} has no posts, as its imports are undone.")
+        return snapshot
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 from relook.core.choices import DIRECT, Method, RecipeName
 from relook.core.contrastive.settings import METHODS, SETTINGS, check_effect, checked
 from relook.core.dataset.labels import mapped
+from relook.core.dataset.record import Revision
 from relook.core.errors import RelookError, listed
 from relook.core.experiments.material import Labelled
 from relook.core.store import datasets, runs
@@ -148,6 +149,7 @@ def _is_current(trial: Run, dataset: Dataset) -> bool:
         return False
     revisions = (trial.provenance or {})["revisions"]
     return all(
-        list(datasets.revision(datasets.with_id(dataset.workspace, int(dataset_id)))) == revision
+        datasets.revision(datasets.with_id(dataset.workspace, int(dataset_id)))
+        == Revision.of(revision)
         for dataset_id, revision in revisions.items()
     )

@@ -90,9 +90,8 @@ def check_material(
     paraphrases: Sequence[str | None],
 ) -> None:
     """Refuse now what a job would only find lacking later."""
-    with dataset.workspace.reading() as connection:
-        if len(datasets.labels(connection, dataset.id)) < 2:
-            raise RelookError("Training needs votes for at least two labels. Import more first.")
+    if len(datasets.labels(dataset)) < 2:
+        raise RelookError("Training needs votes for at least two labels. Import more first.")
     if borrow and Method.INFONCE not in methods:
         raise RelookError("Only the infonce method borrows neighbours from other datasets.")
     for other in borrow:

@@ -21,7 +21,7 @@ from relook.core.signals.folds import Examples
 from relook.core.signals.highlights import Explainer
 from relook.core.signals.quick import quick_signals
 from relook.core.signals.signal import About, Signal
-from relook.core.store import datasets, indexes, results, runs
+from relook.core.store import indexes, results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
 from relook.jobs.stored_signals import earlier_signals, signal_frames
@@ -33,9 +33,8 @@ class Scoring:
     def __init__(self, context: RunContext, chosen_encoder: str) -> None:
         self.context, self.seed = context, context.settings["seed"]
         dataset = context.dataset
-        import_id, _ = datasets.revision(dataset)
-        self.snapshot = snapshot = datasets.load(dataset, import_id=import_id)
-        indexes.refresh(dataset, import_id, snapshot)
+        self.snapshot = snapshot = context.load()
+        indexes.refresh(dataset, context.batches, snapshot)
         examples = Examples.of(snapshot)
         encoder = sentence_encoder(context, chosen_encoder, examples.texts)
         pairs = texts_to_embed(snapshot)

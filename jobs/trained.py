@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relook.core.dataset.snapshot import with_context
+from relook.core.dataset.fields import with_context
 from relook.core.errors import RelookError
 from relook.core.exporting import outputs
 from relook.core.store import runs, scratch
@@ -21,7 +21,7 @@ def model_run(dataset: Dataset, run_id: int | None) -> Run:
     by_id = {
         run.id: run
         for kind in (Kind.TRIAL, Kind.MODEL)
-        for run in runs.finished(dataset, kind)
+        for run in runs.published(dataset, kind)
         if dataset.workspace.model_folder(run.id).is_dir()
     }
     if not by_id:

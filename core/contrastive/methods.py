@@ -7,7 +7,7 @@ import numpy as np
 
 from relook.core.choices import Anchor, Method
 from relook.core.contrastive.recipe import Recipe
-from relook.core.dataset.snapshot import leading
+from relook.core.dataset.votes import leading
 from relook.core.semantics.clusters import cluster_within_labels
 
 CANDIDATES = {Anchor.CENTROID: 1, Anchor.NEAREST_3: 3, Anchor.NEAREST_5: 5}

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 class Corpus:
     """Every cell is text, and an empty string means that there is none.
 
-    posts: key, text, context, split, metadata
+    posts: key, text, context, split, metadata, has_text (whether the file gave it)
     votes: key, annotator, label, metadata. Each row with no annotator is a separate voter's.
     implications: key, text, target, author
     """
@@ -26,7 +27,7 @@ class Corpus:
     def digest(self) -> str:
         """Identify the content, so that a second import of it can be recognised."""
         digest = hashlib.sha256()
-        for frame in (self.posts, self.votes, self.implications):
+        for frame in (self.posts.drop(columns="has_text"), self.votes, self.implications):
             digest.update(
                 pd.util.hash_pandas_object(frame, index=False, categorize=False)
                 .to_numpy()
@@ -34,17 +35,35 @@ class Corpus:
             )
         return digest.hexdigest()
 
+    def on_posts(self, post_ids: pd.Series, adds: bool) -> list[pd.DataFrame]:
+        """The rows of its three frames whose key has a post_id, with that in the key's place.
+
+        With `adds`, unnamed votes join those that a post has, and otherwise replace them.
+        """
+        votes = self.votes.assign(adds=((self.votes.annotator == "") & adds).astype("int64"))
+        frames = []
+        for rows in (self.posts, votes, self.implications):
+            places = pc.index_in(_arrow(rows.key), _arrow(post_ids.index)).fill_null(-1).to_numpy()
+            known = rows[places >= 0].drop(columns="key")
+            frames.append(known.assign(post_id=post_ids.to_numpy()[places[places >= 0]]))
+        return frames
+
 
 @dataclass(frozen=True)
 class Existing:
     """What a dataset already holds, which an import has to fit in with."""
 
     texts: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # by key
+    post_ids: pd.Series = field(default_factory=lambda: pd.Series(dtype="int64"))  # by key
     labels: Sequence[str] = ()
     annotators: Sequence[str] = ()
+    readings: Sequence[dict[str, Any]] = ()  # of its imports, oldest first
 
 
-def found_in(texts: pd.Series, others: pd.Series | pd.Index) -> np.ndarray:
+def found_in(texts: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarray:
     """Like `isin`, which takes seconds for each million of `others`."""
-    own, known = (pa.array(some.astype("str"), pa.large_string()) for some in (texts, others))
-    return np.asarray(pc.is_in(own, known))
+    return np.asarray(pc.is_in(_arrow(texts), _arrow(others)))
+
+
+def _arrow(texts: pd.Series | pd.Index) -> pa.Array:
+    return pa.array(texts.astype("str"), pa.large_string())

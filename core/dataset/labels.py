@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import pandas as pd
 
-from relook.core.errors import RelookError
-from relook.core.importing.cells import ABSENT
+from relook.core.errors import Cure, RelookError
 
+ABSENT = {"null", "nan", "n/a", "#n/a", "<na>", "#value!", "#ref!", "#div/0!", "#name?", "#null!"}
 NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?")
 RANGE = re.compile(r"(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?")
 
@@ -27,7 +27,9 @@ def parse_rules(rules: Iterable[str]) -> dict[str, str]:
     for rule in rules:
         old, equals, new = rule.rpartition("=")
         if not equals:
-            raise RelookError(f"{rule!r} is no rule. Write FROM=TO, as in --map 1=offensive.")
+            raise RelookError(
+                f"{rule!r} is no rule.", Cure("Write FROM=TO, as", "map", "1=offensive")
+            )
         mapping[old] = new.strip()
     return mapping
 

@@ -1,6 +1,5 @@
 """A dataset at one moment: imported rows with the reviewers' decisions laid over them."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -8,7 +7,11 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from relook.core.choices import Action
+from relook.core.choices import Action, Concern
+from relook.core.dataset import fields
+from relook.core.dataset.labelling import Labelling, as_of, label_posts
+from relook.core.dataset.record import Record
+from relook.core.dataset.votes import majority, tally
 from relook.core.errors import RelookError, listed
 
 STATUS = {
@@ -19,27 +22,49 @@ STATUS = {
     Action.REWRITE: "rewritten",
     Action.DROP: "dropped",
 }
-VOTER = ["post_id", "annotator", "seat"]
 TIE, UNLABELLED = "(tie)", "(no label)"
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """An empty string means none: no majority, no label, no decision.
+    """An empty string means none: no label, no decision.
 
-    posts, by post_id: key, text, context, split, metadata, majority, imported (the majority
-        without rounds), label, decided (whether a decision gave the label), decider, tied,
-        status, reviewer, note, conflict
+    posts, by post_id: key, text, context, split, metadata, label, tied, majority (the label
+        without decisions), imported (without rounds either), decided (whether a decision gave
+        the label), decider, status, reviewer, note, conflict, leak_accepted
     counts, by post_id: one column of vote counts per label
-    votes: id, post_id, annotator, label, metadata, round; only each voter's latest
-    implications, by implication_id: post_id, text, target, author, status, reviewer, note,
-        conflict
+    votes: those of the Record that count
+    implications, by implication_id: post_id, text, imported (the text without decisions),
+        rewriter, target, author, status, reviewer, note, conflict
     """
 
     posts: pd.DataFrame
     counts: pd.DataFrame
     votes: pd.DataFrame
     implications: pd.DataFrame
+
+    @classmethod
+    def of(cls, record: Record) -> "Snapshot":
+        posts, log = fields.updated(record.posts, record.fields), record.decisions
+        on_labels, on_leaks, on_implications = (
+            log[log.concern == one] for one in (Concern.LABEL, Concern.LEAK, Concern.IMPLICATION)
+        )
+        now = label_posts(posts.index, record.labels, record.votes, on_labels)
+        posts = posts.assign(
+            label=now.label,
+            tied=now.tied,
+            **_by_votes_alone(record, now),
+            decided=posts.index.isin(now.deciding.index),
+            decider=now.deciding.reviewer.reindex(posts.index, fill_value=""),
+            leak_accepted=posts.index.isin(on_leaks.post_id),
+        )
+        standing = _kept_or_relabelled(record, on_labels, now)
+        return cls(
+            _with_status(posts, standing, "post_id"),
+            now.counts,
+            now.votes,
+            _implications(record.implications, on_implications),
+        )
 
     @property
     def labels(self) -> list[str]:
@@ -49,16 +74,16 @@ class Snapshot:
     def live_implications(self) -> pd.DataFrame:
         return self.implications[self.implications.status != "dropped"]
 
-    def shown_labels(self) -> pd.Series:
+    def shown_labels(self, column: str = "label") -> pd.Series:
         """Each post's label, or the reason why it has none."""
-        posts = self.posts
-        return posts.label.mask(posts.label == "", UNLABELLED).mask(posts.tied, TIE)
+        labels = self.posts[column]
+        return labels.mask(labels == "", np.where(self.counts.any(axis=1), TIE, UNLABELLED))
 
     def readable_posts(self) -> pd.DataFrame:
         return self.posts.assign(shown_label=self.shown_labels(), votes=self.tallies())
 
     def metadata_column(self, name: str) -> list[str]:
-        columns = metadata_table(self.posts.metadata)
+        columns = fields.metadata_table(self.posts.metadata)
         if name not in columns:
             others = (
                 f"They have {listed(sorted(columns))}."
@@ -74,126 +99,48 @@ class Snapshot:
         return pd.Series(words, index=self.counts.index, dtype="str")
 
 
-def metadata_table(cells: pd.Series) -> pd.DataFrame:
-    """The user's own columns, from a JSON object for each row. Equal objects are read once."""
-    codes, distinct = pd.factorize(cells)
-    records = json.loads(f"[{','.join(cell or '{}' for cell in distinct.tolist())}]")
-    table = pd.DataFrame(records, range(len(records)), dtype="str").fillna("")
-    return table.iloc[codes].reset_index(drop=True)
+def _by_votes_alone(record: Record, now: Labelling) -> dict[str, pd.Series]:
+    """`majority` and `imported`. Only the posts on which they can differ are labelled again."""
+
+    def again(known: pd.Series, differ: np.ndarray, votes: pd.DataFrame) -> pd.Series:
+        if not differ.any():
+            return known
+        fresh = label_posts(known.index[differ], record.labels, votes, record.decisions[:0])
+        return known.mask(differ, fresh.label)
+
+    votes, post_ids = record.votes, now.label.index
+    reviewed, lead = post_ids.isin(record.decisions.post_id), majority(now.counts)
+    voted = again(now.label.mask(reviewed, lead), reviewed & (lead == "").to_numpy(), votes)
+    bought = votes["round"] > 0
+    imported = again(voted, post_ids.isin(votes.post_id[bought]), votes[~bought])
+    return {"majority": voted, "imported": imported}
 
 
-def with_context(posts: pd.DataFrame) -> pd.Series:
-    """The post comes first, so that its words keep their places."""
-    return posts.text.mask(posts.context != "", posts.text + "\n> " + posts.context)
+def _kept_or_relabelled(record: Record, on_labels: pd.DataFrame, now: Labelling) -> pd.DataFrame:
+    """Judged anew, since undoing an earlier batch can change the label that a decision met."""
+    if (deciding := now.deciding).empty:
+        return now.decisions
+    before = on_labels[on_labels.id < on_labels.post_id.map(deciding.id)]
+    rows = as_of(deciding.last_batch_id, record.votes, before)
+    kept = label_posts(deciding.index, record.labels, *rows).label == deciding.label
+    actions = pd.Series(np.where(kept, Action.KEEP, Action.RELABEL), deciding.id)
+    return now.decisions.assign(action=now.decisions.id.map(actions).fillna(now.decisions.action))
 
 
-def tally(counts: Iterable[int], labels: list[str]) -> str:
-    """Votes in words, such as "2 for hostile, 1 for harmless"."""
-    most_first = sorted(zip(counts, labels, strict=True), key=lambda pair: -pair[0])
-    return ", ".join(f"{count} for {label}" for count, label in most_first if count)
-
-
-def derive(
-    labels: list[str],
-    posts: pd.DataFrame,
-    votes: pd.DataFrame,
-    implications: pd.DataFrame,
-    decisions: pd.DataFrame,
-) -> Snapshot:
-    """Work out current labels from all votes and the decisions not undone, both oldest first."""
-    imported = votes[votes["round"] == 0] if votes["round"].any() else None
-    votes = votes.drop_duplicates(VOTER, keep="last")
-    counts = count_votes(votes, posts.index, labels)
-    posts = posts.assign(majority=majority(counts), imported=lambda own: own.majority)
-    if imported is not None:
-        imported = imported.drop_duplicates(VOTER, keep="last")
-        posts["imported"] = majority(count_votes(imported, posts.index, labels))
-    on_posts = _still_standing(decisions, votes, posts.majority, labels)
-    labelling = _labelling(on_posts)
-    posts["decider"] = labelling.reviewer.reindex(posts.index, fill_value="")
-    posts = posts.assign(
-        label=_labels(posts.majority, labelling), decided=posts.index.isin(labelling.index)
+def _implications(rows: pd.DataFrame, decisions: pd.DataFrame) -> pd.DataFrame:
+    """To keep one is to choose the wording that the reviewer saw."""
+    rows = rows.drop_duplicates(["post_id", "text"]).set_index("id").rename_axis("implication_id")
+    rewrites = _latest(decisions[decisions.text != ""], "implication_id").reviewer
+    decisions = decisions.assign(
+        text=decisions.text.mask(decisions.action == Action.KEEP, decisions.wording)
     )
-    posts["tied"] = (posts.label == "") & (counts.sum(axis=1) > 0)
-
-    on_implications = decisions[
-        (decisions.action != Action.SKIP) & decisions.implication_id.notna()
-    ]
-    rewrites = _latest(on_implications[on_implications.text != ""], "implication_id").text
-    implications = implications.assign(
-        text=rewrites.reindex(implications.index).fillna(implications.text).astype("str"),
+    chosen = _latest(decisions[decisions.text != ""], "implication_id").text
+    rows = rows.assign(
+        imported=rows.text,
+        text=chosen.reindex(rows.index).fillna(rows.text).astype("str"),
+        rewriter=rewrites.reindex(rows.index, fill_value=""),
     )
-    return Snapshot(
-        _with_status(posts, on_posts, "post_id"),
-        counts,
-        votes.drop(columns="seat"),
-        _with_status(implications, on_implications, "implication_id"),
-    )
-
-
-def labels_now(
-    labels: list[str], post_ids: pd.Index, votes: pd.DataFrame, decisions: pd.DataFrame
-) -> pd.Series:
-    """The `label` column of `derive` alone, in a fraction of its time."""
-    votes = votes.drop_duplicates(VOTER, keep="last")
-    lead = majority(count_votes(votes, post_ids, labels))
-    if decisions.empty:
-        return lead
-    return _labels(lead, _labelling(_still_standing(decisions, votes, lead, labels)))
-
-
-def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> pd.DataFrame:
-    counts = np.zeros((len(post_ids), len(labels)), dtype=np.int64)
-    cells = post_ids.get_indexer(votes.post_id), pd.Index(labels).get_indexer(votes.label)
-    np.add.at(counts, cells, 1)
-    return pd.DataFrame(counts, index=post_ids, columns=labels)
-
-
-def leading(counts: np.ndarray) -> np.ndarray:
-    """Each row's column with the most votes, or -1 for a tie or no votes."""
-    lead, most = np.full(len(counts), -1), np.zeros(len(counts), counts.dtype)
-    for label, votes in enumerate(counts.T):
-        lead = np.where(votes > most, label, np.where(votes == most, -1, lead))
-        most = np.maximum(most, votes)
-    return lead
-
-
-def majority(counts: pd.DataFrame) -> pd.Series:
-    """The label with the most votes; empty for a tie or no votes."""
-    names = np.array([*counts.columns, ""], dtype=object)
-    return pd.Series(names[leading(counts.to_numpy())], counts.index, dtype="str")
-
-
-def _still_standing(
-    decisions: pd.DataFrame, votes: pd.DataFrame, lead: pd.Series, labels: list[str]
-) -> pd.DataFrame:
-    """Those on posts, less any that later votes have outvoted or, for requests, answered."""
-    decisions = decisions[(decisions.action != Action.SKIP) & decisions.implication_id.isna()]
-    if decisions.empty or not (votes.id > decisions.last_vote_id.min()).any():
-        return decisions
-    pairs = decisions[["id", "post_id", "last_vote_id"]].merge(
-        votes[["id", "post_id", "label"]], on="post_id", suffixes=("", "_of_vote")
-    )
-    later = pairs[pairs.id_of_vote > pairs.last_vote_id]
-    later_counts = count_votes(later.assign(post_id=later.id), pd.Index(decisions.id), labels)
-    later_choice = majority(later_counts).to_numpy()
-    overall_choice = lead.reindex(decisions.post_id).to_numpy()
-    chosen = decisions.label.to_numpy()
-    outvoted = (chosen != "") & (later_choice != "") & (later_choice != chosen)
-    outvoted &= overall_choice != chosen
-    answered = (decisions.action == Action.SEND) & decisions.id.isin(later.id)
-
-    # What a reopening decision had replaced must not come back into force.
-    reopened = decisions.id.where(outvoted).groupby(decisions.post_id).transform("max")
-    return decisions[~answered & ~(decisions.id <= reopened)]
-
-
-def _labelling(decisions: pd.DataFrame) -> pd.DataFrame:
-    return _latest(decisions[decisions.label != ""], "post_id")
-
-
-def _labels(lead: pd.Series, labelling: pd.DataFrame) -> pd.Series:
-    return labelling.label.reindex(lead.index).fillna(lead).astype("str")
+    return _with_status(rows, decisions, "implication_id")
 
 
 def _latest(decisions: pd.DataFrame, subject: str) -> pd.DataFrame:
@@ -213,7 +160,7 @@ def _conflicts(decisions: pd.DataFrame, subject: str) -> Iterable[int]:
         return []
     unseen = decisions[decisions.id > decisions.groupby(subject).seen.transform("max")]
     last = unseen.drop_duplicates([subject, "reviewer"], keep="last")
-    # Keeping a label agrees with changing to it.
-    last = last.assign(action=last.action.mask(last.label != "", ""))
+    # Keeping a label or a wording agrees with changing to it.
+    last = last.assign(action=last.action.mask((last.label != "") | (last.text != ""), ""))
     outcomes = last.drop_duplicates([subject, "action", "label", "text"])[subject]
     return outcomes[outcomes.duplicated()]

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from relook.core.dataset.labels import mapped
-from relook.core.dataset.snapshot import Snapshot, leading
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.dataset.votes import leading
 from relook.core.errors import RelookError
 from relook.core.signals.folds import Examples
 from relook.core.signals.splits import Splits, experiment_splits

@@ -7,7 +7,7 @@ import pandas as pd
 
 from relook.core import spreadsheets
 from relook.core.choices import Format
-from relook.core.errors import RelookError, counted
+from relook.core.errors import Cure, RelookError, counted
 
 JSON = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -16,7 +16,7 @@ def as_text(table: pd.DataFrame, format: str) -> str:
     if format == Format.JSONL:
         return table.to_json(orient="records", lines=True, force_ascii=False) if len(table) else ""
     if format != Format.CSV:
-        raise RelookError(f"A {format} file cannot be printed. Name a file with --out PATH.")
+        raise RelookError(f"A {format} file cannot be printed.", Cure("Name a file", "out", "PATH"))
     cells = _flat(table)
     for name, column in cells.select_dtypes("str").items():
         cells[name] = spreadsheets.guard(column)

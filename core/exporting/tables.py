@@ -3,7 +3,8 @@
 import pandas as pd
 
 from relook.core.choices import Export
-from relook.core.dataset.snapshot import Snapshot, metadata_table
+from relook.core.dataset.fields import metadata_table
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.exporting.formats import JSON
 from relook.core.importing.cells import as_list
 from relook.core.review.current_labels import current_labels
@@ -17,7 +18,7 @@ def corrected_dataset(snapshot: Snapshot) -> pd.DataFrame:
     posts, implications = snapshot.posts, snapshot.implications
     table = _identity(posts).assign(
         label=posts.label,
-        original_label=posts.majority,
+        original_label=posts.imported,
         tied=posts.tied.astype(int),
         status=posts.status,
         reviewer=posts.reviewer,
@@ -29,13 +30,23 @@ def corrected_dataset(snapshot: Snapshot) -> pd.DataFrame:
     source = ("reviewer " + posts.decider).where(posts.decided, "round " + last_round.astype("str"))
     more = counts.div(counts.sum(axis=1), axis=0).add_prefix("share_")
     more = more.assign(
-        first_label=posts.imported, changed_by=source.where(posts.label != posts.imported, "")
+        first_label=posts.imported,
+        changed_by=source.where(posts.label != posts.imported, ""),
     )
     if len(implications):
         table["implications"] = _texts_by_post(snapshot.live_implications, posts)
-        edits = implications[implications.status.isin(["rewritten", "dropped"])]
-        edits = edits.assign(text=edits.status + " by " + edits.reviewer)
+        dropped = implications.status == "dropped"
+        edit = ("dropped by " + implications.reviewer).where(
+            dropped, "rewritten by " + implications.rewriter
+        )
+        edits = implications.assign(text=edit)[
+            dropped | (implications.text != implications.imported)
+        ]
         more["implication_changes"] = _texts_by_post(edits, posts)
+        more["original_implications"] = _texts_by_post(
+            implications.assign(text=implications.imported), posts
+        )
+    more["majority_label"] = posts.majority
     # After the user's own columns, which keep their names and places.
     table = _with_metadata(table, posts.metadata)
     more = more.rename(columns=lambda name: f"{name}_in_relook" if name in table else name)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix_at_thresholds
 
-from relook.core.dataset.snapshot import Snapshot, tally
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.dataset.votes import tally
 from relook.core.flags.duplicates import Duplicates
 from relook.core.signals.calibration import has_skill
 from relook.core.signals.folds import Examples

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from relook.core.dataset.snapshot import Snapshot, tally
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.dataset.votes import tally
 from relook.core.dataset.words import words_of
 from relook.core.semantics.graph import Graph
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from relook.core.dataset.corpus import Existing, found_in
-from relook.core.errors import RelookError, listed
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.options import Options
 
@@ -80,8 +80,10 @@ def _refuse_unnamed_among_named(
     if len(returning := unnamed[found_in(unnamed.content, existing.texts.index)]):
         raise RelookError(
             f"{joined.sheets[returning.file.iloc[0]].table.title} labels posts that already have "
-            "votes by named annotators, but names nobody. Say whose votes these are with "
-            "--annotator COL or --annotator-per-file, or add them unnamed with --annotator none."
+            "votes by named annotators, but names nobody.",
+            Cure("Say whose votes these are", "annotator", "COL"),
+            Cure("name them after the file", "annotator-per-file"),
+            Cure("add them unnamed", "annotator", "none"),
         )
 
 

@@ -5,20 +5,30 @@ import pandas as pd
 from relook.core import spreadsheets
 from relook.core.dataset.corpus import Corpus, Existing, found_in
 from relook.core.dataset.labels import mapped, one_spelling
-from relook.core.errors import RelookError, listed
-from relook.core.importing import across_files, identity, limits
+from relook.core.errors import Cure, RelookError, listed
+from relook.core.importing import across_files, identity, limits, remembering
 from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.opening import Opened, settle
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 
+# What Relook wrote into a file is out of date when that comes back, and no column of the user's.
+EXPORTED = (
+    r"^((original|first|majority|current)_label|tied|status|reviewer|note|(votes|share)_.+|request"
+    r"|changed_by|implication_changes|original_implications|implications_to_check|current_votes"
+    r"|sent_by)$"
+)
 
-def assemble(opened: list[Opened], options: Options, existing: Existing) -> tuple[Corpus, Report]:
-    report = Report()
-    joined = JoinedSheets.of(
-        settle(opened, options, len(existing.texts) > 0, report), options, report
-    )
-    _tidy_labels(joined, options, existing)
+
+def assemble(opened: list[Opened], own: Options, existing: Existing) -> tuple[Corpus, Report]:
+    options, adding = remembering.remembered(own, opened, existing), len(existing.texts) > 0
+    report = Report(reading=remembering.reading_of(opened, options))
+    if options != own:
+        report.remarks.append(f"Read like the dataset's earlier files, with {options}.")
+    joined = JoinedSheets.of(settle(opened, options, adding, report), options, report)
+    if adding and not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
+        joined.extra = joined.extra.drop(columns=joined.extra.filter(regex=EXPORTED).columns)
+    _tidy_labels(joined, own, existing)
     _match_guarded_ids(joined, existing)
     content = identity.content_keys(joined.rows)
     parallel = across_files.are_parallel(joined, content)
@@ -30,15 +40,20 @@ def assemble(opened: list[Opened], options: Options, existing: Existing) -> tupl
     )
     first_labels = joined.votes.label[~joined.votes.index.duplicated()]
     joined.rows["key"] = identity.post_keys(joined.rows, content, first_labels, parallel)
+    joined.rows["key"] = identity.follow_splits(joined.rows, content, existing.texts.index)
     _settle_texts(joined, existing)
 
     posts, votes = _distinct_posts(joined), _distinct_votes(joined)
     implications = _with_keys(joined, joined.implications).drop_duplicates(["key", "text"])
+    # A dataset with one label is still being put together, as from a file for each class.
+    if len(existing.labels) > 1 and not options.new_labels:
+        for row, label in votes.label[~votes.label.isin(existing.labels)].drop_duplicates().items():
+            report.unexpected_labels[label] = joined.sheets[joined.rows.file[row]].place(row)
     of_posts, of_votes = _metadata(joined, posts, votes)
     report.posts, report.votes, report.implications = len(posts), len(votes), len(implications)
     report.labels = votes.label.value_counts().sort_index().to_dict()
     corpus = Corpus(
-        posts[["key", "text", "context", "split"]].assign(metadata=of_posts),
+        posts[["key", "text", "context", "split", "has_text"]].assign(metadata=of_posts),
         votes[["key", "annotator", "label"]].assign(metadata=of_votes),
         implications[["key", "text", "target", "author"]],
     )
@@ -49,8 +64,6 @@ def _tidy_labels(joined: JoinedSheets, options: Options, existing: Existing) -> 
     votes = joined.votes
     votes["label"] = one_spelling(votes.label, existing.labels)
     limits.check_labels({*existing.labels, *votes.label.unique()})
-    if existing.labels and (new := sorted(set(votes.label.unique()) - set(existing.labels))):
-        joined.report.remarks.append(f"Labels new to the dataset: {listed(new)}.")
     seen = {*votes.raw.unique(), *(v for s in joined.sheets for v in s.layout_mapping.values())}
     for rule, result in options.mapping.items():
         if result and all(mapped(value, {rule: result}) is None for value in seen):
@@ -77,17 +90,17 @@ def _settle_texts(joined: JoinedSheets, existing: Existing) -> None:
         if not identity.is_same_text(row.kept, row.text):
             raise RelookError(
                 f"{joined.sheets[row.file].place(row.Index)} gives the id {row.key!r} the text "
-                f"{listed([row.text])}, but that id already has {listed([row.kept])}. Give "
-                "different posts different ids, choose another column with --id, or match "
-                "posts by their text with --id none."
+                f"{listed([row.text])}, but that id already has {listed([row.kept])}.",
+                Cure("Give different posts different ids, or choose another column", "id", "COL"),
+                Cure("match posts by their text", "id", "none"),
             )
     joined.note(differing.index, "the post's first text is kept, and this one differs slightly")
     joined.note(rows.index[kept.isna()], "left out, as there is no text")
-    joined.rows = rows.assign(text=kept)[kept.notna()]
+    joined.rows = rows.assign(text=kept, has_text=found_in(rows.key, written.key))[kept.notna()]
     if joined.rows.empty:
         raise RelookError(
-            "No row has a text, or the id of a post that the dataset has. "
-            "Choose the column of posts with --text COL."
+            "No row has a text, or the id of a post that the dataset has.",
+            Cure("Choose the column of posts", "text", "COL"),
         )
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # As Python and NumPy print them, which is how pandas saves a list to CSV.
 ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+\.?\d*|None|nan|True|False""")
-ABSENT = {"null", "nan", "n/a", "#n/a", "<na>", "#value!", "#ref!", "#div/0!", "#name?", "#null!"}
 
 
 def as_text(value: Any) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from relook.core.errors import listed
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.cells import key
 from relook.core.importing.options import LABEL_ROLES, LIST_ROLES, ROLES, Options
 from relook.core.importing.table import Table
@@ -28,7 +28,7 @@ QUESTION = re.compile(r"(?i)^answer\.")
 class Columns:
     table: Table
     roles: dict[str, list[str]] = field(default_factory=dict)
-    doubts: dict[str, str] = field(default_factory=dict)  # by role: what the user has to settle
+    doubts: dict[str, RelookError] = field(default_factory=dict)  # by role; the user settles them
     missing: list[tuple[str, str]] = field(default_factory=list)  # roles and the names asked for
 
     def __getitem__(self, role: str) -> list[str]:
@@ -86,12 +86,14 @@ class Columns:
             self.doubt_among(role, found)
 
     def doubt_among(self, role: str, names: list[str]) -> None:
-        self.doubts[role] = f"The {role} could be {listed(names)}. Choose with --{role} COL."
+        self.doubts[role] = RelookError(
+            f"The {role} could be {listed(names)}.", Cure(f"Choose the {role}", role, "COL")
+        )
 
 
-def header_keys(options: Options) -> set[str]:
+def header_keys(*every: Options) -> set[str]:
     """Names by which to know a header row."""
     keys = set(" ".join(NAMES.values()).split())
-    for value in options.columns.values():
+    for value in (names for options in every for names in options.columns.values()):
         keys.update(map(key, [value, *value.split(",")] if isinstance(value, str) else value))
     return keys

@@ -7,6 +7,8 @@ import unicodedata
 import ftfy
 import pandas as pd
 
+from relook.core.dataset.corpus import found_in
+
 PREFIX_CHARACTERS = 30
 
 
@@ -32,6 +34,27 @@ def post_keys(
     keys = copies.content + ("-" + (nth + 1).astype("str")).where(nth > 0, "")
     keys = (copies.split + "/").where(copies.split != "", "") + keys
     return keys.reindex(content.index).fillna(content)
+
+
+def follow_splits(rows: pd.DataFrame, content: pd.Series, known: pd.Index) -> pd.Series:
+    """A key without an id holds its post's first split, so a corrected split gives another key.
+
+    A few known texts in another split are leaks. Where most of the file's are known, they are
+    the same posts, and get their keys back.
+    """
+    own = rows.assign(content=content)[(rows.id == "") & ~rows.is_part]
+    if not len(known) or (strays := own[~found_in(own.key, known)]).empty:
+        return rows.key
+    free = pd.Series(known[~found_in(known, rows.key)], name="old").to_frame()
+    free["content"] = free.old.str.extract(r"(?:^|/)(p[0-9a-f]{16})(?:-\d+)?$", expand=False)
+    new, old = (
+        some.assign(nth=some.groupby("content").cumcount())
+        for some in (strays.drop_duplicates("key"), free.dropna())
+    )
+    moved = new.merge(old, on=["content", "nth"]).set_index("key").old
+    if 2 * (len(new) - len(moved)) >= own.key.nunique():
+        return rows.key
+    return rows.key.map(moved).fillna(rows.key).astype("str")
 
 
 def is_same_text(first: str, second: str) -> bool:

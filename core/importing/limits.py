@@ -1,6 +1,6 @@
 """What an import refuses. Each limit lies well above real annotation projects."""
 
-from relook.core.errors import RelookError, listed
+from relook.core.errors import Cure, RelookError, listed
 
 FILE_BYTES = 1_000_000_000  # for a file, and again for all that it unpacks to
 ARCHIVE_DEPTH = 2
@@ -32,6 +32,7 @@ def check_labels(labels: set[str]) -> None:
     if len(labels) > LABELS:
         raise RelookError(
             f"That would make {len(labels):,} labels, such as {listed(sorted(labels)[:3])}, and "
-            f"the limit is {LABELS}. Choose another column with --label, or sort ratings into "
-            "classes, as in --map 0.5..=high --map ..0.5=low."
+            f"the limit is {LABELS}.",
+            Cure("Choose another column", "label", "COL"),
+            Cure("sort ratings into classes, as", "map", "0.5..=high"),
         )

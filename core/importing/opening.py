@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from relook.core.errors import RelookError, listed
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.columns import Columns, header_keys
 from relook.core.importing.files import Source, read_tables
 from relook.core.importing.grids import SHORT_ROWS
@@ -17,6 +17,7 @@ from relook.core.importing.sheet import Sheet, split_in
 from relook.core.importing.table import Table
 
 EXTRAS = ("implication", "target", "context", "split")
+NO_TEXT = RelookError("No column is named like the posts.", Cure("Name it", "text", "COL"))
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class Opened:
         return replace(self, table=replace(self.table, cells=self.table.cells.head(rows)))
 
 
-def open_sources(sources: Sequence[Source], options: Options) -> list[Opened]:
-    tables = [table for source in sources for table in read_tables(source, header_keys(options))]
+def open_sources(sources: Sequence[Source], *options: Options) -> list[Opened]:
+    """The columns that any of the options name help to find a header."""
+    tables = [table for source in sources for table in read_tables(source, header_keys(*options))]
     return [Opened(*recognise(table), len(table.cells)) for table in pair_ihc_files(tables)]
 
 
@@ -44,7 +46,7 @@ def settle(opened: list[Opened], options: Options, adding: bool, report: Report)
         table = one.table
         usable = columns["text"] or ((has_texts or adding) and columns["id"])
         if not usable and "text" not in options.columns:
-            columns.doubts = {"text": "Name the column of posts with --text COL."} | columns.doubts
+            columns.doubts = {"text": NO_TEXT} | columns.doubts
         _refuse_doubts(columns, proposals)
         report.rows += one.rows
         kind = f"read as {one.layout.name}, with " if one.layout.signature else ""
@@ -87,8 +89,8 @@ def _likely_sheets(book: list[Opened], options: Options) -> list[str]:
     titles = list(dict.fromkeys(one.table.sheet for one in with_posts or sheets[:1]))
     if len(titles) > 1 and not all(map(split_in, titles)):
         raise RelookError(
-            f"{book[0].table.name} has several sheets with posts: {listed(titles)}. Name each "
-            "that is meant with --sheet NAME."
+            f"{book[0].table.name} has several sheets with posts: {listed(titles)}.",
+            Cure("Name each that is meant", "sheet", "NAME"),
         )
     return titles
 
@@ -98,7 +100,7 @@ def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:
     # need only fit one.
     votes_apart = not all(other["text"] for other in proposals)
     missing = [
-        f"It has no column {name!r} for --{role}."
+        RelookError(f"It has no column {name!r}.", Cure("Choose another", role, "COL"))
         for role, name in columns.missing
         if all((role, name) in other.missing for other in proposals)
         or not (votes_apart or role in EXTRAS)
@@ -108,4 +110,6 @@ def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:
         why for role, why in columns.doubts.items() if not (role == "label" and is_posts_alone)
     ]:
         names = listed(columns.table.cells.columns, 60)
-        raise RelookError(f"{columns.table.title}: {' '.join(doubts)} Its columns are {names}.")
+        causes = " ".join(doubt.cause for doubt in doubts)
+        cures = dict.fromkeys(cure for doubt in doubts for cure in doubt.cures)
+        raise RelookError(f"{columns.table.title}: {causes} Its columns are {names}.", *cures)

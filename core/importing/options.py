@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from relook.core.choices import SeveralLabels, choose
+from relook.core.choices import SeveralLabels, UnnamedVotes, choose
 from relook.core.errors import RelookError, listed
 
 ROLES = (
@@ -22,11 +22,30 @@ class Options:
     several_labels: str | None = None
     annotator_per_file: bool = False
     sheets: Sequence[str] = ()
+    new_labels: bool = False
+    unnamed_votes: str | None = None
 
     def __post_init__(self) -> None:
         if unknown := set(self.columns) - set(ROLES):
             raise RelookError(f"{listed(unknown)} is no role for a column. Use {listed(ROLES)}.")
         if sum(self.columns.get(role) not in (None, "none", []) for role in LABEL_ROLES) > 1:
-            raise RelookError("Give only one of --label, --votes and --counts.")
+            raise RelookError("Name columns for only one of label, votes and counts.")
         if self.several_labels:
             choose(SeveralLabels, self.several_labels)
+        if self.unnamed_votes:
+            choose(UnnamedVotes, self.unnamed_votes)
+
+    @property
+    def adds_votes(self) -> bool:
+        return self.unnamed_votes == UnnamedVotes.ADD
+
+    def __str__(self) -> str:
+        parts = [
+            f"{role} = {names if isinstance(names, str) else ' + '.join(names) or 'none'}"
+            for role, names in self.columns.items()
+        ]
+        parts += [f"{rule} → {label or 'no vote'}" for rule, label in self.mapping.items()]
+        parts += [f"sheet {name}" for name in self.sheets]
+        modes = {"several labels": self.several_labels, "unnamed votes": self.unnamed_votes}
+        parts += [f"{name}: {mode}" for name, mode in modes.items() if mode]
+        return ", ".join(parts + ["one annotator for each file"] * self.annotator_per_file)

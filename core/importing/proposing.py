@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from relook.core.errors import listed
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.cells import key
 from relook.core.importing.columns import NAMES, QUESTION, Columns
 from relook.core.importing.layouts import Layout
@@ -49,7 +49,9 @@ def _take_question(columns: Columns) -> bool:
         columns.roles["label"] = asked[:1]
     if len(asked) > 1:
         names = listed(QUESTION.sub("", name) for name in asked)
-        columns.doubts["label"] = f"It has several questions: {names}. Choose with --label NAME."
+        columns.doubts["label"] = RelookError(
+            f"It has several questions: {names}.", Cure("Choose one", "label", "NAME")
+        )
     return bool(asked)
 
 
@@ -67,7 +69,9 @@ def _take_votes(columns: Columns) -> bool:
     else:
         votes = voters
     # Beside a label, they are votes only if that label sums them up.
-    if (given := columns.named("label")) and not _words(cells[given[0]]) & _words(cells[votes[0]]):
+    if (given := columns.named("label")) and not words_in(cells[given[0]]) & words_in(
+        cells[votes[0]]
+    ):
         return False
     columns.roles |= {"votes": votes, "annotator": columns["annotator"] or annotators}
     return True
@@ -93,10 +97,12 @@ def _take_label(columns: Columns, layout: Layout) -> None:
     elif layout.is_tool and len(likely) == 1:
         columns.roles["label"] = likely
     elif likely:
-        columns.doubts["label"] = (
-            f"No column is named like a label, but it could be {listed(likely)}. Choose with "
-            "--label COL, or --votes COL,COL for a column per annotator, or --counts COL,COL for "
-            "a column per label, or --label none for unlabelled posts."
+        columns.doubts["label"] = RelookError(
+            f"No column is named like a label, but it could be {listed(likely)}.",
+            Cure("Choose it", "label", "COL"),
+            Cure("a column per annotator", "votes", "COL,COL"),
+            Cure("a column per label", "counts", "COL,COL"),
+            Cure("leave the posts unlabelled", "label", "none"),
         )
 
 
@@ -111,16 +117,19 @@ def _doubt_repeated_texts(columns: Columns, options: Options) -> None:
         return
     if columns["annotator"]:
         if (cells.groupby(text)[columns["annotator"][0]].transform("nunique") > 1).mean() > 0.8:
-            columns.doubts["id"] = (
+            columns.doubts["id"] = RelookError(
                 f"Its texts repeat but {columns['id'][0]!r} never does, so that may number the "
-                "votes. Name the post's id with --id COL, or match posts by text with --id none."
+                "votes.",
+                Cure("Name the post's id", "id", "COL"),
+                Cure("match posts by text", "id", "none"),
             )
     elif "annotator" not in options.columns:
         few = [name for name in columns.free if cells[name].nunique() <= len(cells) / 2]
         if voters := [name for name in few if cells.duplicated([text, name]).mean() < 0.1]:
-            columns.doubts["annotator"] = (
-                f"Its texts repeat, so {listed(voters)} may say who voted. Choose with "
-                "--annotator COL, or keep each row a post of its own with --annotator none."
+            columns.doubts["annotator"] = RelookError(
+                f"Its texts repeat, so {listed(voters)} may say who voted.",
+                Cure("Choose the annotator", "annotator", "COL"),
+                Cure("keep each row a post of its own", "annotator", "none"),
             )
 
 
@@ -129,5 +138,5 @@ def _looks_like_labels(column: pd.Series) -> bool:
     return 0 < values.nunique() <= 30 and values.str.len().max() <= 60
 
 
-def _words(column: pd.Series) -> set[str]:
+def words_in(column: pd.Series) -> set[str]:
     return {word for cell in column.unique()[:1000] for word in re.findall(r"\w+", cell.casefold())}

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
-from relook.core.errors import counted
+from relook.core.dataset.changes import Changes
+from relook.core.errors import RelookError, counted
+from relook.core.importing.refusals import new_labels_refusal
 from relook.core.importing.table import Table
 
 
@@ -33,37 +35,41 @@ class Note:
 
 
 @dataclass
-class Report:
+class Report(Changes):
     rows: int = 0
     posts: int = 0
     votes: int = 0
     implications: int = 0
-    new_posts: int = 0
-    new_votes: int = 0
-    new_implications: int = 0
     labels: dict[str, int] = field(default_factory=dict)  # votes for each
     remarks: list[str] = field(default_factory=list)  # how each file was read, and the like
     notes: list[Note] = field(default_factory=list)
+    reading: dict[str, Any] = field(default_factory=dict)
+    unexpected_labels: dict[str, str] = field(default_factory=dict)  # where each first occurs
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Report":
-        return replace(cls(**stored), notes=[Note(**note) for note in stored["notes"]])
+        return replace(cls(**stored), notes=[Note(**note) for note in stored.get("notes", [])])
 
     def note(self, table: Table, lines: Iterable[int], reason: str) -> None:
         if numbers := sorted({int(line) for line in lines}):
             self.notes.append(Note(reason, table.title, table.unit, numbers))
 
     @property
-    def amounts(self) -> str:
-        return _amounts(self.posts, self.votes, self.implications)
+    def refusal(self) -> RelookError | None:
+        """What only a preview gets past."""
+        return new_labels_refusal(self.unexpected_labels) if self.unexpected_labels else None
 
     @property
     def headline(self) -> str:
-        words = f"{counted(self.rows, 'row')} gave {self.amounts}."
-        new = self.new_posts, self.new_votes, self.new_implications
-        if _amounts(*new) != self.amounts:
-            words += f" New to the dataset: {_amounts(*new) if any(new) else 'nothing'}."
-        return words
+        news = f"New to the dataset: {self.effects}."
+        if not self.rows:
+            return news
+        words = (
+            f"{counted(self.rows, 'row')} gave {counted(self.posts, 'post')}, "
+            f"{counted(self.votes, 'vote')} and {counted(self.implications, 'implication')}."
+        )
+        is_all_new = self.new_posts == self.posts and self.new_labels == [*self.labels]
+        return words if is_all_new and not self.known_texts else f"{words} {news}"
 
     @property
     def tally(self) -> str:
@@ -73,10 +79,3 @@ class Report:
     def __str__(self) -> str:
         details = [f"- {entry}" for entry in (*self.remarks, *self.notes)]
         return "\n".join(filter(None, [self.headline, self.tally, *details]))
-
-
-def _amounts(posts: int, votes: int, implications: int) -> str:
-    return (
-        f"{counted(posts, 'post')}, {counted(votes, 'vote')} "
-        f"and {counted(implications, 'implication')}"
-    )

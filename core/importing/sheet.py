@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from relook.core.errors import RelookError, listed
+from relook.core.dataset.labels import ABSENT
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing import limits
-from relook.core.importing.cells import ABSENT, exploded, items, key
+from relook.core.importing.cells import exploded, items, key
 from relook.core.importing.columns import Columns
 from relook.core.importing.layouts import Layout
 from relook.core.importing.options import LABEL_ROLES, Options
@@ -94,8 +95,10 @@ class Sheet:
             row = rounded.idxmax()
             raise RelookError(
                 f"{self.place(row)} has the {role} {names[row]!r}: a long number that a "
-                "spreadsheet has rounded. Use the original file, keep that column as text, or "
-                f"pass --{role} none."
+                "spreadsheet has rounded.",
+                Cure(
+                    "Use the original file, keep that column as text, or do without", role, "none"
+                ),
             )
         names = names.mask(names.str.lower().isin(ABSENT), "")
         if names.str.fullmatch(r"(-?\d+([.,]0{1,2})?)?").all():

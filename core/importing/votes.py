@@ -5,7 +5,7 @@ import pandas as pd
 
 from relook.core.choices import SeveralLabels
 from relook.core.dataset.labels import NUMBER, label_key, mapped, renamed
-from relook.core.errors import RelookError, counted, listed
+from relook.core.errors import Cure, RelookError, counted, listed
 from relook.core.importing import limits
 from relook.core.importing.cells import exploded, items
 from relook.core.importing.options import Options
@@ -73,7 +73,8 @@ def _from_counts(sheet: Sheet) -> pd.DataFrame:
             row = whole.idxmin()
             raise RelookError(
                 f"{sheet.place(row)} has {listed([sheet.cells[name][row]])} under {name!r}, but "
-                "--counts needs whole numbers. For a share or a rating, use --label."
+                "counts must be whole numbers.",
+                Cure("Name a column of shares or ratings", "label", "COL"),
             )
         counts = written.str.extract(r"(\d+)", expand=False).astype(int)
         if (total := total + counts.sum()) > limits.ROWS:
@@ -83,8 +84,10 @@ def _from_counts(sheet: Sheet) -> pd.DataFrame:
     votes = pd.concat(parts)
     if len(doubled := votes.index[votes.index.duplicated() & (votes.annotator != "")]):
         raise RelookError(
-            f"{sheet.place(doubled[0])} counts several votes for one annotator. Leave out the "
-            "columns that are not meant, or pass --annotator none."
+            f"{sheet.place(doubled[0])} counts several votes for one annotator.",
+            Cure(
+                "Leave out the columns that are not meant, or drop the names", "annotator", "none"
+            ),
         )
     return votes
 
@@ -97,8 +100,8 @@ def _from_lists(sheet: Sheet) -> pd.DataFrame:
     lengths = (column.index.value_counts() for column in (labels, names))
     if len(uneven := (gap := pd.Series.sub(*lengths, fill_value=0)).index[gap != 0]):
         raise RelookError(
-            f"{sheet.place(uneven.min())} lists a different number of votes and of annotators. "
-            "Mend it, or pass --annotator none."
+            f"{sheet.place(uneven.min())} lists a different number of votes and of annotators.",
+            Cure("Mend it, or drop the names", "annotator", "none"),
         )
     return pd.DataFrame({"annotator": names.to_numpy(), "raw": labels.to_numpy()}, labels.index)
 
@@ -119,9 +122,9 @@ def _settle_several(sheet: Sheet, rows: pd.Index, options: Options, examples: li
     if len(rows) and not options.several_labels:
         raise RelookError(
             f"{sheet.table.title} has {counted(len(rows), 'vote')} with several labels, such as "
-            f"{listed(examples[:1])} at {sheet.table.unit} {sheet.lines[rows[0]]}. Say what they "
-            "mean with --several-labels (skip, first or combine). If the list holds different "
-            "people's votes, name its column with --votes."
+            f"{listed(examples[:1])} at {sheet.table.unit} {sheet.lines[rows[0]]}.",
+            Cure("Choose skip, first or combine for them", "several-labels"),
+            Cure("If the list holds different people's votes, name its column", "votes", "COL"),
         )
     outcomes = {
         "skip": "no vote",
@@ -152,6 +155,6 @@ def _refuse_free_text(sheet: Sheet, raw: pd.Series, options: Options) -> None:
         name = listed(sheet.columns["label"] + sheet.columns["votes"])
         raise RelookError(
             f"{name} in {sheet.table.title} looks like free text, not labels: it has "
-            f"{len(words):,} different values, such as {listed(words[:2])}. Choose another column "
-            f"with --label: {listed(sheet.columns.free)}."
+            f"{len(words):,} different values, such as {listed(words[:2])}.",
+            Cure(f"Choose another column of {listed(sheet.columns.free)}", "label", "COL"),
         )

@@ -1,11 +1,13 @@
 """How annotators agree, and how a careless one differs from one with a view of their own."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from relook.core.dataset.snapshot import majority
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.dataset.votes import majority
 from relook.core.errors import RelookError, listed
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.signals.intervals import mean_share
@@ -75,12 +77,16 @@ def without(current: CurrentLabels, annotator: str) -> pd.DataFrame:
     if not annotator or not len(theirs := votes[votes.annotator == annotator]):
         names = listed(filter(None, votes.annotator.cat.categories)) or "none"
         raise RelookError(f"No annotator is named {annotator!r}. There is {names}.")
-    rows = current.rows(theirs.post_id)
-    counts = current.counts.iloc[rows]
+    counts = current.counts.loc[theirs.post_id]
     own = np.array(current.labels) == theirs.label.to_numpy(str)[:, None]
-    then = majority(counts - own)
-    then = then[(then != majority(counts)) & ~current.posts.decided.iloc[rows]]
-    posts = datasets.load(current.dataset, then.index).readable_posts().assign(label_without=then)
+    others = majority(counts - own)
+    # Where the others give the same clear majority, there is no need to look further.
+    record = datasets.record(
+        current.dataset, counts.index[(others == "") | (others != majority(counts))]
+    )
+    then = Snapshot.of(replace(record, votes=record.votes[record.votes.annotator != annotator]))
+    posts = Snapshot.of(record).readable_posts().assign(label_without=then.posts.label)
+    posts = posts[posts.label != posts.label_without]
     columns = ["key", "text", "votes", "label", "label_without"]
     return posts[columns].rename(columns={"key": "id"}).reset_index(drop=True)
 

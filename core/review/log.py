@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from relook.core.choices import Concern
 from relook.core.store import datasets, decisions
 from relook.core.store.datasets import Dataset
 
@@ -13,12 +14,12 @@ def log_table(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.D
     snapshot = datasets.load(dataset, log.post_id.unique())
     posts, implications = snapshot.posts, snapshot.implications
     conflict = log.implication_id.isin(implications.index[implications.conflict])
-    conflict |= log.implication_id.isna() & log.post_id.isin(posts.index[posts.conflict])
+    conflict |= (log.concern == Concern.LABEL) & log.post_id.isin(posts.index[posts.conflict])
     columns = {
         "id": log.post_id.map(posts.key).astype("str"),
         "time": in_utc(log.created_at),
         **log[["reviewer", "action", "label"]],
-        "implication": log.implication_id.map(implications.text).astype("str").fillna(""),
+        "implication": log.wording,
         **log[["text", "note", "queue"]],
         "undone": in_utc(log.undone_at),
         "conflict": (conflict & log.undone_at.isna()).astype(int),

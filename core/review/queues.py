@@ -117,8 +117,7 @@ def scored_counts(run: Run) -> dict[str, int]:
 
 def is_outdated(dataset: Dataset) -> bool:
     """Whether anything was imported after the current queues were made."""
-    last_import, _ = datasets.revision(dataset)
-    return last_import != (current_run(dataset).provenance or {})["revision"][0]
+    return datasets.revision(dataset).batches != current_run(dataset).batches
 
 
 def _flags(items: pd.DataFrame) -> pd.DataFrame:

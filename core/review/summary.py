@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from relook.core.dataset.snapshot import TIE, UNLABELLED
+from relook.core.dataset.snapshot import UNLABELLED
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.store import datasets
 
@@ -20,7 +20,7 @@ def summarise(current_labels: CurrentLabels) -> dict[str, Any]:
         "annotators": len(current_labels.index("voters").annotator.cat.categories),
         "implications": datasets.implication_count(current_labels.dataset) - decided["dropped"],
         "labels": {label: labels[label] for label in current_labels.labels},
-        "tied": labels[TIE],
+        "tied": int(posts.tied.sum()),
         "unlabelled": labels[UNLABELLED],
         "decided": dict(decided.most_common()),
     }

@@ -2,28 +2,34 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pandas as pd
 
+from relook.core.batches.imports import fingerprints
 from relook.core.choices import Action
+from relook.core.dataset.changes import Changes
 from relook.core.dataset.labels import label_key, one_spelling
-from relook.core.errors import RelookError, listed
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.files import Source
+from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
+from relook.core.importing.remembering import reading_of
 from relook.core.review.current_labels import current_labels
 from relook.core.rounds.readers import read_answers
 from relook.core.rounds.receipt import Receipt
 from relook.core.rounds.writers import OURS
-from relook.core.store import datasets, decisions, rounds
+from relook.core.store import batches, datasets, decisions, rounds, sources
+from relook.core.store.batches import Batch, BatchKind
 from relook.core.store.datasets import Dataset
 from relook.core.store.rounds import Round
-from relook.core.store.sources import fingerprints
 
 
 def take_answers(
     dataset: Dataset,
-    sources: Sequence[Source],
+    author: str,
+    given: Sequence[Source],
     options: Options,
     number: int | None = None,
     same_as: Mapping[str, str] | None = None,
@@ -33,15 +39,16 @@ def take_answers(
     # Where none fits, `find` raises with the reason.
     meant = [one for one in every if number in (None, one.number)] or [rounds.find(dataset, number)]
     sent = {*OURS, *(name for one in every for name in one.settings.columns)}
-    rows = read_answers(sources, options, current_labels(dataset).labels, sent)
+    opened = open_sources(given, options)
+    rows = read_answers(opened, options, datasets.labels(dataset), sent)
     matched = {one.number: _matched(rows, one) for one in meant}
     round_ = _round_of(meant, matched)
     rows = matched[round_.number]
     unknown, rows = rows.id[rows.post_id.isna()].unique().tolist(), rows.dropna(subset="post_id")
     if rows.empty:
         raise RelookError(
-            f"None of these ids, such as {listed(unknown, 3)}, is in round {round_.number}. Name "
-            "the column of ids with --id COL."
+            f"None of these ids, such as {listed(unknown, 3)}, is in round {round_.number}.",
+            Cure("Name the column of ids", "id", "COL"),
         )
     # A row that nobody has touched is neither a vote nor a skip.
     rows = rows[(rows.given != "") | rows.void].astype({"post_id": "int64"})
@@ -50,11 +57,25 @@ def take_answers(
     latest = rows.sort_values("label", key=lambda labels: labels != "", kind="stable")
     latest = latest.drop_duplicates(["post_id", "given"], keep="last")
     answers = latest[["post_id", "given", "annotator", "label"]].sort_values(["post_id", "given"])
-    digest = _digest(answers.to_csv(index=False))
-    new_votes = rounds.add_answers(round_, answers, digest, fingerprints(sources))
-    _rewrite_implications(round_, rows)
-    receipt = Receipt.of(rounds.find(dataset, round_.number), new_votes, unknown)
-    return replace(receipt, replaced=new_votes - (receipt.votes - int(round_.items.votes.sum())))
+    digest = f"round {round_.number} {_digest(answers.to_csv(index=False))}"
+    # Without this, an older file would take back its annotators' later answers.
+    same = [
+        one.id for one in batches.all_batches(dataset) if one.digest == digest and not one.undone
+    ]
+    if same:
+        batch_id = same[0]
+        sources.add(dataset.workspace, batch_id, fingerprints(given))
+    else:
+        changes = _changes(round_, answers)
+        about = digest, author, reading_of(opened, options), asdict(changes), fingerprints(given)
+        batch_id = rounds.add_answers(
+            round_, Batch(BatchKind.ANSWERS, *about, round_.number), answers
+        )
+    _rewrite_implications(round_, rows, batch_id)
+    now = rounds.find(dataset, round_.number)
+    new_votes = int((~_stored(round_, now.answers)).sum())
+    replaced = new_votes - int(now.items.votes.sum() - round_.items.votes.sum())
+    return replace(Receipt.of(now, new_votes, unknown), replaced=replaced)
 
 
 def _matched(rows: pd.DataFrame, round_: Round) -> pd.DataFrame:
@@ -84,7 +105,8 @@ def _round_of(meant: list[Round], matched: dict[int, pd.DataFrame]) -> Round:
     if rivals := [one.number for one in earlier if stored[one.number].any()]:
         raise RelookError(
             f"These posts are in round {latest.number}, but round {rivals[-1]} has some of these "
-            "very answers. Say which is meant with --round N."
+            "very answers.",
+            Cure("Say which is meant", "round", "N"),
         )
     return latest
 
@@ -119,15 +141,23 @@ def _names(round_: Round, given: Sequence[str], same_as: Mapping[str, str]) -> d
     return names
 
 
-def _rewrite_implications(round_: Round, rows: pd.DataFrame) -> None:
+def _changes(round_: Round, answers: pd.DataFrame) -> Changes:
+    record = datasets.record(round_.dataset, answers.post_id.unique())
+    votes = answers.loc[answers.label != "", ["post_id", "annotator", "label"]]
+    after = record.plus(votes.assign(round=round_.number, adds=0, metadata=""))
+    return Changes.between(Snapshot.of(record), Snapshot.of(after))
+
+
+def _rewrite_implications(round_: Round, rows: pd.DataFrame, batch_id: int) -> None:
     asked = rows.join(round_.items.implication_id, on="post_id")
     for row in asked.dropna(subset=["implication", "implication_id"]).itertuples():
         decisions.record(
             *(round_.dataset, [row.post_id], Action.REWRITE, row.annotator),
             implication_id=row.implication_id,
             text=row.implication,
-            batch=_digest(str((round_.id, row.post_id, row.given, row.implication))),
-            seen=datasets.revision(round_.dataset)[1],
+            token=_digest(str((round_.id, row.post_id, row.given, row.implication))),
+            seen=datasets.revision(round_.dataset).decision,
+            batch_id=batch_id,
         )
 
 

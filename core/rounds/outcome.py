@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from relook.core.dataset.snapshot import VOTER, count_votes, leading
+from relook.core.dataset.labelling import Labelling, label_posts
 from relook.core.errors import RelookError
 from relook.core.review.current_labels import CurrentLabels, current_labels
 from relook.core.review.queues import current_run
@@ -15,7 +15,7 @@ from relook.core.rounds.planning import FEWEST, Role, plan, priors_of
 from relook.core.rounds.receipt import Receipt
 from relook.core.signals.intervals import Estimate, mean_share
 from relook.core.signals.posterior import updated
-from relook.core.store import rounds
+from relook.core.store import datasets
 from relook.core.store.rounds import Round
 
 SAMPLE = 10_000
@@ -54,12 +54,15 @@ class Outcome:
 def judge(round_: Round) -> Outcome:
     items, now = round_.items[round_.items.votes > 0], current_labels(round_.dataset)
     priors, most = priors_of(now, current_run(round_.dataset)), round_.settings.most_votes
-    before, new, after = _counts(round_, items.index, now.labels)
+    earlier, bought, both = _labellings(round_, items.index)
+    before, new, after = (one.counts.to_numpy() for one in (earlier, bought, both))
     own_priors = priors[now.rows(items.index)]
-    old, lead = pd.Index(now.labels).get_indexer(items.label), leading(after)
+    old, lead = (pd.Index(now.labels).get_indexer(labels) for labels in (items.label, both.label))
     current = now.posts.loc[items.index]
     # A reviewer's label outlasts the votes' majority.
     lead = np.where(current.decided & (current.shown_label.astype("str") == items.label), old, lead)
+    # So does the label that a tie has kept, unless the round itself changed it first.
+    lead = np.where(both.tied & (both.label == earlier.label), old, lead)
     changed = (lead >= 0) & (lead != old)
     control = (items.role == Role.CONTROL).to_numpy() & (old >= 0)
     flagged = items.role.isin([Role.FLAGGED, Role.SENT]).to_numpy() & (old >= 0)
@@ -93,7 +96,7 @@ def judge(round_: Round) -> Outcome:
         flagged=group(flagged),
         control=group(control),
         changes=changes.set_axis(["id", "role", "before", "after"], axis=1).reset_index(drop=True),
-        ties=int(((lead < 0) & (old >= 0)).sum()),
+        ties=int((both.tied & ~earlier.tied & (old >= 0)).sum()),
         corrections=corrections,
         expected=expected,
         labels=len(labelled),
@@ -104,16 +107,14 @@ def judge(round_: Round) -> Outcome:
     )
 
 
-def _counts(round_: Round, post_ids: pd.Index, labels: list[str]) -> list[np.ndarray]:
-    """Votes before the round, from it, and after it. An annotator who voted again counts once."""
-    earlier, bought = (
-        rounds.earlier_votes(round_),
-        round_.answers.query("label != ''").assign(seat=0),
-    )
-    earlier = earlier[earlier.post_id.isin(post_ids)]
+def _labellings(round_: Round, post_ids: pd.Index) -> list[Labelling]:
+    """By the votes before the round, by its own, and by both."""
+    record = datasets.record(round_.dataset, post_ids)
+    votes = record.votes
+    earlier, bought = votes.id <= round_.last_vote_id, votes["round"] == round_.number
     return [
-        count_votes(votes.drop_duplicates(VOTER, keep="last"), post_ids, labels).to_numpy()
-        for votes in (earlier, bought, pd.concat([earlier, bought]))
+        label_posts(post_ids, record.labels, votes[some], record.decisions[:0])
+        for some in (earlier, bought, earlier | bought)
     ]
 
 
@@ -130,5 +131,6 @@ def _wrong(
 ) -> np.ndarray:
     some = rows[:: len(rows) // SAMPLE + 1]
     counts = now.counts.to_numpy()[some]
-    known = updated(priors[some], counts), counts, leading(counts), yields.panels(counts, most)
+    labels = now.posts.majority.cat.codes.to_numpy(int)[some]
+    known = updated(priors[some], counts), counts, labels, yields.panels(counts, most)
     return remaining.wrong_labels(belief, *known, len(rows))

@@ -11,7 +11,6 @@ import pandas as pd
 from relook.core.browsing.posts import scored
 from relook.core.choices import Queue
 from relook.core.dataset.round_settings import Settings
-from relook.core.dataset.snapshot import TIE
 from relook.core.dataset.words import duplicate_group
 from relook.core.errors import RelookError, counted
 from relook.core.review import forecasts, queues
@@ -68,7 +67,7 @@ class Plan:
         if self.lacking:
             lines.append(f"That is only a guess, since {self.lacking}.")
         if tied := (self.items.label == "").sum():
-            lines.append(f"Of these posts, {tied:,} are tied or have no label yet.")
+            lines.append(f"Of these posts, {tied:,} have no label yet.")
         labelled = self.items.role[self.items.label != ""]
         if self.settings.control and (labelled == Role.CONTROL).sum() < FEWEST:
             lines.append(
@@ -100,7 +99,7 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     rng, counts = np.random.default_rng(settings.seed), current.counts.to_numpy()
     alpha = updated(priors_of(current, run), counts)
     panel = yields.panels(counts, settings.most_votes)
-    posts = scored(current, run)[["shown_label", "decided", "status", "voters", "cluster"]]
+    posts = scored(current, run)[["shown_label", "tied", "decided", "status", "voters", "cluster"]]
     posts = posts.assign(room=panel - posts.voters, doubt=_doubt(alpha, counts))
     out = rounds.posts_out(rounds.all_rounds(dataset))
     requests = posts.index[posts.status == "sent"].difference(out)
@@ -178,7 +177,7 @@ def _controls(
     """They get as many votes as the chosen posts do, so that their number gives nothing away."""
     drawn = others.sample(min(votes, len(others)), random_state=rng)
     drawn = _distinct(dataset, drawn, [*out, *chosen.index])
-    comparable = (chosen.role != Role.IMPLICATION) & (chosen.shown_label != TIE)
+    comparable = (chosen.role != Role.IMPLICATION) & ~chosen.tied
     sizes = chosen.wanted[comparable].tolist() or [VOTES_ON_REQUEST]
     spent = np.minimum(np.minimum(rng.choice(sizes, len(drawn)), drawn.room).cumsum(), votes)
     return drawn.assign(role=Role.CONTROL, wanted=np.diff(spent, prepend=0)).query("wanted > 0")

@@ -1,15 +1,13 @@
 """The files that come back from annotators, as one table of answers."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from relook.core.dataset.labels import one_spelling
-from relook.core.errors import RelookError, listed
-from relook.core.importing.files import Source
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.joined_sheets import JoinedSheets
-from relook.core.importing.opening import Opened, open_sources, settle
+from relook.core.importing.opening import Opened, settle
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 
@@ -17,10 +15,10 @@ WRITTEN = ("answer.implication", "Answer.implication", "user_input")
 
 
 def read_answers(
-    sources: Sequence[Source], options: Options, labels: list[str], sent: set[str]
+    files: list[Opened], options: Options, labels: list[str], sent: set[str]
 ) -> pd.DataFrame:
     """id, given (the annotator), label, implication and void, for each vote or empty row."""
-    opened = [_without(sent, one) for one in open_sources(sources, options)]
+    opened = [_without(sent, one) for one in files]
     # A round's own workbook keeps its drop-down's choices in a sheet.
     opened = [one for one in opened if (one.table.sheet, one.table.cells.shape[1]) != ("Labels", 1)]
     id_column = options.columns.get("id", "post_id")
@@ -45,20 +43,23 @@ def read_answers(
                 )
             rows["given"] = rows.given.mask(theirs, sheet.stem)
         if not (sheet.columns.of_labels or sheet.layout.is_tool):
-            raise RelookError(f"{sheet.table.title} has no labels. Name them with --label COL.")
+            raise RelookError(
+                f"{sheet.table.title} has no labels.", Cure("Name them", "label", "COL")
+            )
     voted = rows.label != ""
     if len(nameless := rows[voted & (rows.given == "")]):
         raise RelookError(
             f"{joined.sheets[nameless.file.iloc[0]].table.title}: some answers, as on post "
             f"{nameless.id.iloc[0]!r}, name no annotator, so a second import could not tell them "
-            "from new ones. "
-            "Fill in an `annotator` column, or pass --annotator COL or --annotator-per-file."
+            "from new ones.",
+            Cure("Fill in an `annotator` column, or name one", "annotator", "COL"),
+            Cure("name them after the files", "annotator-per-file"),
         )
     rows["label"] = one_spelling(rows.label, labels)
     if strange := sorted(set(rows.label[voted]) - set(labels)):
         raise RelookError(
-            f"The answers have the label {listed(strange)}, but the dataset has {listed(labels)}. "
-            "Rename it with --map FROM=TO; an empty TO makes it a skip."
+            f"The answers have the label {listed(strange)}, but the dataset has {listed(labels)}.",
+            Cure("Rename it, or make it a skip by giving no new name,", "map", "FROM=TO"),
         )
     void = [row for sheet in joined.sheets for row in sheet.void_rows]
     written = joined.implications.text[~joined.implications.index.duplicated()]

@@ -84,7 +84,9 @@ class Report(Outcome):
                 f"votes each. The plan expected {self.expected:,.0f} from the finished posts."
             )
         return words + (
-            f" The votes are now level on {counted(self.ties, 'post')}." if self.ties else ""
+            f" The votes are now level on {counted(self.ties, 'post')}, where the last label stays."
+            if self.ties
+            else ""
         )
 
     def _against_chance(self) -> str:

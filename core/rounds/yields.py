@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from relook.core.dataset.snapshot import leading
+from relook.core.dataset.votes import leading
 from relook.core.signals.posterior import chance_of_votes, chance_outvoted, larger_panel
 
 MOST_NEW = 6  # votes on one post in one round

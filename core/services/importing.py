@@ -1,50 +1,89 @@
-"""An import from start to end, for the API and for the dashboard's import job."""
+"""Importing, and saying beforehand what an import would do."""
 
 import gc
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 
 import pandas as pd
 
+from relook.core.batches.imports import PlannedImport, fingerprints
 from relook.core.dataset.corpus import Existing
+from relook.core.importing import remembering
 from relook.core.importing.assemble import assemble
 from relook.core.importing.files import Source
-from relook.core.importing.opening import open_sources
+from relook.core.importing.opening import Opened, open_sources
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
-from relook.core.store import datasets, importing
-from relook.core.store.sources import fingerprints
-from relook.core.store.workspace import Workspace
+from relook.core.services.users import User, for_leads
+from relook.core.store import datasets, importing, locks, sources
+from relook.core.store.batches import Batch, BatchKind
+from relook.core.store.datasets import Dataset
 
 
+@for_leads
 def import_sources(
-    workspace: Workspace,
-    sources: Sequence[Source],
+    user: User,
+    given: Sequence[Source],
     name: str,
     options: Options,
     stage: Callable[[str], object] = lambda _: None,
-) -> Report:
-    datasets.checked_name(name)
+) -> tuple[Dataset, Report]:
+    """Add one batch to the dataset of this name, which is made if need be."""
+    # Looked up first, so that the batch follows a dataset that is renamed meanwhile.
+    dataset = _named(user, name)
     stage("Reading files")
+    opened = open_files(user, given, name, options)
+    stage("Matching posts and votes")
+    with locks.holding(user.workspace, locks.BATCHES):
+        dataset = dataset or _named(user, name)
+        planned = PlannedImport.of(dataset, opened, options)
+        if refusal := planned.report.refusal:
+            raise refusal
+        stage("Storing")
+        if dataset and planned.repeats:
+            sources.add(user.workspace, planned.repeats.id, fingerprints(given))
+            return dataset, planned.report
+        report = asdict(planned.report)
+        about = planned.digest, user.name, report.pop("reading"), report, fingerprints(given)
+        rows = planned.corpus, planned.known, options.adds_votes
+        batch = Batch(BatchKind.IMPORT, *about)
+        return importing.add_corpus(user.workspace, dataset or name, batch, *rows), planned.report
+
+
+@for_leads
+def open_files(user: User, given: Sequence[Source], name: str, options: Options) -> list[Opened]:
+    earlier = importing.readings(dataset) if (dataset := _named(user, name)) else []
     # Millions of new rows would set off one fruitless garbage collection after another.
     gc.disable()
     try:
-        opened = open_sources(sources, options)
+        return open_sources(given, options, *(Options(**one["options"]) for one in earlier))
     finally:
         gc.enable()
-    stage("Matching posts and votes")
-    before = importing.existing(workspace, name)
-    corpus, report = assemble(opened, options, before)
-    stage("Storing")
-    importing.add_corpus(workspace, name, corpus, before, report, fingerprints(sources))
-    return report
 
 
-def read_posts(sources: Sequence[Source], columns: dict[str, str | None]) -> pd.DataFrame:
+@for_leads
+def remembered_options(user: User, opened: list[Opened], name: str, options: Options) -> Options:
+    if not (dataset := _named(user, name)):
+        return options
+    known = Existing(labels=datasets.labels(dataset), readings=importing.readings(dataset))
+    return remembering.remembered(options, opened, known)
+
+
+@for_leads
+def preview(user: User, opened: list[Opened], name: str, options: Options) -> Report:
+    """What importing would do. Nothing is stored."""
+    return PlannedImport.of(_named(user, name), opened, options).report
+
+
+@for_leads
+def read_posts(user: User, given: Sequence[Source], columns: dict[str, str | None]) -> pd.DataFrame:
     """Each post's id, text and context, read as an import would, but without votes."""
     options = Options({"label": "none"} | {role: name for role, name in columns.items() if name})
-    corpus, _ = assemble(open_sources(sources, options), options, Existing())
-    return (
-        corpus.posts[["key", "text", "context"]]
-        .rename(columns={"key": "id"})
-        .reset_index(drop=True)
-    )
+    corpus, _ = assemble(open_sources(given, options), options, Existing())
+    posts = corpus.posts[["key", "text", "context"]]
+    return posts.rename(columns={"key": "id"}).reset_index(drop=True)
+
+
+def _named(user: User, name: str) -> Dataset | None:
+    datasets.checked_name(name)
+    return next((one for one in datasets.all_datasets(user.workspace) if one.name == name), None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from relook.core.dataset.snapshot import with_context
+from relook.core.dataset.fields import with_context
 from relook.core.signals.calibration import beats
 from relook.core.signals.folds import Examples
 from relook.core.signals.signal import Signal

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relook.core.dataset.snapshot import leading
+from relook.core.dataset.votes import leading
 from relook.core.signals.folds import Examples
 from relook.core.signals.metrics import confusion, macro_f1
 from relook.core.signals.signal import About, Signal

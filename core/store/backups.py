@@ -68,7 +68,7 @@ def _refuse_unless_empty(connection: sa.Connection) -> None:
 def _copy_rows(source: Workspace, target: sa.Connection) -> None:
     with source.reading() as connection:
         for table in COPIED:
-            size = 20 if table in (t.run_frames, t.import_frames) else BATCH_ROWS
+            size = 20 if table in (t.run_frames, t.dataset_frames) else BATCH_ROWS
             result = connection.execute(sa.select(table).execution_options(yield_per=size))
             for rows in result.partitions():
                 insert(

@@ -20,17 +20,18 @@ PART_ROWS = 20_000
 
 @dataclass(frozen=True)
 class StoredFrames:
-    """The frames of one run or one import. They are stored without their index."""
+    """The frames of one run, or of one state of a dataset. They are stored without their index."""
 
     workspace: Workspace
     owner: sa.Column
     owner_id: int
+    prefix: str = ""  # of their names
 
     def write(self, name: str, frame: pd.DataFrame) -> None:
         """A transaction for each part, so that reviewers' decisions get in between."""
         whole = pa.Table.from_pandas(frame, preserve_index=False)
         starts = range(0, max(len(frame), 1), PART_ROWS)
-        shared = {self.owner.name: self.owner_id, "name": name, "parts": len(starts)}
+        shared = {self.owner.name: self.owner_id, "name": self.prefix + name, "parts": len(starts)}
         for part, start in enumerate(starts):
             sink = pa.BufferOutputStream()
             pq.write_table(whole.slice(start, PART_ROWS), sink, compression="zstd")
@@ -42,9 +43,10 @@ class StoredFrames:
     def clear(self) -> None:
         """A part at a time, as it was written."""
         c = self.owner.table.c
-        own = self.owner.table.delete().where(self.owner == self.owner_id)
+        ours = (self.owner == self.owner_id) & c.name.startswith(self.prefix)
+        own = self.owner.table.delete().where(ours)
         with self.workspace.reading() as connection:
-            parts = connection.execute(sa.select(c.name, c.part).where(self.owner == self.owner_id))
+            parts = connection.execute(sa.select(c.name, c.part).where(ours))
             deletions = [own.filter_by(name=name, part=part) for name, part in parts]
         for deletion in deletions:
             with self.workspace.writing() as connection:
@@ -66,7 +68,7 @@ class StoredFrames:
         return table.take(np.searchsorted(opened, parts) * PART_ROWS + within).to_pandas()
 
     def _named(self, name: str) -> sa.ColumnElement[bool]:
-        return (self.owner == self.owner_id) & (self.owner.table.c.name == name)
+        return (self.owner == self.owner_id) & (self.owner.table.c.name == self.prefix + name)
 
     def _is_whole(self, connection: sa.Connection, name: str) -> bool:
         stored = sa.select(self.owner.table.c.parts).where(self._named(name))

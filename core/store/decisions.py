@@ -3,20 +3,30 @@
 import time
 import uuid
 from collections.abc import Collection
+from dataclasses import replace
 
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.choices import Action
+from relook.core.choices import Action, Concern
+from relook.core.dataset.labelling import label_posts
 from relook.core.dataset.labels import label_key
-from relook.core.dataset.snapshot import labels_now
+from relook.core.dataset.record import Record
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, listed
-from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
-from relook.core.store.frames import among, fetch, insert
+from relook.core.store.frames import fetch, insert
+from relook.core.store.rows import Rows, not_undone
 
-POST_ACTIONS = (Action.KEEP, Action.RELABEL, Action.CONTEST, Action.SEND, Action.SKIP)
+POST_ACTIONS = (
+    Action.KEEP,
+    Action.RELABEL,
+    Action.CONTEST,
+    Action.SEND,
+    Action.ACCEPT,
+    Action.SKIP,
+)
 IMPLICATION_ACTIONS = (Action.KEEP, Action.REWRITE, Action.DROP, Action.SEND, Action.SKIP)
 MOST_AT_ONCE = 20_000
 d = t.decisions.c
@@ -29,90 +39,101 @@ def record(
     reviewer: str,
     *,
     implication_id: int | None = None,
+    wording: str = "",
     label: str = "",
     text: str = "",
     note: str = "",
     queue: str = "",
-    batch: str = "",
+    token: str = "",
     seen: int = 0,
+    batch_id: int = 0,
 ) -> None:
     """Log one decision on some posts or, given `implication_id`, on one post's implication.
 
-    A `batch` that is in the log already is not logged again.
+    Its `wording` is by default the one that it had at the entry `seen`. A `token` that is in the
+    log already is not logged again.
     """
     _check(post_ids, action, implication_id, text)
-    ours = datasets.posts_rows(t.posts, dataset.id, post_ids)
-    last_vote = sa.select(sa.func.max(t.votes.c.id)).where(t.votes.c.post_id == t.posts.c.id)
-    ours = ours.with_only_columns(t.posts.c.id, sa.func.coalesce(last_vote.scalar_subquery(), 0))
-    if implication_id is not None:
-        ours = ours.join(t.implications).where(t.implications.c.id == int(implication_id))
     with dataset.workspace.reading() as connection:
-        last_votes = {row[0]: row[1] for row in connection.execute(ours.order_by(t.posts.c.id))}
-        if len(last_votes) < len(set(post_ids)):
-            raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
-        outcomes = [(str(action), "")] * len(last_votes)
-        if implication_id is None and action in (Action.KEEP, Action.RELABEL):
-            outcomes = _labelling(connection, dataset, list(last_votes), action, label)
-    shared = {
+        rows = Rows(connection, dataset.id, post_ids)
+        shared: dict[str, object] = {
+            "question_id": rows.question_id(),
+            "last_batch_id": rows.last_batch_id,
+        }
+        stored = rows.record()
+    strange = implication_id is not None and implication_id not in set(stored.implications.id)
+    if strange or len(stored.posts) < len(set(post_ids)):
+        raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
+    outcomes = [(str(action), "")] * len(stored.posts)
+    concern = Concern.LEAK if action == Action.ACCEPT else Concern.LABEL
+    if implication_id is not None:
+        concern, wording = Concern.IMPLICATION, wording or _wording(stored, implication_id, seen)
+    elif action in (Action.KEEP, Action.RELABEL):
+        outcomes = _labelling(stored, action, label)
+    key = {"token": token or uuid.uuid4().hex, "batch_id": batch_id}
+    shared |= key | {
         "dataset_id": dataset.id,
+        "concern": str(concern),
         "implication_id": implication_id and int(implication_id),
+        "wording": wording,
         "text": _storable(text) if action == Action.REWRITE else "",
         "note": _storable(note),
         "reviewer": reviewer,
         "queue": str(queue),
-        "batch": batch or uuid.uuid4().hex,
         "seen": int(seen),
         "created_at": time.time(),
     }
     entries = [
-        shared | {"post_id": post, "last_vote_id": vote, "action": done, "label": chosen}
-        for (post, vote), (done, chosen) in zip(last_votes.items(), outcomes, strict=True)
+        shared | {"post_id": post_id, "action": done, "label": chosen}
+        for post_id, (done, chosen) in zip(stored.posts.index.tolist(), outcomes, strict=True)
     ]
     with dataset.workspace.writing() as connection:
-        repeated = batch and connection.scalar(sa.select(sa.exists().where(d.batch == batch)))
-        if entries and not repeated:
+        if entries and not connection.scalar(sa.select(d.id).filter_by(**key).limit(1)):
             connection.execute(t.decisions.insert(), entries)
 
 
-def undo(dataset: Dataset, reviewer: str, batch: str = "") -> bool:
-    """Take back this batch of the reviewer's, or else their latest. Returns whether it stood."""
+def undo(dataset: Dataset, reviewer: str, token: str = "") -> bool:
+    """Take back this decision of the reviewer's, or else their latest. Returns whether it stood."""
     with dataset.workspace.writing() as connection:
-        entries = fetch(connection, _batch(dataset, reviewer, batch))
-        undoing = {"action": str(Action.UNDO), "batch": uuid.uuid4().hex, "created_at": time.time()}
+        token = token or connection.scalar(_last_token(connection, dataset, reviewer)) or ""
+        # Also its entries on undone posts, or a redo would bring those back.
+        theirs = sa.select(t.decisions).filter_by(
+            dataset_id=dataset.id, reviewer=reviewer, token=token
+        )
+        entries = fetch(connection, theirs.where(d.action != Action.UNDO, not_undone()))
+        undoing = {"action": str(Action.UNDO), "token": uuid.uuid4().hex, "created_at": time.time()}
         entries = entries.assign(undoes=entries.id, **undoing).drop(columns="id")
         return insert(connection, t.decisions, entries) > 0
 
 
 def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:
-    """What `undo` would take back: its batch, action, label and number of posts."""
-    entries = _batch(dataset, reviewer).subquery().c
+    """What `undo` would take back: its token, action, label and number of posts."""
+    one_label = sa.case((sa.func.count(d.label.distinct()) == 1, sa.func.max(d.label)))
     query = sa.select(
-        entries.batch,
-        sa.func.max(entries.action).label("action"),
-        sa.case((sa.func.count(entries.label.distinct()) == 1, sa.func.max(entries.label))).label(
-            "label"
-        ),
+        d.token,
+        sa.func.max(d.action).label("action"),
+        one_label.label("label"),
         sa.func.count().label("posts"),
     )
     with dataset.workspace.reading() as connection:
-        return connection.execute(query.group_by(entries.batch)).first()
+        token = connection.scalar(_last_token(connection, dataset, reviewer))
+        return connection.execute(query.where(d.token == token).group_by(d.token)).first()
 
 
 def skips(dataset: Dataset, reviewer: str, queue: str) -> pd.DataFrame:
-    query = datasets.decisions_in_force(dataset.id)
-    query = query.where(d.action == Action.SKIP, d.reviewer == reviewer, d.queue == queue)
     with dataset.workspace.reading() as connection:
+        query = Rows(connection, dataset.id).decisions()
+        query = query.where(d.action == Action.SKIP, d.reviewer == reviewer, d.queue == queue)
         return fetch(connection, query.with_only_columns(d.id, d.post_id, d.implication_id))
 
 
 def history(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.DataFrame:
     """Decisions, oldest first, with `undone_at`. Skips are their reviewer's own business."""
     undoing = t.decisions.alias()
-    query = sa.select(t.decisions, undoing.c.created_at.label("undone_at"))
-    query = query.outerjoin(undoing, undoing.c.undoes == d.id).order_by(d.id)
-    which = d.dataset_id == dataset.id if post_ids is None else among(d.post_id, post_ids)
     with dataset.workspace.reading() as connection:
-        return fetch(connection, query.where(which, d.action.not_in([Action.SKIP, Action.UNDO])))
+        query = Rows(connection, dataset.id, post_ids).log().where(d.action != Action.SKIP)
+        query = query.outerjoin(undoing, undoing.c.undoes == d.id)
+        return fetch(connection, query.add_columns(undoing.c.created_at.label("undone_at")))
 
 
 def posts_touched(dataset: Dataset, after: int, up_to: int) -> list[int]:
@@ -122,10 +143,9 @@ def posts_touched(dataset: Dataset, after: int, up_to: int) -> list[int]:
         return list(connection.scalars(query.distinct()))
 
 
-def _batch(dataset: Dataset, reviewer: str, batch: str = "") -> sa.Select:
-    theirs = datasets.decisions_in_force(dataset.id).where(d.reviewer == reviewer)
-    last = theirs.with_only_columns(d.batch).order_by(None).order_by(d.id.desc()).limit(1)
-    return theirs.where(d.batch == (batch or last.correlate(None).scalar_subquery()))
+def _last_token(connection: sa.Connection, dataset: Dataset, reviewer: str) -> sa.Select:
+    theirs = Rows(connection, dataset.id).decisions().where(d.reviewer == reviewer)
+    return theirs.with_only_columns(d.token).order_by(None).order_by(d.id.desc()).limit(1)
 
 
 def _check(post_ids: Collection[int], action: str, implication_id: int | None, text: str) -> None:
@@ -139,20 +159,20 @@ def _check(post_ids: Collection[int], action: str, implication_id: int | None, t
         raise RelookError(f"One decision covers at most {MOST_AT_ONCE:,} posts. Choose fewer.")
 
 
-def _labelling(
-    connection: sa.Connection, dataset: Dataset, post_ids: list[int], action: str, label: str
-) -> list[tuple[str, str]]:
+def _wording(stored: Record, implication_id: int, seen: int) -> str:
+    then = replace(stored, decisions=stored.decisions[stored.decisions.id <= seen])
+    return Snapshot.of(then).implications.text[implication_id]
+
+
+def _labelling(stored: Record, action: str, label: str) -> list[tuple[str, str]]:
     """An action and a label for each post. A keep records the label that the reviewer saw."""
-    labels = datasets.labels(connection, dataset.id)
-    votes = datasets.posts_rows(t.votes, dataset.id, post_ids).order_by(t.votes.c.id)
-    earlier = datasets.decisions_in_force(dataset.id, post_ids)
-    rows = fetch(connection, votes), fetch(connection, earlier)
-    current = labels_now(labels, pd.Index(post_ids, dtype="int64"), *rows).tolist()
+    labels, earlier = stored.labels, stored.decisions[stored.decisions.concern == Concern.LABEL]
+    current = label_posts(stored.posts.index, labels, stored.votes, earlier).label.tolist()
     label = {label_key(name): name for name in labels}.get(label_key(label), label)
     chosen = current if action == Action.KEEP and not label else [label] * len(current)
     if set(chosen) - set(labels):
         problem = f"{label!r} is not a label here" if label else "There is no label to record"
-        whom = "the post" if len(chosen) == 1 else "any tied or unlabelled posts"
+        whom = "the post" if len(chosen) == 1 else "the posts that have none"
         raise RelookError(f"{problem}. Relabel {whom} as one of {listed(labels)}.")
     pairs = zip(chosen, current, strict=True)
     return [(str(Action.KEEP if new == old else Action.RELABEL), new) for new, old in pairs]

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from relook.core.store import locks
 from relook.core.store import tables as t
-from relook.core.store.datasets import Dataset
+from relook.core.store.datasets import Dataset, revision
 from relook.core.store.workspace import Workspace
 
 INTERRUPTED = (
@@ -68,6 +68,11 @@ class Run:
         return (self.provenance or {}).get("notice", "")
 
     @property
+    def batches(self) -> tuple[int, ...]:
+        """The ids of those that it worked on."""
+        return tuple((self.provenance or {}).get("revision", [()])[0])
+
+    @property
     def reads_context(self) -> bool:
         """Whether its models read a reply together with what came before it."""
         return (self.provenance or {}).get("reads_context", False)
@@ -117,7 +122,13 @@ def of_dataset(dataset: Dataset) -> list[Run]:
 
 
 def finished(dataset: Dataset, *kinds: Kind) -> list[Run]:
-    """The published runs of these kinds, the most recently published last."""
+    """The published runs, less those that worked on a batch that is now undone."""
+    live = set(revision(dataset).batches)
+    return [run for run in published(dataset, *kinds) if live.issuperset(run.batches)]
+
+
+def published(dataset: Dataset, *kinds: Kind) -> list[Run]:
+    """Of these kinds, the most recently published last."""
     done = [run for run in of_dataset(dataset) if run.status == Status.DONE and run.kind in kinds]
     return sorted(done, key=lambda run: run.finished_at or 0)
 

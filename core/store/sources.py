@@ -1,15 +1,14 @@
-"""The files that were imported. Each import's report lists its own, under `sources`."""
+"""The files that were imported. Each batch lists its own."""
 
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import sqlalchemy as sa
 
 from relook.core.files import same_file
-from relook.core.importing.files import File, Source
 from relook.core.store import tables as t
 from relook.core.store.workspace import Workspace
 
@@ -20,30 +19,27 @@ class Fingerprint(TypedDict):
     sha256: str
 
 
-def fingerprints(sources: Sequence[Source]) -> list[Fingerprint]:
-    found = []
-    for source in sources:
-        if isinstance(source, File):
-            digest = hashlib.sha256(source.content).hexdigest()
-            found.append(Fingerprint(path="", size=len(source.content), sha256=digest))
-        elif isinstance(source, str | Path) and (path := Path(source).resolve()).is_file():
-            found.append(Fingerprint(path=str(path), size=path.stat().st_size, sha256=_hash(path)))
-    return found
+def of_upload(content: bytes) -> Fingerprint:
+    return Fingerprint(path="", size=len(content), sha256=hashlib.sha256(content).hexdigest())
 
 
-def record(connection: sa.Connection, import_id: int, files: list[Fingerprint]) -> None:
-    """Add to an import's files, since the same rows may come again from another."""
-    report = connection.execute(sa.select(t.imports.c.report).filter_by(id=import_id)).scalar_one()
-    known = report.get("sources", [])
-    _store(connection, import_id, report, known + [file for file in files if file not in known])
+def of_file(path: Path) -> Fingerprint:
+    return Fingerprint(path=str(path.resolve()), size=path.stat().st_size, sha256=_hash(path))
+
+
+def add(workspace: Workspace, batch_id: int, files: list[Fingerprint]) -> None:
+    """The same rows may come again from another file."""
+    with workspace.writing() as connection:
+        known = connection.scalar(sa.select(t.batches.c.sources).filter_by(id=batch_id)) or []
+        _store(connection, batch_id, known + [file for file in files if file not in known])
 
 
 def importer_of(workspace: Workspace, path: Path) -> str | None:
     """The name of a dataset that this existing file was imported into."""
-    for row in _imports(workspace):
-        if "sources" not in row.report and _is_named_in(row, path):
+    for row in _batches(workspace):
+        if row.sources is None and _is_named_in(row, path):
             return row.name
-        if any(_is_source(path, source) for source in row.report.get("sources", [])):
+        if any(_is_source(path, source) for source in row.sources or []):
             return row.name
     return None
 
@@ -51,11 +47,11 @@ def importer_of(workspace: Workspace, path: Path) -> str | None:
 def release(workspace: Workspace, path: Path) -> None:
     """Free the path of a source that is no longer there. Its content is still known."""
     name = str(path.resolve())
-    for row in _imports(workspace):
-        if any(source["path"] == name for source in row.report.get("sources", [])):
-            left = [s | {"path": ""} if s["path"] == name else s for s in row.report["sources"]]
+    for row in _batches(workspace):
+        if any(source["path"] == name for source in row.sources or []):
+            left = [s | {"path": ""} if s["path"] == name else s for s in row.sources]
             with workspace.writing() as connection:
-                _store(connection, row.id, row.report, left)
+                _store(connection, row.id, left)
 
 
 def _is_source(path: Path, source: Fingerprint) -> bool:
@@ -79,16 +75,13 @@ def _is_named_in(row: sa.Row, path: Path) -> bool:
     return named and path.stat().st_mtime <= row.created_at
 
 
-def _imports(workspace: Workspace) -> Sequence[sa.Row]:
+def _batches(workspace: Workspace) -> Sequence[sa.Row]:
     with workspace.reading() as connection:
-        return connection.execute(sa.select(t.imports, t.datasets.c.name).join(t.datasets)).all()
+        return connection.execute(sa.select(t.batches, t.datasets.c.name).join(t.datasets)).all()
 
 
-def _store(
-    connection: sa.Connection, import_id: int, report: dict[str, Any], files: list[Fingerprint]
-) -> None:
-    change = t.imports.update().filter_by(id=import_id)
-    connection.execute(change, {"report": report | {"sources": files}})
+def _store(connection: sa.Connection, batch_id: int, files: list[Fingerprint]) -> None:
+    connection.execute(t.batches.update().filter_by(id=batch_id), {"sources": files})
 
 
 def _hash(path: Path) -> str:

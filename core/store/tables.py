@@ -8,6 +8,7 @@ from sqlalchemy import (
     Column,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -47,6 +48,11 @@ def _texts(*names: str) -> list[Column]:
     return [Column(name, Text, nullable=False, server_default="") for name in names]
 
 
+def _numbers(*names: str) -> list[Column]:
+    """Also for the ids in large tables that go with their post, where checks would slow imports."""
+    return [Column(name, Integer, nullable=False, server_default="0") for name in names]
+
+
 def _owner(name: str, table: str, *, key: bool = False, index: bool = False) -> Column:
     owner = ForeignKey(f"{table}.id", ondelete="CASCADE")
     return Column(name, Integer, owner, nullable=False, primary_key=key, index=index)
@@ -75,33 +81,68 @@ datasets = Table(
     schema,
     _id(),
     Column("name", Text, nullable=False, unique=True),
-    Column("labels", Json, nullable=False),
     # Unlike the id, it differs between workspaces that a browser has met at one address.
     *_texts("token"),
     sqlite_autoincrement=True,
 )
 
-imports = Table(
-    "imports",
+# An import, or an upload of a round's answers. Undoing one sets its mark, and removes no row.
+batches = Table(
+    "batches",
     schema,
     _id(),
     _owner("dataset_id", "datasets", index=True),
-    *_texts("digest"),
-    Column("report", Json, nullable=False),
+    *_texts("kind", "digest", "author"),
+    *_numbers("round"),  # the number of the round that it answers; 0 for an import
+    *(Column(name, Json, nullable=False) for name in ("reading", "report", "sources")),
+    Column("undone", Boolean, nullable=False),
     Column("created_at", Float, nullable=False),
+    sqlite_autoincrement=True,
 )
 
-# What the dataset held after an import, in the shapes that browsing needs. It can be made again.
-import_frames = _frames("import_frames", _owner("import_id", "imports", key=True))
+questions = Table(
+    "questions",
+    schema,
+    _id(),
+    _owner("dataset_id", "datasets", index=True),
+    *_texts("name", "kind"),
+)
 
+# The labels that each batch uses.
+options = Table(
+    "options",
+    schema,
+    _owner("question_id", "questions", key=True),
+    _owner("batch_id", "batches", key=True),
+    Column("name", Text, primary_key=True),
+)
+
+# What some of a dataset's batches hold, in the shapes that browsing needs. It can be made again.
+dataset_frames = _frames("dataset_frames", _owner("dataset_id", "datasets", key=True))
+
+# A key is unique only among the posts that are not undone.
 posts = Table(
     "posts",
     schema,
     _id(),
     _owner("dataset_id", "datasets"),
     *_texts("key", "text", "context", "split", "metadata"),
-    UniqueConstraint("dataset_id", "key"),
+    *_numbers("batch_id"),
+    Index(None, "dataset_id", "key"),
+    Index(None, "batch_id"),
     sqlite_autoincrement=True,
+)
+
+# A row for each post that an import names, other than those that it creates.
+fields = Table(
+    "fields",
+    schema,
+    _owner("post_id", "posts", key=True),
+    Column("batch_id", Integer, primary_key=True, index=True),
+    *_texts("context", "split", "metadata"),
+    # If so, the post stays when the batch that created it is undone.
+    Column("has_text", Boolean, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 votes = Table(
@@ -110,10 +151,9 @@ votes = Table(
     _id(),
     _owner("post_id", "posts", index=True),
     *_texts("annotator", "label", "metadata"),
-    # Tells a post's unnamed voters apart; 0 for a named annotator.
-    Column("seat", Integer, nullable=False),
-    # The number of the round that bought it; 0 for an imported vote.
-    Column("round", Integer, nullable=False, server_default="0"),
+    *_numbers("round", "batch_id", "question_id"),
+    # 1 if it joins the post's earlier unnamed votes. Any other vote replaces its voter's.
+    *_numbers("adds"),
     sqlite_autoincrement=True,
 )
 
@@ -123,6 +163,7 @@ implications = Table(
     _id(),
     _owner("post_id", "posts", index=True),
     *_texts("text", "target", "author"),
+    *_numbers("batch_id"),
     sqlite_autoincrement=True,
 )
 
@@ -133,14 +174,16 @@ decisions = Table(
     _owner("dataset_id", "datasets", index=True),
     _owner("post_id", "posts", index=True),
     Column("implication_id", ForeignKey("implications.id", ondelete="CASCADE"), index=True),
-    *_texts("action", "label", "text", "note", "reviewer", "queue"),
+    *_texts("concern", "action", "label", "text", "note", "reviewer", "queue"),
+    *_texts("wording"),  # of the implication, as the reviewer saw it
     # Shared by the entries of one bulk decision. A browser that sends it twice decides once.
-    Column("batch", Text, nullable=False, index=True),
+    Column("token", Text, nullable=False, index=True),
     Column("undoes", Integer, index=True),
     # The latest entry on the post that the reviewer was shown, and so overrules.
     Column("seen", Integer, nullable=False),
-    # Votes with a higher id came after the decision.
-    Column("last_vote_id", Integer, nullable=False),
+    *_numbers("question_id"),
+    *_numbers("batch_id"),  # of the answers that brought it; 0 for a reviewer's own
+    *_numbers("last_batch_id"),  # batches with a higher id came after it
     Column("created_at", Float, nullable=False),
 )
 
@@ -177,6 +220,7 @@ round_answers = Table(
     _owner("round_id", "rounds", key=True),
     Column("post_id", Integer, primary_key=True),
     Column("given", Text, primary_key=True),
+    Column("batch_id", Integer, primary_key=True),
     *_texts("annotator", "label"),
 )
 

@@ -16,11 +16,11 @@ import platformdirs
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError, StoreError, full_disk_explained
-from relook.core.store import erasure
+from relook.core.store import erasure, upgrading
 from relook.core.store import tables as t
 from relook.core.store.engines import create_engine
 
-SCHEMA_VERSION = "0001"
+SCHEMA_VERSION = "0002"
 DATABASE = "relook.db"
 CHUNK_ROWS = 1_000
 PAUSE_SECONDS = 0.01
@@ -124,27 +124,24 @@ class Workspace:
 
     def _opened_token(self) -> str:
         with self.reading() as connection:
+            version, token = "", None
             if sa.inspect(connection).has_table("alembic_version"):
-                stored = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-                if stored == SCHEMA_VERSION:
-                    return connection.execute(sa.select(t.workspace.c.token)).scalar_one()
-                if stored > SCHEMA_VERSION:
-                    raise RelookError(
-                        f"A newer Relook wrote the workspace in {self.home}. Upgrade to open it."
-                    )
-        # Alembic takes a while to import, and most commands never need it.
-        from alembic import command, config
-
-        with self.writing() as connection:
-            settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", "relook.core.store:migrations")
-            command.upgrade(settings, "head")
-            if token := connection.scalar(sa.select(t.workspace.c.token)):
-                return token
-            self.token = secrets.token_hex(6)
-            connection.execute(t.workspace.insert(), {"token": self.token})
-            self._make(self.home, self.files)
-            return self.token
+                version = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+                token = connection.scalar(sa.select(t.workspace.c.token))
+        if version > SCHEMA_VERSION:
+            raise RelookError(
+                f"A newer Relook wrote the workspace in {self.home}. Upgrade to open it."
+            )
+        if version < SCHEMA_VERSION:
+            upgrade = upgrading.upgraded(self.engine, self.database_file)
+            with self.faults_explained(), upgrade as connection:
+                if not (token := connection.scalar(sa.select(t.workspace.c.token))):
+                    token = self.token = secrets.token_hex(6)
+                    connection.execute(t.workspace.insert(), {"token": token})
+                    self._make(self.home, self.files)
+        if self.database_file:
+            upgrading.remove_copies(self.database_file)
+        return str(token)
 
     @staticmethod
     def _make(*folders: Path) -> None:

@@ -45,11 +45,11 @@ def undo_button(dataset: Dataset) -> None:
 
         def undo() -> None:
             with errors_as_toasts():
-                decisions.undo(dataset, reviewer, last.batch)
+                decisions.undo(dataset, reviewer, last.token)
 
         words = plain(f"Undo: {deck.last_in_words(last)}")
         st.button(
-            words, f"undo-{last.batch}", type="tertiary", icon=":material/undo:", on_click=undo
+            words, f"undo-{last.token}", type="tertiary", icon=":material/undo:", on_click=undo
         )
 
 

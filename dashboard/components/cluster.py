@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing import clusters
-from relook.core.dataset.snapshot import tally
+from relook.core.dataset.votes import tally
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.store.datasets import Dataset

@@ -22,7 +22,7 @@ from relook.dashboard import session
 from relook.dashboard.components import item, scripts
 from relook.dashboard.components.text import errors_on_the_page, toast
 
-FIELDS = ("implication_id", "label", "text", "note", "queue", "batch", "seen")
+FIELDS = ("implication_id", "label", "text", "note", "queue", "seen")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def show(dataset: Dataset, run: Run | None, queue: str, deal: Callable[[int | No
             "progress": hand.progress,
             "shareDone": hand.share_done,
             "whenEmpty": hand.when_empty,
-            "last": last and {"batch": last.batch, "done": last_in_words(last)},
+            "last": last and {"batch": last.token, "done": last_in_words(last)},
             "blur": chosen.blur,
             "breakMinutes": chosen.break_minutes,
         }
@@ -106,7 +106,7 @@ def _store(dataset: Dataset, entry: dict[str, Any]) -> None:
         if action == Action.UNDO:
             decisions.undo(dataset, reviewer, entry["undoes"])
         else:
-            fields = {name: entry[name] for name in FIELDS}
+            fields = {name: entry[name] for name in FIELDS} | {"token": entry["batch"]}
             decisions.record(dataset, [entry["post_id"]], action, reviewer, **fields)
     except StoreError:
         raise

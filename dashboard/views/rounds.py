@@ -78,7 +78,9 @@ def _receive(round_: Round) -> None:
             options = Options(
                 {r: name for r, name in roles.items() if name}, mapping, None, per_file
             )
-            receipt = take_answers(round_.dataset, files, options, round_.number, same_as)
+            receipt = take_answers(
+                round_.dataset, session.reviewer(), files, options, round_.number, same_as
+            )
         except RelookError as error:
             st.error(plain(str(error)))
         else:

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from relook.core.importing.files import File
 from relook.core.importing.options import Options
 from relook.core.services.importing import import_sources
-from relook.core.store import datasets, runs
+from relook.core.services.users import User
+from relook.core.store import runs
 from relook.jobs.context import RunContext
 
 
@@ -16,6 +17,7 @@ def run(context: RunContext) -> None:
     options = Options(**settings["options"])
     # A dataset that was renamed while the upload waited has adopted it.
     name = context.dataset.name if context.run.dataset_id else settings["dataset"]
-    report = import_sources(workspace, files, name, options, context.stage)
-    runs.attach(datasets.find(workspace, name), job_id)
+    user = User(workspace, settings.get("author", ""))
+    dataset, report = import_sources(user, files, name, options, context.stage)
+    runs.attach(dataset, job_id)
     context.publish({"report": asdict(report)})

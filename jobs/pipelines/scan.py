@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from relook.core.choices import Depth
-from relook.core.dataset.snapshot import with_context
+from relook.core.dataset.fields import with_context
 from relook.core.encoders.models import TOXICITY_ENCODER
 from relook.core.signals.context import IN_CONTEXT, of_replies
 from relook.core.signals.heads import head, linear

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from relook.core.errors import RelookError
 
 if TYPE_CHECKING:
+    from relook.api.batches import batches, redo_batch, undo_batch
     from relook.api.browsing import clusters, name_cluster, scores, search
     from relook.api.data import delete, export, import_data, info, list_datasets, rename
     from relook.api.models import (
@@ -43,6 +44,7 @@ __all__ = [
     "agreement",
     "annotators",
     "backup",
+    "batches",
     "cancel",
     "close_round",
     "clusters",
@@ -65,6 +67,7 @@ __all__ = [
     "predict",
     "prune",
     "queue",
+    "redo_batch",
     "rename",
     "restore",
     "round_answers",
@@ -77,13 +80,14 @@ __all__ = [
     "search",
     "train",
     "undo",
+    "undo_batch",
     "write_round",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    parts = "data", "browsing", "reviewing", "models", "rounds", "upkeep"
+    parts = "data", "batches", "browsing", "reviewing", "models", "rounds", "upkeep"
     for part in parts if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(found := getattr(module, name, None), "__module__", "") == module.__name__:

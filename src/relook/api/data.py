@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from relook.api.arguments import as_list, as_texts, find
+from relook.api.arguments import as_list, as_texts, find, user
 from relook.core.choices import Export, choose
 from relook.core.exporting import tables
 from relook.core.importing.files import Source
@@ -13,7 +13,7 @@ from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 from relook.core.review.current_labels import current_labels
 from relook.core.review.summary import summarise
-from relook.core.services.importing import import_sources
+from relook.core.services import importing
 from relook.core.store import datasets, removal
 from relook.core.store.workspace import open_workspace
 
@@ -26,13 +26,17 @@ def import_data(
     several_labels: str | None = None,
     annotator_per_file: bool = False,
     sheets: Sequence[str] = (),
+    new_labels: bool = False,
+    unnamed_votes: str | None = None,
+    dry_run: bool = False,
     watch: Callable[[str], object] = lambda _: None,
     **columns: str | Sequence[str] | None,
 ) -> Report:
     """Add files or data frames to a dataset, creating it if need be.
 
     `columns` names the column for a role, as in `text="post"` or `votes=["a", "b"]`.
-    `mapping` renames labels. `watch` hears the name of each stage.
+    `mapping` renames labels. `watch` hears the name of each stage. With `dry_run`
+    nothing is stored, and the report says what would be.
     """
     options = Options(
         {role: names for role, names in columns.items() if names is not None},
@@ -40,8 +44,13 @@ def import_data(
         several_labels,
         annotator_per_file,
         as_list(sheets),
+        new_labels,
+        unnamed_votes,
     )
-    return import_sources(open_workspace(), as_list(source), dataset, options, watch)
+    if dry_run:
+        opened = importing.open_files(user(), as_list(source), dataset, options)
+        return importing.preview(user(), opened, dataset, options)
+    return importing.import_sources(user(), as_list(source), dataset, options, watch)[1]
 
 
 def list_datasets() -> pd.DataFrame:

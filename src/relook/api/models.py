@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from relook.api.arguments import as_list, as_texts, find, find_all
+from relook.api.arguments import as_list, as_texts, find, find_all, user
 from relook.core.contrastive.settings import MODEL_SETTINGS
 from relook.core.encoders.models import portable
 from relook.core.errors import RelookError
@@ -72,7 +72,7 @@ def predict(
     """Score the posts of files or data frames with the dataset's trained model. Stores nothing."""
     found = find(dataset)
     model = trained.model_run(found, run)
-    posts = read_posts(as_list(source), {"text": text, "id": id, "context": context})
+    posts = read_posts(user(), as_list(source), {"text": text, "id": id, "context": context})
     chances = trained.predict(found, model, posts)
     best = {"predicted": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}
     return posts[["id", "text"]].assign(**best).join(chances.add_prefix("chance_of_"))

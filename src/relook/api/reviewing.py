@@ -96,6 +96,7 @@ def decide(
         action,
         reviewer or getpass.getuser(),
         implication_id=implication_id,
+        wording=implication or "",
         label=str(label),
         text=text,
         note=note,

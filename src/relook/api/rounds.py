@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from relook.api.arguments import as_list, as_texts, find
+from relook.api.arguments import as_list, as_texts, find, user
 from relook.core.choices import Tool, choose
 from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError
@@ -74,7 +74,9 @@ def round_answers(
     """Add a round's answers as votes. `same_as` maps its annotators to those of the dataset."""
     roles = {role: names for role, names in columns.items() if names is not None}
     options = Options(roles, as_texts(mapping), several_labels, annotator_per_file)
-    return take_answers(find(dataset), as_list(source), options, round, as_texts(same_as))
+    return take_answers(
+        find(dataset), user().name, as_list(source), options, round, as_texts(same_as)
+    )
 
 
 def round_report(dataset: str, round: int | None = None) -> Report:

@@ -8,8 +8,8 @@ import typer
 
 import relook
 from relook.cli.terminal import Name, emit, printable, say, spinner, write
-from relook.core.choices import SeveralLabels
-from relook.core.errors import counted
+from relook.core.choices import SeveralLabels, UnnamedVotes
+from relook.core.errors import RelookError, counted
 
 app = typer.Typer()
 
@@ -48,6 +48,15 @@ def import_(
     sheet: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A workbook's sheet. Repeatable.")
     ] = None,
+    new_labels: Annotated[
+        bool, typer.Option("--new-labels", help="Allow labels that the dataset does not have.")
+    ] = False,
+    unnamed_votes: Annotated[
+        UnnamedVotes | None, typer.Option(help="What they do to a post's stored unnamed votes.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would change, and store nothing.")
+    ] = False,
 ) -> None:
     """Add posts, votes and implications to a dataset.
 
@@ -64,6 +73,9 @@ def import_(
             several_labels=several_labels,
             annotator_per_file=annotator_per_file,
             sheets=sheet or (),
+            new_labels=new_labels,
+            unnamed_votes=unnamed_votes,
+            dry_run=dry_run,
             watch=watch,
             id=id,
             text=text,
@@ -77,6 +89,24 @@ def import_(
             split=split,
         )
     say(str(report))
+    if dry_run:
+        say(f"This would be refused: {report.refusal}" if report.refusal else "Nothing was stored.")
+
+
+@app.command()
+def batches(
+    name: Name,
+    undo: Annotated[int | None, typer.Option(metavar="N", help="Take this batch back.")] = None,
+    redo: Annotated[int | None, typer.Option(metavar="N", help="Bring it in again.")] = None,
+) -> None:
+    """List a dataset's imports and rounds' answers as CSV, oldest first."""
+    if undo is not None and redo is not None:
+        raise RelookError("Give only one of --undo and --redo.")
+    if undo is not None:
+        say(relook.undo_batch(name, undo))
+    if redo is not None:
+        say(relook.redo_batch(name, redo))
+    write(relook.batches(name), None, None)
 
 
 @app.command("list")

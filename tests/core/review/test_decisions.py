@@ -122,7 +122,7 @@ def test_a_bulk_decision_undoes_as_one_and_is_all_or_nothing():
 
 def test_a_decision_that_arrives_twice_counts_once_even_after_its_undo(dataset):
     for _ in range(2):
-        decisions.record(dataset, [1], "send", "ann", batch="once")
+        decisions.record(dataset, [1], "send", "ann", token="once")
         decisions.undo(dataset, "ann", "once")
     assert len(relook.history("d")) == 1 and post().status == ""
 

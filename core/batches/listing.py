@@ -1,0 +1,56 @@
+"""A dataset's batches as users see them."""
+
+import pandas as pd
+
+from relook.core.dataset.changes import NOUNS, Changes
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.errors import RelookError, counted
+from relook.core.importing.options import Options
+from relook.core.importing.report import Report
+from relook.core.store import batches, datasets
+from relook.core.store.batches import Batch
+from relook.core.store.datasets import Dataset
+
+COUNTS = [*NOUNS, "known_texts"]
+
+
+def table(every: list[Batch]) -> pd.DataFrame:
+    def row(number: int, batch: Batch) -> dict[str, object]:
+        return {
+            "batch": number,
+            "kind": batch.kind,
+            "undone": int(batch.undone),
+            "time": f"{pd.Timestamp(batch.created_at, unit='s'):%Y-%m-%dT%H:%M:%SZ}",
+            "by": batch.author,
+            "round": batch.round or None,
+            "files": ", ".join(batch.reading.get("files", [])),
+            "read_with": str(Options(**batch.reading.get("options", {}))),
+            **{name: batch.report.get(name) for name in COUNTS},
+            "report": str(report_of(batch)),
+        }
+
+    rows = pd.DataFrame(row(number, batch) for number, batch in enumerate(every, 1))
+    return rows.astype(dict.fromkeys(["round", *COUNTS], "Int64"))
+
+
+def report_of(batch: Batch) -> Report:
+    return Report.from_dict(batch.report)
+
+
+def numbered(dataset: Dataset, number: int) -> Batch:
+    every = batches.all_batches(dataset)
+    if not 1 <= number <= len(every):
+        raise RelookError(f"{dataset.name!r} has no batch {number}. The latest is {len(every)}.")
+    return every[number - 1]
+
+
+def contribution(dataset: Dataset, batch: Batch) -> str:
+    """In words, how the dataset differs today with the batch from without it."""
+    live = set(datasets.revision(dataset).batches)
+    states = sorted(live - {batch.id}), sorted(live | {batch.id})
+    post_ids = batches.posts_affected(dataset, batch)
+    without, whole = (datasets.record(dataset, post_ids, state) for state in states)
+    effects = Changes.between(Snapshot.of(without), Snapshot.of(whole)).effects
+    if resting := (~whole.decisions.id.isin(without.decisions.id)).sum():
+        return f"{effects}, and with them {counted(resting, 'decision')}"
+    return effects

@@ -1,0 +1,76 @@
+"""What a batch does to a dataset."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from relook.core.dataset.fields import metadata_table
+from relook.core.dataset.snapshot import Snapshot
+from relook.core.errors import counted, listed
+
+NOUNS = {
+    "new_posts": "new post",
+    "new_votes": "new vote",
+    "new_implications": "new implication",
+    "replaced_votes": "replaced vote",
+    "reopened_decisions": "reopened decision",
+    "changed_labels": "changed label",
+    "updated_posts": "updated post",
+}
+
+
+@dataclass
+class Changes:
+    new_posts: int = 0
+    new_votes: int = 0  # with those that replace one
+    new_implications: int = 0
+    replaced_votes: int = 0
+    reopened_decisions: int = 0  # outvoted, or for a post that was sent back, answered
+    changed_labels: int = 0  # of posts that had one
+    updated_posts: int = 0  # in their context, their split or a column of the user's
+    known_texts: int = 0  # new posts whose text the dataset has under another id
+    new_labels: list[str] = field(default_factory=list)
+
+    @classmethod
+    def between(cls, before: Snapshot, after: Snapshot) -> "Changes":
+        """`after` has every post that `before` has."""
+        old, new = before.posts, after.posts.loc[before.posts.index]
+        gained = _tallies(after).sub(_tallies(before), fill_value=0)
+        return cls(
+            new_posts=len(after.posts) - len(old),
+            new_votes=int(gained.clip(lower=0).sum()),
+            new_implications=len(after.implications) - len(before.implications),
+            replaced_votes=int(-gained.clip(upper=0).sum()),
+            reopened_decisions=int(
+                (
+                    (old.decided & ~new.decided) | ((old.status == "sent") & (new.status != "sent"))
+                ).sum()
+            ),
+            changed_labels=int(((old.label != "") & (old.label != new.label)).sum()),
+            updated_posts=_updated(old, new),
+            new_labels=[label for label in after.labels if label not in before.labels],
+        )
+
+    @property
+    def effects(self) -> str:
+        """All but the counts of zero, in words."""
+        parts = [counted(n, noun) for name, noun in NOUNS.items() if (n := getattr(self, name))]
+        if self.known_texts:
+            parts.append(f"{counted(self.known_texts, 'known text')} under another id")
+        if self.new_labels:
+            parts.append(
+                f"{counted(len(self.new_labels), 'new label')} ({listed(self.new_labels)})"
+            )
+        return ", ".join(parts) or "nothing"
+
+
+def _tallies(snapshot: Snapshot) -> pd.Series:
+    return snapshot.votes.value_counts(["post_id", "annotator", "label"], sort=False)
+
+
+def _updated(old: pd.DataFrame, new: pd.DataFrame) -> int:
+    respelled = old.metadata != new.metadata
+    columns = (metadata_table(posts.metadata[respelled]) for posts in (old, new))
+    first, second = pd.DataFrame.align(*columns, fill_value="")
+    differs = (old.context != new.context) | (old.split != new.split)
+    return int((differs | old.index.isin(old.index[respelled][first.ne(second).any(axis=1)])).sum())

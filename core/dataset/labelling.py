@@ -1,0 +1,76 @@
+"""The one rule for a post's label."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from relook.core.choices import Action
+from relook.core.dataset.votes import count_votes, in_force, majority
+
+
+@dataclass(frozen=True)
+class Labelling:
+    label: pd.Series  # by post_id; empty for a post that has never had one
+    tied: pd.Series  # its votes are level, and no decision gives its label
+    votes: pd.DataFrame  # those that count
+    counts: pd.DataFrame
+    decisions: pd.DataFrame  # those that still stand
+    deciding: pd.DataFrame  # by post_id, the one of them that gives the label
+
+
+def label_posts(
+    post_ids: pd.Index, labels: list[str], votes: pd.DataFrame, decisions: pd.DataFrame
+) -> Labelling:
+    """A reviewer's label, unless later votes have outvoted it. Otherwise the majority, and in a
+    tie the label that the post had before.
+
+    `votes` and `decisions` on labels are those of a Record, and may cover other posts too.
+    """
+    votes, decisions = (rows[rows.post_id.isin(post_ids)] for rows in (votes, decisions))
+    current = in_force(votes)
+    counts = count_votes(current, post_ids, labels)
+    label = majority(counts)
+    standing = _still_standing(decisions, current, label, labels)
+    deciding = standing[standing.label != ""].drop_duplicates("post_id", keep="last")
+    deciding = deciding.set_index("post_id")
+    if len(deciding):
+        label.loc[deciding.index] = deciding.label
+    tied = (label == "") & counts.to_numpy().any(axis=1)
+    if tied.any():
+        last = current[current.post_id.isin(post_ids[tied])].groupby("post_id").batch_id.max()
+        earlier = as_of(last - 1, votes, decisions)
+        label.loc[last.index] = label_posts(last.index, labels, *earlier).label
+    return Labelling(label, tied, current, counts, standing, deciding)
+
+
+def as_of(
+    batch_ids: pd.Series, votes: pd.DataFrame, decisions: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each of these posts' rows from before the batch that follows the one given for it."""
+    return (
+        votes[votes.batch_id <= votes.post_id.map(batch_ids)],
+        decisions[decisions.last_batch_id <= decisions.post_id.map(batch_ids)],
+    )
+
+
+def _still_standing(
+    decisions: pd.DataFrame, votes: pd.DataFrame, lead: pd.Series, labels: list[str]
+) -> pd.DataFrame:
+    """Less any that later votes have outvoted or, for requests, answered."""
+    if decisions.empty or not (votes.batch_id > decisions.last_batch_id.min()).any():
+        return decisions
+    pairs = decisions[["id", "post_id", "last_batch_id"]].merge(
+        votes[["post_id", "batch_id", "label"]]
+    )
+    later = pairs[pairs.batch_id > pairs.last_batch_id]
+    later_counts = count_votes(later.assign(post_id=later.id), pd.Index(decisions.id), labels)
+    later_choice = majority(later_counts).to_numpy()
+    overall_choice = lead.reindex(decisions.post_id).to_numpy()
+    chosen = decisions.label.to_numpy()
+    outvoted = (chosen != "") & (later_choice != "") & (later_choice != chosen)
+    outvoted &= overall_choice != chosen
+    answered = (decisions.action == Action.SEND) & decisions.id.isin(later.id)
+
+    # What a reopening decision had replaced must not come back into force.
+    reopened = decisions.id.where(outvoted).groupby(decisions.post_id).transform("max")
+    return decisions[~answered & ~(decisions.id <= reopened)]

@@ -1,0 +1,65 @@
+"""What was stored about some posts. Everything that Relook shows is worked out from this."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from relook.core.dataset.corpus import Corpus
+
+
+class Revision(NamedTuple):
+    """While this stays the same, so does a dataset."""
+
+    batches: tuple[int, ...]  # the ids of those that are not undone
+    decision: int  # the id of the last entry in the log
+
+    @classmethod
+    def of(cls, stored: Any) -> "Revision":
+        return cls(tuple(stored[0]), stored[1])
+
+
+@dataclass(frozen=True)
+class Record:
+    """Rows of the batches and decisions that are not undone, oldest first.
+
+    posts, by post_id: key, text, context, split, metadata, as their first batch gave them
+    fields: post_id, context, split, metadata, as later batches gave them
+    votes: id, batch_id, post_id, annotator, label, metadata, round, adds
+    implications: id, post_id, text, target, author; a text that recurs has one id
+    decisions: the columns of their table
+    """
+
+    labels: list[str]
+    posts: pd.DataFrame
+    fields: pd.DataFrame
+    votes: pd.DataFrame
+    implications: pd.DataFrame
+    decisions: pd.DataFrame
+
+    def plus(self, votes: pd.DataFrame) -> "Record":
+        """As it would be after one more batch, with these votes on its posts."""
+        batch_id = 1 + max(
+            rows.to_numpy().max(initial=0)
+            for rows in (self.votes.batch_id, self.decisions.last_batch_id)
+        )
+        labels = sorted({*self.labels, *votes.label.unique()})
+        return replace(
+            self, labels=labels, votes=_appended(self.votes, votes.assign(batch_id=batch_id))
+        )
+
+    def plus_corpus(self, corpus: Corpus, adds: bool) -> "Record":
+        """Likewise for an import. Its rows on other posts are left out."""
+        fields, votes, implications = corpus.on_posts(
+            pd.Series(self.posts.index, self.posts.key), adds
+        )
+        return replace(
+            self.plus(votes.assign(round=0)),
+            fields=pd.concat([self.fields, fields]),
+            implications=_appended(self.implications, implications),
+        )
+
+
+def _appended(stored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    first = stored.id.to_numpy().max(initial=0) + 1
+    return pd.concat([stored, rows.assign(id=range(first, first + len(rows)))], ignore_index=True)

@@ -1,0 +1,69 @@
+"""Which votes count, and counting them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from relook.core.dataset.fields import merged
+
+
+def in_force(votes: pd.DataFrame) -> pd.DataFrame:
+    """Each voter's latest, from all votes oldest first. A post's unnamed voters count as one.
+
+    A vote that is merely given again keeps its first batch, so it is no news to a decision.
+    """
+    if votes.batch_id.nunique() < 2:
+        return votes
+    codes, names = pd.factorize(votes.annotator)
+    voter = votes.post_id * len(names) + codes
+    returning = votes.batch_id.groupby(voter).transform("nunique") > 1
+    if not returning.any():
+        return votes
+    own = votes[returning].assign(voter=voter)
+    # A ballot is what a voter has given since they last replaced all that they gave before.
+    opens = ~own.duplicated(["voter", "batch_id"]) & (own.adds == 0)
+    own["ballot"] = opens.groupby(own.voter).cumsum()
+    own["ballot_size"] = own.groupby(["voter", "ballot"]).label.transform("size")
+    own["nth"] = own.groupby(["voter", "ballot", "label"]).cumcount()
+    alike = own.groupby(["voter", "label", "nth"]).ngroup()
+
+    last = own[["ballot", "ballot_size", "round"]].groupby(alike).shift()
+    repeats = (own.ballot == last.ballot + 1) & (own.adds == 0)
+    repeats &= (own["round"] == 0) | (own["round"] == last["round"])  # a new round asks anew
+    repeats &= repeats.groupby([own.voter, own.ballot]).transform("sum") == last.ballot_size
+    first = own.index.to_series().mask(repeats).groupby(alike).ffill().astype("int64")
+    latest = first[own.ballot == own.groupby("voter").ballot.transform("max")]
+
+    metadata = merged(own.metadata.set_axis(first).loc[lambda cells: cells != ""])
+    votes = votes.copy()
+    votes.loc[metadata.index, "metadata"] = metadata
+    return votes[~returning | votes.index.isin(latest)]
+
+
+def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> pd.DataFrame:
+    counts = np.zeros((len(post_ids), len(labels)), dtype=np.int64)
+    cells = post_ids.get_indexer(votes.post_id), pd.Index(labels).get_indexer(votes.label)
+    np.add.at(counts, cells, 1)
+    return pd.DataFrame(counts, index=post_ids, columns=labels)
+
+
+def leading(counts: np.ndarray) -> np.ndarray:
+    """Each row's column with the most votes, or -1 for a tie or no votes."""
+    lead, most = np.full(len(counts), -1), np.zeros(len(counts), counts.dtype)
+    for label, votes in enumerate(counts.T):
+        lead = np.where(votes > most, label, np.where(votes == most, -1, lead))
+        most = np.maximum(most, votes)
+    return lead
+
+
+def majority(counts: pd.DataFrame) -> pd.Series:
+    """The label with the most votes; empty for a tie or no votes."""
+    names = np.array([*counts.columns, ""], dtype=object)
+    return pd.Series(names[leading(counts.to_numpy())], counts.index, dtype="str")
+
+
+def tally(counts: Iterable[int], labels: list[str]) -> str:
+    """Votes in words, such as "2 for hostile, 1 for harmless"."""
+    most_first = sorted(zip(counts, labels, strict=True), key=lambda pair: -pair[0])
+    return ", ".join(f"{count} for {label}" for count, label in most_first if count)

@@ -1,0 +1,39 @@
+"""Listing a dataset's batches, and undoing and redoing them."""
+
+import pandas as pd
+
+from relook.core.batches import listing
+from relook.core.errors import RelookError
+from relook.core.importing.report import Report
+from relook.core.services.users import User, for_leads
+from relook.core.store import batches, locks
+from relook.core.store.datasets import Dataset
+
+
+@for_leads
+def list_batches(user: User, dataset: Dataset) -> pd.DataFrame:
+    return listing.table(batches.all_batches(dataset))
+
+
+@for_leads
+def batch_report(user: User, dataset: Dataset, number: int) -> Report:
+    return listing.report_of(listing.numbered(dataset, number))
+
+
+@for_leads
+def contribution(user: User, dataset: Dataset, number: int) -> str:
+    """What undoing the batch would take back, or redoing it would bring."""
+    return listing.contribution(dataset, listing.numbered(dataset, number))
+
+
+@for_leads
+def set_undone(user: User, dataset: Dataset, number: int, undone: bool) -> str:
+    """Undo the batch or redo it, and say what that did."""
+    with locks.holding(user.workspace, locks.BATCHES):
+        batch = listing.numbered(dataset, number)
+        if batch.undone == undone:
+            raise RelookError(f"Batch {number} is {'already' if undone else 'not'} undone.")
+        effects = listing.contribution(dataset, batch)
+        batches.mark(dataset, batch, undone)
+    done = "undone, which takes back" if undone else "redone, which brings"
+    return f"Batch {number} is {done} {effects}."
