@@ -14,6 +14,7 @@ from relook.core.dataset.labels import label_key
 from relook.core.dataset.record import Record
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, listed
+from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import fetch, insert
@@ -134,6 +135,17 @@ def history(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.Dat
         query = Rows(connection, dataset.id, post_ids).log().where(d.action != Action.SKIP)
         query = query.outerjoin(undoing, undoing.c.undoes == d.id)
         return fetch(connection, query.add_columns(undoing.c.created_at.label("undone_at")))
+
+
+def implication_worded(dataset: Dataset, post_id: int, wording: str) -> int:
+    """The id of the post's implication that has this wording, or else that once had it."""
+    stored = datasets.record(dataset, [post_id])
+    now = Snapshot.of(stored).implications
+    for texts in (now.text, now.imported, stored.decisions.set_index("implication_id").text):
+        if wording and wording in set(texts):
+            return int(texts.index[texts == wording][0])
+    key = stored.posts.key[post_id]
+    raise RelookError(f"Post {key!r} has no such implication. It has: {listed(now.text)}.")
 
 
 def posts_touched(dataset: Dataset, after: int, up_to: int) -> list[int]:

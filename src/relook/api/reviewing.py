@@ -86,10 +86,7 @@ def decide(
     if implication is not None:
         if len(post_ids) != 1:
             raise RelookError("A decision on an implication is about one post.")
-        texts = datasets.load(found, post_ids).implications.text
-        if implication not in texts.tolist():
-            raise RelookError(f"Post {id!r} has no such implication. It has: {listed(texts)}.")
-        implication_id = texts.index[texts == implication][0]
+        implication_id = decisions.implication_worded(found, post_ids[0], implication)
     decisions.record(
         found,
         post_ids,

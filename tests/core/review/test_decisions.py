@@ -64,7 +64,7 @@ def test_a_sent_post_leaves_the_relabel_queue_when_votes_arrive():
     assert relook.export("d", "relabel")[["id", "note"]].values.tolist() == [["p", "unclear"]]
     vote(d="ok")
     assert relook.export("d", "relabel").empty
-    assert (post().label, post().tied) == ("", 1)
+    assert (post().label, post().tied) == ("hate", 1)
 
 
 def test_implications_are_rewritten_and_dropped_without_touching_the_post():
@@ -73,6 +73,25 @@ def test_implications_are_rewritten_and_dropped_without_touching_the_post():
     relook.decide("d", "p", "drop", implication="They are unwanted")
     assert post().implications == []
     assert relook.undo("d") and relook.undo("d")
+    assert post().implications == ["They are a pest"]
+
+
+def test_a_rewrite_keeps_both_wordings_and_a_keep_of_the_old_one_restores_it():
+    old, new = "They are a pest", "They are unwanted"
+    relook.decide("d", "p", "rewrite", implication=old, text=new, reviewer="ann")
+    relook.decide("d", "p", "keep", implication=new, reviewer="bo")
+    assert relook.history("d")[["implication", "text"]].values.tolist() == [[old, new], [new, ""]]
+    wordings = ["original_implications", "implications", "implication_changes"]
+    assert post()[wordings].tolist() == [[old], [new], ["rewritten by ann"]] and not conflict()
+    relook.decide("d", "p", "keep", implication=old, reviewer="cy")
+    assert post()[wordings].tolist() == [[old], [old], []] and conflict()
+
+
+def test_a_keep_from_a_card_that_was_dealt_before_a_rewrite_is_of_the_old_wording(dataset):
+    relook.decide("d", "p", "rewrite", implication="They are a pest", text="New", reviewer="ann")
+    decisions.record(dataset, [1], "keep", "bo", implication_id=1, seen=1)
+    assert post().implications == ["New"]
+    decisions.record(dataset, [1], "keep", "cy", implication_id=1, seen=0)
     assert post().implications == ["They are a pest"]
 
 
@@ -114,9 +133,9 @@ def test_a_bulk_decision_undoes_as_one_and_is_all_or_nothing():
     relook.decide("d", ["p", "q"], "relabel", label="ok")
     assert relook.export("d").status.tolist() == ["relabelled", "kept"]
     assert relook.undo("d") and relook.export("d").status.tolist() == ["", "contested"]
-    vote(d="ok")
-    with pytest.raises(relook.RelookError, match="tied or unlabelled"):
-        relook.decide("d", ["p", "q"], "keep")
+    relook.import_data(pd.DataFrame({"id": ["r"], "text": ["No votes"]}), "d")
+    with pytest.raises(relook.RelookError, match="the posts that have none"):
+        relook.decide("d", ["p", "r"], "keep")
     assert len(relook.history("d")) == 3
 
 

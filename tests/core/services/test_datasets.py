@@ -23,15 +23,15 @@ pytestmark = pytest.mark.databases
 names = (f"d{number}" for number in itertools.count())
 
 
-def test_adding_merges_and_an_old_file_changes_nothing(save, workspace):
+def test_adding_merges_and_an_old_file_changes_nothing(save):
     first = save("1.csv", "id,text,annotator,label\n1,one,ann,hate\n2,two,ann,ok")
     second = save(
         "2.csv",
         "id,text,annotator,label\n1,one,Ann,OK\n2,two,ann,ok\n2,two,bob,Hate\n3,three,bob,spam",
     )
     relook.import_data(first, "d")
-    report = relook.import_data(second, "d")
-    assert (report.new_posts, report.new_votes) == (1, 3) and "replaced on 1 post" in str(report)
+    report = relook.import_data(second, "d", new_labels=True)
+    assert (report.new_posts, report.new_votes, report.replaced_votes) == (1, 3, 1)
     for again in (first, second):
         assert "New to the dataset: nothing" in str(relook.import_data(again, "d"))
     assert ballots() == [
@@ -40,8 +40,7 @@ def test_adding_merges_and_an_old_file_changes_nothing(save, workspace):
         ("two", "ann", "ok"),
         ("two", "bob", "hate"),
     ]
-    with workspace.reading() as connection:
-        assert connection.scalar(sa.select(sa.func.count()).select_from(tables.votes)) == 5
+    assert len(relook.batches("d")) == 2
 
 
 def test_a_few_rows_merge_into_a_larger_dataset_beside_another():
@@ -197,7 +196,9 @@ def test_renaming_and_deleting(workspace, sample, tiny_model, run_here):
     assert {name for name, count in rows.items() if count} <= {
         "workspace",
         "datasets",
-        "imports",
+        "batches",
+        "questions",
+        "options",
         "posts",
         "votes",
         "implications",
