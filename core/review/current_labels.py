@@ -43,7 +43,8 @@ class CurrentLabels:
         return self.posts.index[self.posts.status != ""].union(self.implications.post_id.unique())
 
     def index(self, name: str) -> pd.DataFrame:
-        return indexes.read(self.dataset, self.revision[0], name)
+        frame = indexes.read(self.dataset, self.revision[0], name)
+        return frame.set_axis(self.posts.index) if name in ("metadata", "texts") else frame
 
     def rows(self, post_ids: Any) -> np.ndarray:
         return self.posts.index.searchsorted(np.asarray(post_ids, dtype=np.int64))
