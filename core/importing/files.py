@@ -29,7 +29,7 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1256", "cp932", "cp949", "gb18030"),
 )
-DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, RuntimeError, UnicodeDecodeError, zlib.error, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -118,22 +118,7 @@ def _decode(file: File) -> str:
     found = chardet.detect(
         file.content, max_bytes=len(file.content) + 1, include_encodings=ENCODINGS
     )
-    encoding = found["encoding"] or "utf-8"
-    try:
-        return file.content.decode("utf-8" if _is_mostly_utf8(file.content, encoding) else encoding)
-    except UnicodeDecodeError as error:
-        line = file.content.count(b"\n", 0, error.start) + 1
-        raise RelookError(
-            f"{file.name} line {line} is in another encoding than the rest. Save it as UTF-8."
-        ) from error
-
-
-def _is_mostly_utf8(content: bytes, guess: str) -> bool:
-    """One stray byte must not garble every other post."""
-    if guess.lower().startswith("utf"):
-        return False
-    text = content.decode("utf-8", "replace")
-    return len(text) - len(text.encode("ascii", "ignore")) > 3 * text.count("\ufffd")
+    return file.content.decode(found["encoding"] or "utf-8")
 
 
 def _sheets(file: File, wanted: Collection[str]) -> Iterator[Table]:

@@ -177,10 +177,7 @@ def test_a_numbered_column_name_is_never_taken_twice(save):
 
 
 REFUSED = {
-    "mixed.csv": (
-        ("text,label\n" + "it’s 😀,ok\n" * 9).encode() + b"caf\xe9,ok",
-        "line 11 is in another",
-    ),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not what its name says"),
     "empty.csv": ("", "holds no rows"),
     "header-only.csv": ("text,label\n", "holds no rows"),
     "long-row.csv": ("text,label\nfine,ok\nwell, well,ok\n", "line 3 has 3 cells"),
