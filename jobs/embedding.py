@@ -1,5 +1,7 @@
 """A run's embeddings and neighbours, reusing what the workspace already holds."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from relook.core.dataset.snapshot import Snapshot
@@ -15,9 +17,10 @@ REGROWN = 1.05
 
 
 def pinned(context: RunContext, name: str) -> Pretrained:
+    """At the revision that the run has recorded, which for a fold is its training's."""
     model = find_model(name)
-    context.provenance["models"][model.name] = model.revision
-    return model
+    revision = context.provenance["models"].setdefault(model.name, model.revision)
+    return replace(model, revision=revision)
 
 
 def in_english(context: RunContext, texts: list[str]) -> bool:

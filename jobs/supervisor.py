@@ -45,16 +45,6 @@ def supervise(
             clean_up(workspace, job_id)
 
 
-def lend_a_hand(workspace: Workspace, job_id: int, offer: str, slot: Slot) -> None:
-    """Fit one fold for another worker's job. If that fails, the job fits the fold itself."""
-    file = workspace.files / offer
-    with locks.trying(workspace, file.stem) as free:
-        if free and file.exists() and _is_going(runs.of_job(workspace, job_id)):
-            log = workspace.log_file(file.stem)
-            with child(workspace, log, "relook.jobs.folds", str(file), **slot.variables) as process:
-                _follow(workspace, job_id, process, unwatched, slot)
-
-
 def clear_up_abandoned(workspace: Workspace) -> None:
     for job_id in runs.abandoned_jobs(workspace):
         runs.stop(workspace, job_id, Status.FAILED, runs.INTERRUPTED)

@@ -17,6 +17,7 @@ TITLES = {
     Kind.SCAN: "Scan",
     Kind.MAP: "Map",
     Kind.TRAIN: "{method} training",
+    Kind.FOLD: "{method} fold",
     Kind.MODEL: "{method} map",
     Kind.TRIAL: "{method} trial",
 }

@@ -50,12 +50,10 @@ def _take_jobs(workspace: Workspace, slot: Slot) -> None:
     while not slot.should_stop():
         with _outliving_faults(), job_queue.connected(workspace) as waiting:
             while not slot.should_stop():
-                if not (message := waiting.take()):
-                    time.sleep(POLL_SECONDS)
-                elif message.offer:
-                    supervisor.lend_a_hand(workspace, message.job_id, message.offer, slot)
+                if job_id := waiting.take():
+                    supervisor.supervise(workspace, job_id, slot=slot)
                 else:
-                    supervisor.supervise(workspace, message.job_id, slot=slot)
+                    time.sleep(POLL_SECONDS)
 
 
 def _pick_up_after_the_dead(workspace: Workspace) -> None:
@@ -66,7 +64,7 @@ def _pick_up_after_the_dead(workspace: Workspace) -> None:
     ):
         with job_queue.connected(workspace) as waiting:
             for job_id in lost if waiting.is_empty() else ():
-                waiting.put(job_queue.Message(job_id))
+                waiting.put(job_id)
 
 
 @contextmanager

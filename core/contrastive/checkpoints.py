@@ -6,7 +6,6 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from relook.core.contrastive.encoder import Encoder
@@ -16,14 +15,11 @@ from relook.core.files import replacing
 
 
 def name(start: Encoder, recipe: Recipe, *posts: Posts) -> str:
-    digest = hashlib.sha256(described(start, recipe).encode())
+    described = json.dumps([vars(start.source), start.labels, vars(recipe)])
+    digest = hashlib.sha256(described.encode())
     for field in (field for some in posts for field in vars(some).values() if field is not None):
         digest.update(repr(field.tolist()).encode() if field.dtype == object else field.tobytes())
     return f"{digest.hexdigest()[:32]}.pt"
-
-
-def described(start: Encoder, recipe: Recipe) -> str:
-    return json.dumps([vars(start.source), start.labels, vars(recipe)])
 
 
 def save(file: Path, state: dict[str, Any]) -> None:
@@ -44,18 +40,3 @@ def is_sound(file: Path) -> bool:
             return archive.testzip() is None
     except Exception:  # damage to a header can raise nearly anything
         return False
-
-
-def packed(posts: Posts) -> dict[str, Any]:
-    """As lists and tensors, which load without unpickling any class."""
-    fields = {name: field for name, field in vars(posts).items() if field is not None}
-    return {n: f.tolist() if f.dtype == object else torch.tensor(f) for n, f in fields.items()}
-
-
-def unpacked(fields: dict[str, Any]) -> Posts:
-    return Posts(
-        **{
-            n: np.fromiter(f, object) if isinstance(f, list) else f.numpy()
-            for n, f in fields.items()
-        }
-    )

@@ -1,8 +1,8 @@
 """Fine-tuning as a signal: one model a fold, each scoring only the posts that it never saw."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -33,24 +33,21 @@ class FineTuning:
     recipe: Recipe
     start: Encoder
     checkpoints: Path
-    # Entered around each fit, so that no two processes make the same one at once.
-    turn: Callable[[np.ndarray], AbstractContextManager[object]] = nullcontext
 
     def folds(self) -> list[np.ndarray]:
         """The rows that each fold's model is fitted on."""
         return [fitted for fitted, _ in fold_rows(self.examples, FOLDS).values()]
 
-    def material(self, rows: np.ndarray) -> list[Posts]:
-        places = self.examples.fitted.cumsum() - 1
-        return [self.posts[places[some]] for some in self._divided(rows)]
-
     def fit(self, rows: np.ndarray, progress: Progress = silent) -> tuple[Encoder, History]:
-        training, validation = self.material(rows)
-        with self.turn(rows):
-            return train(self.start, training, validation, self.recipe, progress, self.checkpoints)
+        places = self.examples.fitted.cumsum() - 1
+        training, validation = (self.posts[places[some]] for some in self._divided(rows))
+        return train(self.start, training, validation, self.recipe, progress, self.checkpoints)
 
     def signals(
-        self, borrowed: Examples | None, progress: Progress = silent
+        self,
+        borrowed: Examples | None,
+        progress: Progress = silent,
+        before_fold: Callable[[int], None] = lambda fold: None,
     ) -> tuple[list[Signal], Explainer]:
         """`borrowed` holds other datasets' posts, as further neighbours."""
         examples, name = self.examples, self.recipe.method
@@ -58,8 +55,10 @@ class FineTuning:
         with_vote = name == Method.INFONCE and bool(examples.can_learn_disagreement or borrowed)
 
         judges: dict[int, Encoder] = {}
+        numbers = count()  # in the order of `folds`
 
         def score(fitted: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
+            before_fold(next(numbers))
             pooled = with_vote * (len(fitted) + len(borrowed.texts if borrowed else ()))
             training = len(fitted) * self.recipe.epochs
             turn = training / (training + READING_COST * (len(held) + pooled))

@@ -19,6 +19,8 @@ def cancel_all(workspace: Workspace, job_ids: list[int]) -> None:
 
 
 def clean_up(workspace: Workspace, job_id: int) -> None:
+    for fold in runs.folds(workspace, job_id):
+        runs.request_cancel(workspace, fold.job_id)
     for run in runs.of_job(workspace, job_id):
         if run.status not in runs.UNFINISHED and "upload" in run.settings:
             shutil.rmtree(workspace.upload_folder(run.settings["upload"]), ignore_errors=True)

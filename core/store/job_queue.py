@@ -16,22 +16,15 @@ from relook.core.store.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Message:
-    job_id: int
-    offer: str = ""  # of one fold, if it only asks for help with a job that is under way
-
-
-@dataclass(frozen=True)
 class Queue:
     storage: BaseStorage
 
-    def put(self, message: Message) -> None:
-        # A fold goes first, since it holds up a job that has begun.
-        self.storage.enqueue(json.dumps(vars(message)).encode(), int(bool(message.offer)))
+    def put(self, job_id: int, urgent: bool = False) -> None:
+        self.storage.enqueue(json.dumps({"job_id": job_id}).encode(), int(urgent))
 
-    def take(self) -> Message | None:
+    def take(self) -> int | None:
         data = self.storage.dequeue()
-        return data and Message(**json.loads(data))
+        return data and json.loads(data)["job_id"]
 
     def is_empty(self) -> bool:
         return not self.storage.queue_size()
@@ -43,10 +36,11 @@ def connected(workspace: Workspace) -> Iterator[Queue]:
         yield Queue(storage)
 
 
-def enqueue(workspace: Workspace, *job_ids: int) -> None:
+def enqueue(workspace: Workspace, *job_ids: int, urgent: bool = False) -> None:
+    """Urgent jobs, which hold up one that has begun, are taken first."""
     with connected(workspace) as queue:
         for job_id in job_ids:
-            queue.put(Message(job_id))
+            queue.put(job_id, urgent)
 
 
 def _storage(workspace: Workspace) -> BaseStorage:

@@ -32,7 +32,7 @@ def remove(workspace: Workspace, readers: list[Run]) -> None:
 
     unrelated = {str(run.job_id) for run in others} - {str(run.job_id) for run in readers}
     for log in logs:
-        owner = log.stem.partition("-")[0]  # a job's helpers add to its id
+        owner = log.stem.partition("-")[0]  # what follows is a port, or a part of the job
         with suppress(FileNotFoundError):
             if owner in ("dashboard", "predict"):
                 os.truncate(log, 0)  # which serve every dataset, and may be open

@@ -69,6 +69,7 @@ def outdated(history: list[Run], keep: int) -> list[Run]:
 
 
 def delete_runs(workspace: Workspace, old: list[Run]) -> None:
+    old = runs.folds(workspace, *(run.job_id for run in old if run.kind == Kind.TRAIN)) + old
     with locks.holding(workspace, locks.MODELS):
         # Files first, since a full disk leaves the database no room to delete in.
         _delete_files(workspace, old)
@@ -102,7 +103,9 @@ def _other_datasets(run: Run) -> list[int]:
 
 
 def _refuse_if_busy(history: list[Run], name: str) -> None:
-    if busy := [run.job_id for run in history if run.status in runs.UNFINISHED]:
+    # A waiting fold may outlast a training that was killed.
+    counted = [run for run in history if run.kind != Kind.FOLD or run.worker]
+    if busy := [run.job_id for run in counted if run.status in runs.UNFINISHED]:
         raise RelookError(
             f"Job {busy[0]} on {name!r} has not finished. Wait for it or cancel it first."
         )

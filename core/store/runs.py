@@ -26,6 +26,7 @@ class Kind(StrEnum):
     SCAN = "scan"  # queues from frozen encoders
     MAP = "map"  # coordinates in the sentence encoder's space
     TRAIN = "train"  # queues again, with a cross-fitted fine-tuned model
+    FOLD = "fold"  # one of a training's fits, for an idle worker to take
     MODEL = "model"  # one more fit, for the saved weights and the trained map
     TRIAL = "trial"  # an experiment's fit on the train split, scored on test posts
 
@@ -113,7 +114,14 @@ def of_job(workspace: Workspace, job_id: int) -> list[Run]:
 
 
 def of_dataset(dataset: Dataset) -> list[Run]:
-    return _select(dataset.workspace, t.runs.c.dataset_id == dataset.id)
+    """Without folds, which users see as part of their training."""
+    own = (t.runs.c.dataset_id == dataset.id) & (t.runs.c.kind != Kind.FOLD)
+    return _select(dataset.workspace, own)
+
+
+def folds(workspace: Workspace, *job_ids: int) -> list[Run]:
+    """Those that the trainings in these jobs have queued."""
+    return [run for run in of_kind(workspace, Kind.FOLD) if run.settings["training"] in job_ids]
 
 
 def finished(dataset: Dataset, *kinds: Kind) -> list[Run]:
@@ -150,10 +158,14 @@ def update(workspace: Workspace, run_id: int, **values: Any) -> None:
     _update(workspace, (t.runs.c.id == run_id) & t.runs.c.status.in_(UNFINISHED), **values)
 
 
-def request_cancel(workspace: Workspace, job_id: int) -> None:
-    # Nobody watches the flag of a job that is still in the queue, so that one ends here.
+def withdraw(workspace: Workspace, job_id: int) -> None:
+    """Cancel a job, unless a process has taken it."""
     waiting = _unfinished(job_id) & _unclaimed()
     _update(workspace, waiting, status=Status.CANCELLED, finished_at=time.time())
+
+
+def request_cancel(workspace: Workspace, job_id: int) -> None:
+    withdraw(workspace, job_id)  # nobody watches the flag of a job that is still in the queue
     _update(workspace, _unfinished(job_id), cancel_requested=True)
 
 

@@ -13,7 +13,7 @@ from relook.core.signals.context import in_context
 from relook.core.signals.folds import Examples
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import pinned
-from relook.jobs.folds import shared_out
+from relook.jobs.folds import share_folds
 from relook.jobs.material import borrowed_posts, recipe_of, sound_checkpoints, training_posts
 from relook.jobs.plans import chosen_encoder
 from relook.jobs.scoring import Scoring
@@ -27,12 +27,13 @@ def run(context: RunContext) -> None:
     tuning = fine_tuning(context, scoring.snapshot, scoring.examples)
     borrowed = borrowed_posts(context, scoring.examples)
     progress = context.stage(f"Training {FOLDS} models, one for each fold")
-    scoring.publish(*shared_out(context, tuning).signals(borrowed, progress))
+    before_fold = share_folds(context, tuning, scoring.snapshot.posts.index)
+    scoring.publish(*tuning.signals(borrowed, progress, before_fold))
 
 
 def fine_tuning(context: RunContext, snapshot: Snapshot, examples: Examples) -> FineTuning:
     if not examples.can_learn:
-        raise RelookError("Training needs votes for at least two labels outside the test split.")
+        raise RelookError("Training needs posts of at least two labels. Import more first.")
     if context.provenance["reads_context"]:
         examples = in_context(examples, snapshot.posts)
         snapshot = replace(snapshot, posts=snapshot.posts.assign(text=examples.texts))

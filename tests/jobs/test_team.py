@@ -1,5 +1,7 @@
 """Several workers on one PostgreSQL."""
 
+import json
+
 import pandas as pd
 import psutil
 import pytest
@@ -8,7 +10,11 @@ from support.data import first_posts
 from support.processes import is_gone, refusal, wait_until
 
 import relook
-from relook.core.store import runs
+from relook.core.contrastive.trainer import Trainer
+from relook.core.store import datasets, job_queue, runs
+from relook.core.store.runs import Kind, Status
+from relook.jobs import folds, plans, supervisor
+from relook.jobs.execute import execute
 
 pytestmark = pytest.mark.databases("postgresql")
 
@@ -18,12 +24,27 @@ def settle(workspace):
     assert {run.error for run in runs.everything(workspace)} == {""}
 
 
-def test_two_workers_share_a_trainings_folds(workspace, sample, tiny_model, run_here, spawn):
+@pytest.fixture
+def dataset(workspace, sample, tiny_model, run_here):
     relook.import_data(first_posts(sample, 29), "s")
     run_here("s", encoder=tiny_model)
+    return datasets.find(workspace, "s")
+
+
+def when_folds_are_queued(monkeypatch, act):
+    """Call `act` with their jobs' ids, before the training fits its first fold."""
+    monkeypatch.setattr(folds.job_queue, "enqueue", lambda _, *job_ids, urgent: act(*job_ids))
+
+
+def statuses(workspace):
+    return [run.status for run in runs.of_kind(workspace, Kind.FOLD)]
+
+
+def test_two_workers_share_a_trainings_folds(workspace, dataset, tiny_model, run_here, spawn):
     settings = {"encoder": tiny_model, "epochs": 30}
     run_here("s", "sharedcon", **settings)
     alone = relook.scores("s")
+    assert statuses(workspace) == ["cancelled"] * 2
 
     workers = [psutil.Process(spawn("worker").pid) for _ in range(2)]
     relook.train("s", "sharedcon", background=True, **settings)
@@ -34,6 +55,86 @@ def test_two_workers_share_a_trainings_folds(workspace, sample, tiny_model, run_
     assert not list(workspace.files.glob("checkpoints/*")) and not list(
         workspace.home.rglob("*.db")
     )
+
+    assert relook.runs("s").kind.tolist() == ["scan", "map", "train", "model", "train", "model"]
+    assert relook.prune("s") == 2 and len(statuses(workspace)) == 2
+
+
+@pytest.mark.parametrize("method", ["sharedcon", "impcon"])
+def test_a_training_does_not_fit_again_what_its_folds_jobs_have(
+    workspace, dataset, tiny_model, run_here, monkeypatch, method
+):
+    stretch, fits = Trainer.stretch, []
+
+    def counted(trainer, progress):
+        fits.append(trainer.size)
+        return stretch(trainer, progress)
+
+    def take_both(*job_ids):
+        for job_id in job_ids:
+            with runs.claiming(workspace, job_id):
+                execute(workspace, job_id)
+        assert len(fits) == 2
+
+    monkeypatch.setattr(Trainer, "stretch", counted)
+    when_folds_are_queued(monkeypatch, take_both)
+    training, _ = run_here("s", method, encoder=tiny_model, epochs=1)
+    assert training.provenance["folds_by_others"] == 2
+    assert len(fits) == 4  # three folds and the final model
+
+
+def test_a_worker_that_dies_or_has_another_device_costs_only_time(
+    workspace, dataset, tiny_model, run_here, monkeypatch
+):
+    def spoil(dying, mismatched):
+        with runs.claiming(workspace, dying):
+            runs.update(workspace, dying, status=Status.RUNNING)
+        with runs.claiming(workspace, mismatched), monkeypatch.context() as patch:
+            patch.setattr("relook.jobs.pipelines.fold.use_torch", lambda _: "another")
+            execute(workspace, mismatched)
+
+    run_here("s", "ce", encoder=tiny_model, epochs=1)
+    alone = relook.scores("s")
+    when_folds_are_queued(monkeypatch, spoil)
+    training, _ = run_here("s", "ce", encoder=tiny_model, epochs=1)
+    died, refused = runs.folds(workspace, training.job_id)
+    assert died.error == runs.INTERRUPTED and "another kind of device" in refused.error
+    pd.testing.assert_frame_equal(relook.scores("s"), alone)
+    assert set(relook.runs("s").status) == {"done"}
+
+
+def test_cancelling_a_training_stops_its_folds(workspace, dataset, tiny_model, spawn):
+    workers = [psutil.Process(spawn("worker").pid) for _ in range(2)]
+    job_id = relook.train("s", "ce", encoder=tiny_model, epochs=100_000, background=True)
+    wait_until(lambda: statuses(workspace) == ["running", "queued"])
+    relook.cancel(job_id)
+    settle(workspace)
+    assert statuses(workspace) == ["cancelled"] * 2
+    wait_until(lambda: not any(worker.children() for worker in workers))
+
+
+@pytest.mark.parametrize("then", ["clear up", "delete"])
+def test_the_folds_of_a_killed_training_hold_nothing_up(
+    workspace, dataset, tiny_model, monkeypatch, then
+):
+    def die(*_):
+        raise SystemExit
+
+    when_folds_are_queued(monkeypatch, die)
+    job_id = plans.plan_training(dataset, "ce", encoder=tiny_model)
+    with pytest.raises(SystemExit), runs.claiming(workspace, job_id):
+        execute(workspace, job_id)
+    assert statuses(workspace) == ["queued"] * 2
+    supervisor.clear_up_abandoned(workspace) if then == "clear up" else relook.delete("s")
+    assert not runs.unclaimed_jobs(workspace)
+
+
+def test_folds_go_first_and_an_earlier_releases_messages_are_read(workspace):
+    job_queue.enqueue(workspace, 1)
+    with job_queue.connected(workspace) as waiting:
+        waiting.storage.enqueue(json.dumps({"job_id": 2, "offer": "2-fold-0a.offer"}).encode())
+        job_queue.enqueue(workspace, 3, urgent=True)
+        assert [waiting.take() for _ in range(4)] == [3, 1, 2, None]
 
 
 def test_two_workers_share_a_search_and_never_repeat_a_point(workspace, sample, tiny_model, spawn):

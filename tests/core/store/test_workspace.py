@@ -63,7 +63,7 @@ def test_the_queue_connects_as_the_store_does(workspace):
     spaced = Workspace(workspace.home, workspace.url + "?options=-c%20search_path%3Dpublic")
     job_queue.enqueue(spaced, 7)
     with job_queue.connected(workspace) as waiting:
-        assert waiting.take() == job_queue.Message(7)
+        assert waiting.take() == 7
     spaced.close()
 
 
