@@ -78,6 +78,8 @@ def neighbour_graph(
     context.record(space=space_of(pinned(context, encoder)))
     last, known = runs.latest(context.dataset, *runs.SCORING), None
     if last and context.has_space_of(last):
-        nearest_ids = results.nearest(context.workspace, last).to_numpy(np.int64)
-        known = np.searchsorted(snapshot.posts.index, nearest_ids)
+        nearest, post_ids = results.nearest(context.workspace, last), snapshot.posts.index
+        # It may have seen a later import, if another worker overtook this one.
+        if (rows := post_ids.get_indexer(nearest.index)).min() >= 0:
+            known = nearest.apply(post_ids.get_indexer).set_axis(rows)
     return Graph.of(vectors, examples.copies, known)

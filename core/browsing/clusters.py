@@ -52,6 +52,6 @@ def measured(current: CurrentLabels, run: Run) -> pd.DataFrame:
     )
 
 
-def _clusters_of(dataset: Dataset, run: Run, post_ids: pd.Index) -> np.ndarray:
-    clusters = results.predictions(dataset.workspace, run).cluster
-    return clusters.to_numpy()[clusters.index.searchsorted(post_ids)]
+def _clusters_of(dataset: Dataset, run: Run, post_ids: pd.Index) -> pd.Series:
+    """0 for a post that the run never met."""
+    return results.predictions(dataset.workspace, run).cluster.reindex(post_ids, fill_value=0)

@@ -34,26 +34,25 @@ class Filters:
 
     def apply(self, current: CurrentLabels, run: Run | None, posts: pd.DataFrame) -> pd.DataFrame:
         """Those of all the `scored` posts that pass, with their `likeness` if that was asked."""
-        passes = np.ones(len(posts), dtype=bool)
+        passes = pd.Series(True, posts.index)
         chosen = {"shown_label": self.labels, "cluster": self.clusters, "split": self.splits}
         for name, values in chosen.items():
             if values:
-                passes &= posts[name].isin(values).to_numpy()
+                passes &= posts[name].isin(values)
         for name, values in self.metadata.items():
             column = current.index("metadata")[name]
-            within = column.between(*values) if column.dtype == float else column.isin(values)
-            passes &= within.to_numpy()
+            passes &= column.between(*values) if column.dtype == float else column.isin(values)
         if self.annotators:
             voters = current.index("voters")
             passes &= posts.index.isin(voters.post_id[voters.annotator.isin(self.annotators)])
         if self.statuses:
-            passes &= self._has_status(posts).to_numpy()
+            passes &= self._has_status(posts)
         if self.words.strip():
             passes &= search.with_words(current, self.words)
         if self.like and run:
             likeness = search.similar(current, run, self.like)
-            rows = current.rows(likeness.index)
-            return posts.iloc[rows].assign(likeness=likeness)[passes[rows]]
+            likeness = likeness[passes.loc[likeness.index]]
+            return posts.loc[likeness.index].assign(likeness=likeness)
         return posts if passes.all() else posts.iloc[np.flatnonzero(passes)]
 
     def _has_status(self, posts: pd.DataFrame) -> pd.Series:

@@ -1,5 +1,7 @@
 """Every post with its scores and its place on a map."""
 
+from typing import Any
+
 import pandas as pd
 
 from relook.core.dataset.snapshot import Snapshot
@@ -19,6 +21,7 @@ UNSCORED = {
     "cluster": 0,
     "distance": float("nan"),
 }
+UNPLACED = {"x": float("nan"), "y": float("nan")}
 
 
 def maps(dataset: Dataset) -> list[Run]:
@@ -27,18 +30,11 @@ def maps(dataset: Dataset) -> list[Run]:
 
 
 def scored(current: CurrentLabels, run: Run | None, map_run: Run | None = None) -> pd.DataFrame:
-    """The catalogue's posts with the columns of UNSCORED, and x and y."""
+    """The current posts with the columns of UNSCORED and UNPLACED."""
     workspace, posts = current.dataset.workspace, current.posts
-    scores = results.predictions(workspace, run) if run else pd.DataFrame()
-    spots = results.coordinates(workspace, map_run) if map_run else pd.DataFrame()
-    missing = UNSCORED | dict.fromkeys("xy", float("nan"))
-    # A run covers the posts up to some id, so those that it lacks come last.
-    columns = dict(scores.items()) | dict(spots.items())
-    for name, blank in missing.items():
-        known = columns.get(name, pd.Series([blank]).iloc[:0]).iloc[: len(posts)]
-        if lacking := len(posts) - len(known):
-            known = pd.concat([known, pd.Series([blank], dtype=known.dtype).repeat(lacking)])
-        columns[name] = known.set_axis(posts.index)
+    scores = results.predictions(workspace, run) if run else None
+    spots = results.coordinates(workspace, map_run) if map_run else None
+    columns = _joined(posts.index, scores, UNSCORED) | _joined(posts.index, spots, UNPLACED)
     columns["error_score"] = columns["error_score"].mask(posts.decided, 0)
     return posts.assign(**columns)
 
@@ -69,3 +65,19 @@ def score_table(dataset: Dataset, post_ids: pd.Index | None = None) -> pd.DataFr
     whole = posts[["cluster", "is_anchor", "likely_disagreement"]].astype("Int64")
     posts = posts.assign(**whole.mask(posts.cluster == 0, axis=0))
     return posts.astype({"predicted": "str", "tied": int, "x": float, "y": float})
+
+
+def _joined(
+    post_ids: pd.Index, known: pd.DataFrame | None, blanks: dict[str, Any]
+) -> dict[str, pd.Series]:
+    """A run's columns for these posts, with blanks for those that it never met."""
+    if known is None:
+        return {name: pd.Series(blank, post_ids) for name, blank in blanks.items()}
+    # Once for all columns. Sorted ids are merged without hashing, and equal ones only compared.
+    _, _, rows = post_ids.join(known.index, return_indexers=True)
+    if rows is None:
+        return {name: known[name].set_axis(post_ids) for name in blanks}
+    return {
+        name: pd.Series(known[name].array.take(rows, allow_fill=True, fill_value=blank), post_ids)
+        for name, blank in blanks.items()
+    }

@@ -20,16 +20,17 @@ SIMILAR = 50
 CANDIDATES = 2_000
 
 
-def with_words(current: CurrentLabels, query: str) -> np.ndarray:
+def with_words(current: CurrentLabels, query: str) -> pd.Series:
     """Which posts have every word, or a longer one that starts so, and every "quoted phrase"."""
     if len(query) > MOST_CHARACTERS:
         raise RelookError(f"A search has at most {MOST_CHARACTERS} characters.")
     terms = re.findall(r'["“”]([^"“”]+)["“”]|(\S+)', folded(pd.Series([query]))[0])
     patterns = [_pattern(phrase.strip() or word, bool(phrase)) for phrase, word in terms]
-    chunks = pa.chunked_array(pa.array(current.index("texts").text)).chunks
+    texts = current.index("texts").text
+    chunks = pa.chunked_array(pa.array(texts)).chunks
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         hits = pool.map(partial(_matches, sorted(patterns, key=len, reverse=True)), chunks)
-    return np.concatenate(list(hits))
+    return pd.Series(np.concatenate(list(hits)), texts.index)
 
 
 def similar(current: CurrentLabels, run: Run, post_id: int) -> pd.Series:
@@ -39,7 +40,7 @@ def similar(current: CurrentLabels, run: Run, post_id: int) -> pd.Series:
     """
     dataset = current.dataset
     nearest = results.nearest(dataset.workspace, run)
-    if post_id > nearest.index[-1]:
+    if post_id not in nearest.index:
         raise RelookError("This post came after the last scan. Scan again to find posts like it.")
     texts = datasets.texts(dataset, _around(nearest, post_id))
     vectors = embeddings.cached(dataset.workspace, (run.provenance or {})["space"], texts.tolist())

@@ -88,7 +88,7 @@ class Plan:
 def priors_of(current: CurrentLabels, run: Run) -> np.ndarray:
     """For every post. One that no model has scored gets one vote's worth of the base rates."""
     known = results.priors(current.dataset.workspace, run)
-    known = known.reindex(index=range(len(current.posts)), columns=current.labels).to_numpy(float)
+    known = known.reindex(index=current.posts.index, columns=current.labels).to_numpy(float)
     totals = current.counts.sum().to_numpy() + 1
     return np.where(np.isfinite(known).all(axis=1, keepdims=True), known, totals / totals.sum())
 

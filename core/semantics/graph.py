@@ -23,15 +23,16 @@ class Graph:
 
     @classmethod
     def of(
-        cls, vectors: np.ndarray, copies: np.ndarray, known: np.ndarray | None = None
+        cls, vectors: np.ndarray, copies: np.ndarray, known: pd.DataFrame | None = None
     ) -> "Graph":
-        """`known` is an earlier graph's `nearest_posts`, from when there were fewer posts."""
+        """`known` holds an earlier graph's `nearest_posts` for some of the posts, all by row."""
         node, _ = pd.factorize(copies)
         firsts = np.unique(node, return_index=True)[1]
         points = vectors[firsts]
-        old = 0 if known is None else np.searchsorted(firsts, len(known))
-        if known is not None and known.shape[1] == NEIGHBOURS and old >= MOSTLY_KNOWN * len(firsts):
-            candidates = _extended(node[known[firsts[:old]]], points)
+        old, at = np.unique(node[:0] if known is None else node[known.index], return_index=True)
+        mostly_known = len(old) >= MOSTLY_KNOWN * len(points)
+        if known is not None and known.shape[1] == NEIGHBOURS and mostly_known:
+            candidates = _extended(old, node[known.to_numpy()[at]], points)
         elif len(points) > EXACT_UP_TO:
             candidates = _approximate(points)
         else:
@@ -43,13 +44,13 @@ class Graph:
         return self.firsts[self.neighbours][self.node]
 
 
-def _extended(known: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Only pairs with a new node need comparing."""
-    old, new = np.split(points, [len(known)])
-    if not len(new):
+def _extended(old: np.ndarray, known: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """`known` lists the neighbours of the `old` nodes. Only pairs with a new one need comparing."""
+    if not len(new := np.delete(np.arange(len(points)), old)):
         return known
-    of_old = np.hstack([known, len(old) + nearest(old, new, NEIGHBOURS)[0]])
-    return np.vstack([of_old, nearest(new, points, of_old.shape[1])[0]])
+    of_old = np.hstack([known, new[nearest(points[old], points[new], NEIGHBOURS)[0]]])
+    of_new = nearest(points[new], points, of_old.shape[1])[0]
+    return np.vstack([of_old, of_new])[np.argsort(np.append(old, new))]
 
 
 def _approximate(points: np.ndarray) -> np.ndarray:

@@ -39,12 +39,15 @@ def lay_out(vectors: np.ndarray, graph: Graph, seed: int) -> np.ndarray:
 
 
 def extend(spots: np.ndarray, vectors: np.ndarray, graph: Graph) -> np.ndarray:
-    """Leave the first posts on their `spots`, and put each later one among its nearest of them."""
-    old = graph.firsts < len(spots)
-    placed, points = spots[graph.firsts[old]], vectors[graph.firsts]
-    around = placed[nearest(points[~old], points[old], PLACING_NEIGHBOURS)[0]]
+    """Leave posts on their `spots`, and put each that has NaN among its nearest of them."""
+    points, known = vectors[graph.firsts], ~np.isnan(spots[:, 0])
+    placed = np.full((len(points), 2), np.nan)
+    placed[graph.node[known]] = spots[known]
+    new = np.isnan(placed[:, 0])
+    around = placed[~new][nearest(points[new], points[~new], PLACING_NEIGHBOURS)[0]]
     # Neighbours may lie on different islands, and their mean in the sea between.
-    return np.vstack([placed, 0.8 * np.median(around, axis=1) + 0.2 * around[:, 0]])[graph.node]
+    placed[new] = 0.8 * np.median(around, axis=1) + 0.2 * around[:, 0]
+    return placed[graph.node]
 
 
 def _principal_plane(vectors: np.ndarray) -> np.ndarray:

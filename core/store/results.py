@@ -64,8 +64,8 @@ def predictions(workspace: Workspace, run: Run) -> pd.DataFrame:
 
 
 def priors(workspace: Workspace, run: Run) -> pd.DataFrame:
-    """In the order of `predictions`."""
-    return of_run(workspace, run.id).read("priors")
+    """By post_id. They are stored without ids, in the order of the run's `predictions`."""
+    return of_run(workspace, run.id).read("priors").set_axis(predictions(workspace, run).index)
 
 
 def clusters(workspace: Workspace, run: Run) -> pd.DataFrame:

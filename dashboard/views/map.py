@@ -116,10 +116,7 @@ def _drawing(
     spots = _posts[["x", "y", "cluster", "distance"]].assign(shade=shading.shades)
     region = zoom or Region.around(spots.x.to_numpy(), spots.y.to_numpy(), 0.03)
     within = region.holds(spots)
-    lit = None
-    if _lit is not None:
-        rows = _current.rows(_lit.index)
-        lit = spots.iloc[rows[within[rows]]]
+    lit = None if _lit is None else spots.loc[_lit.index[region.holds(_lit)]]
     spots = spots if within.all() else spots.iloc[np.flatnonzero(within)]
     keys = [
         f'<span style="color:{colour}">●</span> {cards.facts(words)}'
@@ -138,7 +135,8 @@ def _shading(current: CurrentLabels, posts: pd.DataFrame, colouring: str) -> Sha
     if colouring in SCORES:
         return map_colours.by_number(posts[SCORES[colouring]])
     if colouring.startswith(OWN):
-        return map_colours.by_column(current.index("metadata")[colouring.removeprefix(OWN)])
+        column = current.index("metadata")[colouring.removeprefix(OWN)]
+        return map_colours.by_column(column.reindex(posts.index))
     return map_colours.by_label(
         posts.shown_label if colouring == "Label" else posts.predicted, current.labels
     )

@@ -25,7 +25,7 @@ def run(context: RunContext) -> None:
     same = last and last.settings == context.settings and context.has_space_of(last)
     laid_out = (last.metrics or {})["laid_out"] if last and same else 0
     if last and laid_out >= (1 - REDRAW_FROM) * len(post_ids):
-        known = results.coordinates(context.workspace, last).to_numpy()
+        known = results.coordinates(context.workspace, last).reindex(post_ids).to_numpy()
         spots = layout.extend(known, vectors, graph)
     else:
         spots, laid_out = laid_out_anew(context, vectors, graph), len(post_ids)

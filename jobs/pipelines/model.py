@@ -25,8 +25,5 @@ def run(context: RunContext) -> None:
     vectors = encoder.read(encoder.tokenize(tuning.examples.texts), progress).vectors
     spots = laid_out_anew(context, vectors, Graph.of(vectors, examples.copies))
     metrics = {"history": history.condensed(), "labels": snapshot.labels}
-    context.publish(
-        metrics | {"last_post_id": int(post_ids.max())},
-        coordinates=coordinates(post_ids, spots),
-    )
+    context.publish(metrics, coordinates=coordinates(post_ids, spots))
     shutil.rmtree(context.checkpoints, ignore_errors=True)

@@ -10,7 +10,7 @@ from relook.core.encoders.models import TOXICITY_ENCODER
 from relook.core.signals.context import IN_CONTEXT, of_replies
 from relook.core.signals.heads import head, linear
 from relook.core.signals.signal import Signal
-from relook.core.store import runs
+from relook.core.store import results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.devices import use_torch
 from relook.jobs.embedding import embedded, in_english
@@ -53,7 +53,8 @@ def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Si
         folder = context.workspace.model_folder(model.id)
         if not signal or metrics["labels"] != scoring.snapshot.labels or not folder.is_dir():
             continue
-        seen = np.isin(groups, groups[post_ids <= metrics["last_post_id"]])
+        met = results.coordinates(context.workspace, model).index
+        seen = np.isin(groups, groups[post_ids.isin(met)])
         if len(new := np.flatnonzero(~signal.known & ~seen)):
             progress = context.stage("Scoring new posts with the trained model")
             # Imported here, because a scan with no new posts can do without torch.

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sentence_transformers import SentenceTransformer
@@ -99,12 +100,14 @@ def test_embeddings_equal_the_librarys_own(sample):
     assert (quick[5] == quick_embeddings.embed(find_model(QUICK_ENCODER), texts[5:6])).all()
 
 
-def test_a_graph_grown_or_approximated_matches_the_exact_one(monkeypatch):
+@pytest.mark.parametrize("lacking", [range(450, 500), range(50), range(200, 250), []])
+def test_a_graph_grown_or_approximated_matches_the_exact_one(monkeypatch, lacking):
     vectors = normalize(np.random.default_rng(0).normal(size=(500, 8))).astype("f4")
     copies = np.arange(500)
     copies[[30, 490]], vectors[[30, 490]] = 3, vectors[3]
     exact = graph.Graph.of(vectors, copies)
-    known = graph.Graph.of(vectors[:450], copies[:450]).nearest_posts
+    rows = np.delete(np.arange(500), list(lacking))
+    known = pd.DataFrame(rows[graph.Graph.of(vectors[rows], copies[rows]).nearest_posts], rows)
     grown = graph.Graph.of(vectors, copies, known)
     assert (grown.nearest_posts == exact.nearest_posts).all()
     assert np.allclose(grown.cosines, exact.cosines, atol=1e-5)
