@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from relook.core.dataset.record import Revision
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError
 from relook.core.progress import Progress
@@ -51,12 +52,13 @@ class RunContext:
         return datasets.with_id(self.workspace, self.run.dataset_id)
 
     @property
-    def batches(self) -> tuple[int, ...]:
-        """Those that counted when the run began. Its results last for as long as they do."""
-        return tuple(self.provenance["revision"][0])
+    def revision(self) -> Revision:
+        """Of its dataset, when the run began. Its results last as long as those batches do."""
+        return Revision.of(self.provenance["revision"])
 
     def load(self) -> Snapshot:
-        snapshot = datasets.load(self.dataset, batches=self.batches)
+        record = datasets.record(self.dataset, batches=self.revision.batches)
+        snapshot = Snapshot.of(record.up_to(self.revision.decision))
         if snapshot.posts.empty:
             raise RelookError(f"{self.dataset.name!r} has no posts, as its imports are undone.")
         return snapshot

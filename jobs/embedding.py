@@ -1,5 +1,7 @@
 """A run's embeddings and neighbours, reusing what the workspace already holds."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from relook.core.dataset.snapshot import Snapshot
@@ -15,9 +17,10 @@ REGROWN = 1.05
 
 
 def pinned(context: RunContext, name: str) -> Pretrained:
+    """At the revision that the run has recorded, which for a fold is its training's."""
     model = find_model(name)
-    context.provenance["models"][model.name] = model.revision
-    return model
+    revision = context.provenance["models"].setdefault(model.name, model.revision)
+    return replace(model, revision=revision)
 
 
 def in_english(context: RunContext, texts: list[str]) -> bool:
@@ -75,6 +78,8 @@ def neighbour_graph(
     context.record(space=space_of(pinned(context, encoder)))
     last, known = runs.latest(context.dataset, *runs.SCORING), None
     if last and context.has_space_of(last):
-        nearest_ids = results.nearest(context.workspace, last).to_numpy(np.int64)
-        known = np.searchsorted(snapshot.posts.index, nearest_ids)
+        nearest, post_ids = results.nearest(context.workspace, last), snapshot.posts.index
+        # It may have seen a later import, if another worker overtook this one.
+        if (rows := post_ids.get_indexer(nearest.index)).min() >= 0:
+            known = nearest.apply(post_ids.get_indexer).set_axis(rows)
     return Graph.of(vectors, examples.copies, known)

@@ -34,7 +34,7 @@ class Scoring:
         self.context, self.seed = context, context.settings["seed"]
         dataset = context.dataset
         self.snapshot = snapshot = context.load()
-        indexes.refresh(dataset, context.batches, snapshot)
+        indexes.refresh(dataset, context.revision.batches, snapshot)
         examples = Examples.of(snapshot)
         encoder = sentence_encoder(context, chosen_encoder, examples.texts)
         pairs = texts_to_embed(snapshot)

@@ -37,6 +37,9 @@ class Record:
     implications: pd.DataFrame
     decisions: pd.DataFrame
 
+    def up_to(self, decision_id: int) -> "Record":
+        return replace(self, decisions=self.decisions[self.decisions.id <= decision_id])
+
     def plus(self, votes: pd.DataFrame) -> "Record":
         """As it would be after one more batch, with these votes on its posts."""
         batch_id = 1 + max(

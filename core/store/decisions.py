@@ -3,7 +3,6 @@
 import time
 import uuid
 from collections.abc import Collection
-from dataclasses import replace
 
 import pandas as pd
 import sqlalchemy as sa
@@ -68,7 +67,8 @@ def record(
     outcomes = [(str(action), "")] * len(stored.posts)
     concern = Concern.LEAK if action == Action.ACCEPT else Concern.LABEL
     if implication_id is not None:
-        concern, wording = Concern.IMPLICATION, wording or _wording(stored, implication_id, seen)
+        concern = Concern.IMPLICATION
+        wording = wording or Snapshot.of(stored.up_to(seen)).implications.text[implication_id]
     elif action in (Action.KEEP, Action.RELABEL):
         outcomes = _labelling(stored, action, label)
     key = {"token": token or uuid.uuid4().hex, "batch_id": batch_id}
@@ -169,11 +169,6 @@ def _check(post_ids: Collection[int], action: str, implication_id: int | None, t
         raise RelookError("A rewritten implication needs some text. To remove it, drop it.")
     if len(post_ids) > MOST_AT_ONCE:
         raise RelookError(f"One decision covers at most {MOST_AT_ONCE:,} posts. Choose fewer.")
-
-
-def _wording(stored: Record, implication_id: int, seen: int) -> str:
-    then = replace(stored, decisions=stored.decisions[stored.decisions.id <= seen])
-    return Snapshot.of(then).implications.text[implication_id]
 
 
 def _labelling(stored: Record, action: str, label: str) -> list[tuple[str, str]]:

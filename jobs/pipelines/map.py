@@ -6,7 +6,7 @@ import pandas as pd
 from relook.core.semantics import layout
 from relook.core.semantics.graph import Graph
 from relook.core.signals.folds import Examples
-from relook.core.store import datasets, results, runs
+from relook.core.store import results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, neighbour_graph, sentence_encoder
 
@@ -15,7 +15,7 @@ REDRAW_FROM = 0.05
 
 
 def run(context: RunContext) -> None:
-    snapshot = datasets.load(context.dataset)
+    snapshot = context.load()
     examples, post_ids = Examples.of(snapshot), snapshot.posts.index
     encoder = sentence_encoder(context, context.settings["encoder"], examples.texts)
     vectors = embedded(context, encoder, examples.texts, "Embedding posts")
@@ -25,7 +25,7 @@ def run(context: RunContext) -> None:
     same = last and last.settings == context.settings and context.has_space_of(last)
     laid_out = (last.metrics or {})["laid_out"] if last and same else 0
     if last and laid_out >= (1 - REDRAW_FROM) * len(post_ids):
-        known = results.coordinates(context.workspace, last).to_numpy()
+        known = results.coordinates(context.workspace, last).reindex(post_ids).to_numpy()
         spots = layout.extend(known, vectors, graph)
     else:
         spots, laid_out = laid_out_anew(context, vectors, graph), len(post_ids)

@@ -6,14 +6,14 @@ import numpy as np
 
 from relook.core.semantics.graph import Graph
 from relook.core.signals.folds import Examples
-from relook.core.store import datasets, runs
+from relook.core.store import runs
 from relook.jobs.context import RunContext
 from relook.jobs.pipelines.map import coordinates, laid_out_anew
 from relook.jobs.pipelines.train import fine_tuning
 
 
 def run(context: RunContext) -> None:
-    snapshot = datasets.load(context.dataset)
+    snapshot = context.load()
     examples, post_ids = Examples.of(snapshot), snapshot.posts.index
     training = runs.latest(context.dataset, runs.Kind.TRAIN)
     context.record(reads_context=bool(training and training.reads_context))
@@ -25,8 +25,5 @@ def run(context: RunContext) -> None:
     vectors = encoder.read(encoder.tokenize(tuning.examples.texts), progress).vectors
     spots = laid_out_anew(context, vectors, Graph.of(vectors, examples.copies))
     metrics = {"history": history.condensed(), "labels": snapshot.labels}
-    context.publish(
-        metrics | {"last_post_id": int(post_ids.max())},
-        coordinates=coordinates(post_ids, spots),
-    )
+    context.publish(metrics, coordinates=coordinates(post_ids, spots))
     shutil.rmtree(context.checkpoints, ignore_errors=True)

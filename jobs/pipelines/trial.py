@@ -29,7 +29,7 @@ def run(context: RunContext) -> None:
     context.record(
         revisions={n: datasets.revision(datasets.with_id(context.workspace, n)) for n in involved}
     )
-    snapshot = datasets.load(context.dataset)
+    snapshot = context.load()
     own = Labelled.of(snapshot, settings["mapping"])
     direct = settings["method"] == DIRECT
     labels, shares = (AGREEMENT, own.agreement) if direct else (own.labels, own.examples.shares)
