@@ -27,7 +27,7 @@ class Record:
     fields: post_id, context, split, metadata, as later batches gave them
     votes: id, batch_id, post_id, annotator, label, metadata, round, adds
     implications: id, post_id, text, target, author; a text that recurs has one id
-    decisions: the columns of their table
+    decisions: the columns of their table, and stale (1 if something before it is undone)
     """
 
     labels: list[str]

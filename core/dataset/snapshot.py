@@ -117,8 +117,8 @@ def _by_votes_alone(record: Record, now: Labelling) -> dict[str, pd.Series]:
 
 
 def _kept_or_relabelled(record: Record, on_labels: pd.DataFrame, now: Labelling) -> pd.DataFrame:
-    """Judged anew, since undoing an earlier batch can change the label that a decision met."""
-    if (deciding := now.deciding).empty:
+    """Judged anew where an undo may have changed the label that a decision met."""
+    if (deciding := now.deciding[now.deciding.stale == 1]).empty:
         return now.decisions
     before = on_labels[on_labels.id < on_labels.post_id.map(deciding.id)]
     rows = as_of(deciding.last_batch_id, record.votes, before)

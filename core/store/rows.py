@@ -31,7 +31,7 @@ class Rows:
         self.batches = tuple(live if batches is None else batches)
         self.last_batch_id = max((batch.id for batch in every), default=0)
         # Where every batch counts, so does every row, and the queries are far simpler.
-        self._has_gaps = len(self.batches) < len(every)
+        self._gaps = {batch.id for batch in every}.difference(self.batches)
 
     def record(self) -> Record:
         def read(query: sa.Select, order: str = "id") -> pd.DataFrame:
@@ -58,7 +58,7 @@ class Rows:
             read(fields.where(sa.or_(*(f[name] != "" for name in FIELDS))), "batch_id"),
             read(self.of(t.votes, *(c for c in t.votes.c if c.name != "question_id"))),
             read(implications, "place").drop(columns="place"),
-            read(self.decisions().where(d.action != Action.SKIP)),
+            read(self.decisions().where(d.action != Action.SKIP).add_columns(self._stale())),
         )
 
     def labels(self) -> list[str]:
@@ -124,10 +124,19 @@ class Rows:
         )
         return post & ((d.label == "") | label) & (d.implication_id.is_(None) | implication)
 
+    def _stale(self) -> sa.Label[int]:
+        """1 where a batch or another decision from before a decision has since been undone."""
+        undoing = t.decisions.alias().c
+        earlier = sa.exists().where(
+            undoing.post_id == d.post_id, d.id.between(undoing.undoes, undoing.id)
+        )
+        gap = d.last_batch_id >= min(self._gaps) if self._gaps else sa.false()
+        return sa.case((gap | earlier, 1), else_=0).label("stale")
+
     def _if_gaps(
         self, exact: sa.ColumnElement, plain: sa.ColumnElement | None = None
     ) -> sa.ColumnElement:
-        return exact if self._has_gaps else sa.true() if plain is None else plain
+        return exact if self._gaps else sa.true() if plain is None else plain
 
     def _ours(self, dataset: sa.Column, post: sa.Column) -> sa.ColumnElement[bool]:
         # The sum hides the dataset's index, which SQLite would otherwise walk from end to end.

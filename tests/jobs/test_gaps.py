@@ -14,7 +14,6 @@ from relook.core.review.current_labels import current_labels
 from relook.core.review.queues import current_run
 from relook.core.rounds.planning import priors_of
 from relook.core.store import cluster_names, datasets, results, runs
-from relook.core.store import tables as t
 
 GAP = [40, 41, 42]  # post ids
 
@@ -22,23 +21,15 @@ GAP = [40, 41, 42]  # post ids
 @pytest.fixture
 def dataset(workspace, sample, tiny_model, run_here):
     """Scanned and trained without the posts of the gap, which have since come back."""
-    relook.import_data(first_posts(sample, 100), "s")
-    relook.import_data(pd.DataFrame({"text": ["Elsewhere"], "label": "a"}), "aside")
-
-    def move_gap_to(name):
-        owner = datasets.find(workspace, name)
-        with workspace.writing() as connection:
-            connection.execute(
-                t.posts.update().where(t.posts.c.id.in_(GAP)).values(dataset_id=owner.id)
-            )
-        return owner
-
-    move_gap_to("aside")
+    keys = sample.id.unique()
+    for part in (keys[:39], keys[39:42], keys[42:100]):
+        relook.import_data(sample[sample.id.isin(part)], "s")
+    relook.undo_batch("s", 2)
     run_here("s", encoder=tiny_model)
     run_here("s", "ce", encoder=tiny_model, epochs=1)
-    dataset = move_gap_to("s")
+    relook.redo_batch("s", 2)
     relook.import_data(first_posts(sample, 101), "s")
-    return dataset
+    return datasets.find(workspace, "s")
 
 
 def test_each_post_is_shown_with_its_own_results(workspace, dataset):

@@ -30,7 +30,8 @@ def at_each_point(reach):
 
     def inserting(connection, table, rows):
         count = insert(connection, table, rows)
-        reach(f"intake: stored {table.name}")
+        if count:
+            reach(f"intake: stored {table.name}")
         return count
 
     def writing(stored_frames, name, frame):

@@ -133,7 +133,7 @@ def test_every_import_can_be_undone_and_the_dataset_filled_again():
 
     relook.import_data(BASE.assign(text=["Another p", "Another q"]), "d")
     assert relook.export("d")[["text", "status"]].values.tolist()[0] == ["Another p", ""]
-    with pytest.raises(relook.RelookError, match="same ids.*'p'"):
+    with pytest.raises(relook.RelookError, match=r"same ids.*'p'"):
         relook.redo_batch("d", 1)
     assert relook.batches("d").undone.tolist() == [1, 0]
     relook.undo_batch("d", 2)
