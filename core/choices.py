@@ -105,6 +105,11 @@ class Tool(StrEnum):
     MTURK = "mturk"
 
 
+class Role(StrEnum):
+    LEAD = "lead"
+    REVIEWER = "reviewer"  # browses and decides
+
+
 def choose(options: type[Choice], value: str) -> Choice:
     if value not in list(options):
         raise RelookError(f"{value!r} is not one of {listed(options)}.")

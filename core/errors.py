@@ -41,6 +41,14 @@ class RelookError(Exception):
     def __str__(self) -> str:
         return self.worded(Cure.on_command_line)
 
+    @staticmethod
+    def restored(message: str, stored: Iterable[dict[str, str]]) -> "RelookError":
+        """From its `str` and its cures' fields, as a failed run keeps them."""
+        cures = [Cure(**fields) for fields in stored]
+        # The cause is not kept twice, since it may quote a dataset and have to be erased.
+        cause = message.removesuffix(str(RelookError(".", *cures)))
+        return RelookError(message) if cause == message else RelookError(f"{cause}.", *cures)
+
 
 class StoreError(RelookError):
     """Nothing is wrong with the request, so it may succeed later."""

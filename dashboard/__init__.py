@@ -1,1 +1,1 @@
-"""The Streamlit app. It reads the store, records decisions and enqueues runs."""
+"""The Streamlit app. Its views lay out the pages and call the services."""

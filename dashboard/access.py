@@ -1,20 +1,24 @@
 """Who may reach the dashboard: this machine alone, or the listed users through a proxy."""
 
 import ipaddress
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from relook.core.choices import Role
 from relook.core.errors import RelookError
 
 LOOPBACK = ("127.0.0.1", "::1")
+# Any other line is a whole name, since a name may hold colons. So a mistyped role admits nobody.
+WITH_ROLE = re.compile(r"(.+?)\s*:\s+(lead|reviewer)", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
 class Access:
     host: str = LOOPBACK[0]
     user_header: str = ""  # in which the proxy names whom it has signed in
-    users: str = ""  # a file with one name a line
+    users: str = ""  # a file with a line for each user: NAME, or NAME: ROLE
     proxies: Sequence[str] = LOOPBACK  # addresses or networks
 
     def check(self) -> None:
@@ -29,14 +33,19 @@ class Access:
             if any(not network.prefixlen for network in self._networks()):
                 raise RelookError("With that --proxy anyone could claim a name. Give its address.")
 
-    def allowed(self) -> dict[str, str]:
-        """Each name by its lower case. Read every time, so that a removal holds at once."""
+    def allowed(self) -> dict[str, tuple[str, Role]]:
+        """Name and role by the name in lower case. Read every time, so an edit holds at once."""
         try:
             lines = Path(self.users).read_text("utf-8-sig").splitlines()
         except (OSError, UnicodeError) as error:
             raise RelookError(f"Cannot read the users in {self.users} as UTF-8: {error}") from error
-        names = [line.strip() for line in lines]
-        return {name.lower(): name for name in names if name and not name.startswith("#")}
+        users: dict[str, tuple[str, Role]] = {}
+        for line in map(str.strip, lines):
+            name, role = both.groups() if (both := WITH_ROLE.fullmatch(line)) else (line, "lead")
+            # Somebody who is listed twice has the lesser role.
+            if name and name[0] != "#" and Role.REVIEWER not in users.get(name.lower(), ())[1:]:
+                users[name.lower()] = name, Role(role.lower())
+        return users
 
     def is_proxy(self, address: str) -> bool:
         return any(ipaddress.ip_address(address) in network for network in self._networks())

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from relook.core.errors import RelookError
-from relook.core.store.workspace import Workspace
+from relook.core.services import Workspace
 from relook.dashboard.access import Access
 from relook.jobs.processes import child
 

@@ -21,19 +21,27 @@ ICONS = {
     "import": "upload",
     "datasets": "database",
 }
+FOR_LEADS = ("rounds", "export", "experiments", "import", "datasets")
 View = Callable[[], None]
 
 
 def run(views: dict[str, View], sidebar: Callable[[str], bool], welcome: View) -> None:
     """Show the chosen page: Import while `sidebar` finds no dataset, and first `welcome`."""
+    closed = () if session.is_lead() else FOR_LEADS
     pages = {
         name: st.Page(view, title=name.title(), icon=f":material/{ICONS[name]}:", url_path=name)
-        if name in ICONS
+        if name in ICONS and name not in closed
         else st.Page(view, title=name.title(), url_path=name, visibility="hidden")
         for name, view in views.items()
     }
     page = st.navigation(list(pages.values()), expanded=True)
     has_data = sidebar(page.title.lower())
+    if closed and not has_data:
+        st.info("There is no dataset yet. A lead has to import one.")
+        return
+    if page.title.lower() in closed:
+        st.info(f"The {page.title} page is for leads, and you are a reviewer here.")
+        return
     wanted = st.session_state.pop("go_to", None) if has_data else "import"
     if wanted and pages[wanted].title != page.title:
         st.switch_page(pages[wanted])

@@ -1,6 +1,5 @@
 """Which dataset is open, who is reviewing, and data kept between reruns."""
 
-from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
@@ -8,31 +7,49 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing import clusters
+from relook.core.choices import Role
 from relook.core.experiments.results import Experiment
 from relook.core.review import queues
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.review.current_labels import current_labels as labels_of
 from relook.core.review.directions import Errors
-from relook.core.review.summary import summarise
-from relook.core.rounds.report import Report, report
+from relook.core.rounds.report import Report
+from relook.core.services import (
+    Dataset,
+    Preferences,
+    Run,
+    browsing,
+    datasets,
+    experiments,
+    open_workspace,
+    rounds,
+)
+from relook.core.services import preferences as stored_preferences
 from relook.core.services.users import User
-from relook.core.store import cluster_names, datasets, reviewers, rounds
-from relook.core.store.datasets import Dataset
-from relook.core.store.reviewers import Preferences
-from relook.core.store.rounds import Round
-from relook.core.store.runs import Run
-from relook.core.store.workspace import open_workspace
-from relook.dashboard.gate import SIGNED_IN
+from relook.dashboard.gate import ROLE, SIGNED_IN
 
 COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
 
 
-def user() -> User:
-    return User(open_workspace(), reviewer())
+def user(name: str | None = None) -> User:
+    """Ask for it inside a callback, since the role may have changed after the page was drawn."""
+    role = Role.LEAD if is_lead() else Role.REVIEWER
+    return User(open_workspace(), reviewer() if name is None else name, role)
+
+
+def is_lead() -> bool:
+    return not signed_in() or st.context.headers.get(ROLE) == Role.LEAD
 
 
 def dataset() -> Dataset:
-    return datasets.find(open_workspace(), st.session_state.dataset)
+    return datasets.find(user(), st.session_state.dataset)
+
+
+def dataset_names() -> list[str]:
+    return [one.name for one in datasets.all_datasets(user())]
+
+
+def scoring_run(dataset: Dataset) -> Run | None:
+    return browsing.scoring_run(user(), dataset)
 
 
 def signed_in() -> str:
@@ -43,21 +60,19 @@ def signed_in() -> str:
 def reviewer() -> str:
     """Empty until the visitor has read the content notice."""
     # A tab keeps its session when it reconnects, even if somebody else has signed in meanwhile.
-    if st.session_state.get("signed_in") != (user := signed_in()):
-        name = user or unquote(st.context.cookies.get(COOKIE, ""))
-        known = reviewers.preferences(open_workspace(), name)
+    if st.session_state.get("signed_in") != (who := signed_in()):
+        name = who or unquote(st.context.cookies.get(COOKIE, ""))
+        known = stored_preferences.read(user(name))
         st.session_state.update(
-            signed_in=user, reviewer=name if known else "", preferences=known or Preferences()
+            signed_in=who, reviewer=name if known else "", preferences=known or Preferences()
         )
     return st.session_state.reviewer
 
 
 def become(name: str, **changes: Any) -> None:
     """Review under this name, with its preferences and these changes to them."""
-    workspace = open_workspace()
-    name = signed_in() or datasets.checked_name(name.strip(), "A reviewer's")
-    chosen = replace(reviewers.preferences(workspace, name) or Preferences(), **changes)
-    reviewers.save_preferences(workspace, name, chosen)
+    name = signed_in() or name.strip()
+    chosen = stored_preferences.change(user(name), bool(signed_in()), **changes)
     st.session_state.update(signed_in=signed_in(), reviewer=name, preferences=chosen)
 
 
@@ -68,16 +83,15 @@ def preferences() -> Preferences:
 
 def current_labels(dataset: Dataset) -> CurrentLabels:
     with st.spinner("Reading the dataset"):
-        return labels_of(dataset)
+        return datasets.labels(user(), dataset)
 
 
 def summary(dataset: Dataset) -> dict[str, Any]:
-    current = current_labels(dataset)
-    return _summary(current, dataset.token, current.revision)
+    return _summary(dataset, dataset.token, current_labels(dataset).revision)
 
 
 def measured_clusters(current: CurrentLabels, run: Run) -> pd.DataFrame:
-    names = cluster_names.read(current.dataset).to_dict()
+    names = clusters.named(current.dataset, run)["name"].tolist()
     return _measured(current, run, current.dataset.token, run.id, current.revision, names)
 
 
@@ -85,31 +99,24 @@ def errors(dataset: Dataset, run: Run) -> Errors:
     return _errors(dataset, run, dataset.token, run.id, current_labels(dataset).revision)
 
 
-def round_report(round_: Round) -> Report:
-    dataset = round_.dataset
-    others = [one.is_open for one in rounds.all_rounds(dataset)]
-    return _report(
-        round_,
-        dataset.token,
-        dataset.name,
-        round_.id,
-        datasets.revision(dataset),
-        queues.current_run(dataset).id,
-        others,
-    )
+def round_report(dataset: Dataset, run: Run, number: int) -> Report:
+    are_open = [one.is_open for one in rounds.all_rounds(user(), dataset)]
+    state = dataset.token, dataset.name, current_labels(dataset).revision, run.id, are_open
+    return _report(dataset, number, *state)
 
 
 def experiment(name: str) -> Experiment:
     """It keeps its bootstrap intervals for as long as its trials and datasets stay the same."""
-    found = Experiment(open_workspace(), name)
-    names = [one.name for one in datasets.all_datasets(found.workspace)]
-    return _experiment(found, names, [(r.id, r.status, r.finished_at) for r in found.runs])
+    found = experiments.results(user(), name)
+    return _experiment(
+        found, dataset_names(), [(r.id, r.status, r.finished_at) for r in found.runs]
+    )
 
 
 # Streamlit keys these on the arguments that have no underscore.
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _summary(_current: CurrentLabels, *state: object) -> dict[str, Any]:
-    return summarise(_current)
+def _summary(_dataset: Dataset, *state: object) -> dict[str, Any]:
+    return datasets.info(user(), _dataset)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -128,5 +135,5 @@ def _experiment(_found: Experiment, *state: object) -> Experiment:
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _report(_round_: Round, *state: object) -> Report:
-    return report(_round_)
+def _report(_dataset: Dataset, number: int, *state: object) -> Report:
+    return rounds.outcome(user(), _dataset, number)

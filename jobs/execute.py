@@ -22,7 +22,7 @@ def execute(workspace: Workspace, job_id: int) -> None:
                 context = RunContext.start(workspace, waiting[0])
                 import_module(f"relook.jobs.pipelines.{waiting[0].kind}").run(context)
     except RelookError as error:
-        runs.stop(workspace, job_id, Status.FAILED, str(error))
+        runs.stop(workspace, job_id, Status.FAILED, str(error), error.cures)
     except Exception as error:
         traceback.print_exc()
         cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]

@@ -14,13 +14,13 @@ from relook.core.contrastive.recipe import Recipe, recipe_for
 from relook.core.contrastive.settings import SETTINGS
 from relook.core.contrastive.synonyms import replace_synonyms, thesaurus
 from relook.core.dataset.snapshot import Snapshot
+from relook.core.experiments.job_settings import chosen_encoder
 from relook.core.experiments.material import Labelled
 from relook.core.signals.folds import Examples
 from relook.core.store import datasets
 from relook.jobs.context import RunContext
 from relook.jobs.devices import use_torch
 from relook.jobs.embedding import embedded, in_english, sentence_encoder
-from relook.jobs.plans import chosen_encoder
 
 ABOUT_MATERIAL = ("sentence_encoder", "paraphrases")
 

@@ -1,10 +1,10 @@
 """Optuna's choice of a trial's settings. The study is rebuilt from the finished runs."""
 
 from collections import defaultdict
-from itertools import product
 from statistics import mean
 from typing import Any
 
+from relook.core.experiments.design import grid
 from relook.core.store import locks, runs
 from relook.jobs.context import RunContext
 
@@ -61,10 +61,6 @@ def suggest(space: dict[str, list[Any]], tried: list[tuple[Point, float | None]]
         if point not in old:
             return point
     return next(point for point in grid(space) if point not in old)
-
-
-def grid(space: dict[str, list[Any]]) -> list[Point]:
-    return [dict(zip(space, values, strict=True)) for values in product(*space.values())]
 
 
 def _study(settings: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
+from support import plans
 from support.browser import chromium, new_page
 from support.data import first_posts, postgresql_database
 from support.hub import Hub
@@ -25,7 +26,6 @@ from support.processes import (
 import relook
 from relook.core.store import datasets, runs
 from relook.core.store.workspace import open_workspace
-from relook.jobs import plans
 from relook.jobs.execute import execute
 
 gc.set_threshold(100_000)  # as in a job's process

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from relook.core.errors import RelookError
+from relook.core.errors import Cure, RelookError
 
 GPU_SIGNS = (
     "OutOfMemoryError",
@@ -12,6 +12,7 @@ GPU_SIGNS = (
     "CUBLAS_STATUS_NOT_INITIALIZED when calling `cublasCreate",
 )
 CPU_SIGNS = ("MemoryError", "DefaultCPUAllocator", "Cannot allocate memory", "bad_alloc")
+SMALLER = Cure("choose a smaller model", "encoder", "MODEL")
 
 
 def gpu_is_full(error: BaseException) -> bool:
@@ -27,12 +28,13 @@ def memory_explained() -> Iterator[None]:
     except Exception as error:
         if gpu_is_full(error):
             raise RelookError(
-                "The GPU has too little free memory for this model. Choose a smaller --encoder, "
-                "stop other programs on the GPU, or set RELOOK_DEVICE=cpu to use the CPU."
+                "The GPU has too little free memory for this model. Stop other programs on the "
+                "GPU, or set RELOOK_DEVICE=cpu to use the CPU.",
+                SMALLER,
             ) from error
         if any(sign in repr(error) for sign in CPU_SIGNS):
             raise RelookError(
-                "This machine has too little free memory for this model. Choose a smaller "
-                "--encoder, or stop other programs."
+                "This machine has too little free memory for this model. Stop other programs.",
+                SMALLER,
             ) from error
         raise

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.choices import Task, choose
-from relook.core.errors import RelookError, listed
+from relook.core.errors import Cure, RelookError, listed
 from relook.core.experiments.comparison import Comparison, compare
 from relook.core.experiments.outcomes import PER_CLASS, SCORES, Outcome
 from relook.core.experiments.trials import (
@@ -130,8 +130,8 @@ class Experiment:
         """Two runs, by default on the first one's own test posts. `task` may be one for each."""
         for run_id in {first, second} - set(self._done):
             raise RelookError(
-                f"Run {run_id} is no finished trial of {self.name!r}. "
-                "See `relook experiment show EXPERIMENT trials`."
+                f"Run {run_id} is no finished trial of {self.name!r}.",
+                Cure("See its trials", command="experiment show EXPERIMENT trials"),
             )
         name = tested_on or self._names[self._done[first].dataset_id or 0]
         tasks: list[str] = [choose(Task, t) for t in ([task] if isinstance(task, str) else task)]

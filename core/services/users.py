@@ -2,19 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+from relook.core.choices import Role
 from relook.core.errors import RelookError
 from relook.core.store.workspace import Workspace
 
 Service = TypeVar("Service", bound=Callable[..., Any])
-
-
-class Role(StrEnum):
-    LEAD = "lead"
-    REVIEWER = "reviewer"  # browses and decides
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import os
 import platform
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -11,6 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from relook.core.errors import Cure
 from relook.core.store import locks
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
@@ -157,8 +158,14 @@ def request_cancel(workspace: Workspace, job_id: int) -> None:
     _update(workspace, _unfinished(job_id), cancel_requested=True)
 
 
-def stop(workspace: Workspace, job_id: int, status: Status, error: str = "") -> None:
+def stop(
+    workspace: Workspace, job_id: int, status: Status, error: str = "", cures: Sequence[Cure] = ()
+) -> None:
     """End whichever of a job's runs have not finished."""
+    for run in _stored(workspace, _unfinished(job_id)) if cures else ():
+        update(
+            workspace, run.id, provenance={**(run.provenance or {}), "cures": [*map(vars, cures)]}
+        )
     _update(workspace, _unfinished(job_id), status=status, error=error, finished_at=time.time())
 
 

@@ -7,8 +7,7 @@ from relook.core.browsing import clusters
 from relook.core.dataset.snapshot import tally
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Run
+from relook.core.services import Dataset, Run, browsing
 from relook.dashboard import session
 from relook.dashboard.components import bulk, cards
 from relook.dashboard.components.colours import label_colour
@@ -56,12 +55,12 @@ def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, hei
     with st.container(horizontal=True, gap="xsmall"):
         if len(members):
             bulk.buttons(current, members)
-        with st.popover("Name"), st.form(f"name-{number}", border=False, width=300):
-            key = f"name-{run.id}-{number}"
-            st.text_input("The cluster's name", one["name"], 100, key)
-            st.form_submit_button(
-                "Save the name", on_click=_rename, args=(dataset, run, number, key)
-            )
+        if session.is_lead():
+            with st.popover("Name"), st.form(f"name-{number}", border=False, width=300):
+                key = f"name-{run.id}-{number}"
+                st.text_input("The cluster's name", one["name"], 100, key)
+                arguments = dataset, run, number, key
+                st.form_submit_button("Save the name", on_click=_rename, args=arguments)
     if one.rival:
         words = f"Nearest of another label ({table.label[one.rival]}): {named[one.rival]}"
         st.button(
@@ -96,4 +95,4 @@ def _figures(one: pd.Series, labels: list[str]) -> str:
 
 def _rename(dataset: Dataset, run: Run, number: int, key: str) -> None:
     with errors_as_toasts():
-        clusters.rename(dataset, run, number, st.session_state[key])
+        browsing.name_cluster(session.user(), dataset, number, st.session_state[key], run)

@@ -9,12 +9,11 @@ from relook.core.contrastive.settings import METHODS, MODEL_SETTINGS, SETTINGS, 
 from relook.core.dataset.labels import parse_rules
 from relook.core.encoders.models import hub_name
 from relook.core.errors import counted
-from relook.core.store import datasets
-from relook.core.store.datasets import Dataset
-from relook.core.store.job_queue import enqueue
+from relook.core.experiments.design import Design
+from relook.core.services import Dataset, datasets, experiments, jobs
+from relook.dashboard import session
 from relook.dashboard.components.text import errors_as_toasts
 from relook.jobs import wording
-from relook.jobs.experiments import Design, plan_experiment
 
 TYPED = {
     "learning_rate": "5e-5, 1e-4",
@@ -30,7 +29,7 @@ TYPED = {
 
 
 def show(dataset: Dataset) -> None:
-    names = [one.name for one in datasets.all_datasets(dataset.workspace)]
+    names = session.dataset_names()
     with st.form("experiment", border=False):
         name, methods, recipe = st.columns([1, 2, 1])
         name.text_input(
@@ -71,14 +70,14 @@ def show(dataset: Dataset) -> None:
             help="This many configurations. Empty boxes for the learning rate, τ, λ and K are "
             "then searched too.",
         )
-        st.form_submit_button("Start", type="primary", on_click=_start, args=(dataset,))
+        st.form_submit_button("Start", type="primary", on_click=_start)
 
 
-def _start(dataset: Dataset) -> None:
-    form, workspace = st.session_state, dataset.workspace
+def _start() -> None:
+    form, user = st.session_state, session.user()
     with errors_as_toasts():
         found = {
-            role: [datasets.find(workspace, name) for name in form[f"x_{role}"]]
+            role: [datasets.find(user, name) for name in form[f"x_{role}"]]
             for role in ("train_on", "test_on", "borrow")
         }
         values: dict[str, Any] = {name: comma_separated(form[f"x_{name}"]) for name in TYPED}
@@ -91,7 +90,7 @@ def _start(dataset: Dataset) -> None:
             search=form.x_search,
             **found,
         )
-        jobs = plan_experiment(design)
-        enqueue(workspace, *jobs)
+        job_ids = experiments.plan(user, design)
+        jobs.start(user, *job_ids)
         form.update(experiment_name=design.name, designing=False)
-        st.toast(f"{counted(len(jobs), 'trial')} to run.")
+        st.toast(f"{counted(len(job_ids), 'trial')} to run.")

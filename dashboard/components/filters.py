@@ -8,9 +8,8 @@ import streamlit as st
 
 from relook.core.browsing.filters import STATUSES, Filters
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.store import datasets
-from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Run
+from relook.core.services import Dataset, Run, browsing
+from relook.dashboard import session
 from relook.dashboard.components.text import plain
 
 SEARCH_HELP = 'Search: words, or "a phrase"'
@@ -31,7 +30,7 @@ def ask(current: CurrentLabels, run: Run | None, cluster_titles: dict[int, str])
         )
 
     if key := st.query_params.pop("like", None):
-        find_like(dataset, *datasets.post_ids(dataset, [key]))
+        find_like(dataset, browsing.post_id(session.user(), dataset, key))
     words = st.text_input(
         "Search",
         type="search",

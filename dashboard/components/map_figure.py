@@ -11,8 +11,7 @@ import pandas as pd
 
 from relook.core.browsing import plane
 from relook.core.browsing.plane import Region
-from relook.core.store import datasets
-from relook.core.store.datasets import Dataset
+from relook.core.services import Dataset, browsing
 from relook.dashboard import session
 from relook.dashboard.components.map_colours import Shading
 from relook.dashboard.components.masking import masker
@@ -75,11 +74,10 @@ def _points(scene: Scene, posts: pd.DataFrame) -> dict[str, Any]:
         "cmax": len(colours),
     }
     room = min(200, HOVER_BYTES // max(len(posts), 1))
-    texts = (
-        None
-        if blur
-        else datasets.texts(scene.dataset, posts.index)[posts.index].str[: 2 * room].map(masker())
-    )
+    texts = None
+    if not blur:
+        texts = browsing.texts(session.user(), scene.dataset, posts.index)
+        texts = texts[posts.index].str[: 2 * room].map(masker())
     return {
         "type": "scattergl",
         "mode": "markers",

@@ -14,7 +14,7 @@ from relook.core.browsing.plane import Region
 from relook.core.browsing.posts import worst
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.store.runs import Run
+from relook.core.services import Run
 from relook.dashboard.components import bulk, cards, cluster, filters
 
 HEIGHT = 500

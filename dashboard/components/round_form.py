@@ -6,11 +6,10 @@ from relook.core.choices import Tool
 from relook.core.dataset.round_settings import MOST_VOTES, Settings
 from relook.core.errors import RelookError
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.rounds import sending, writers
 from relook.core.rounds.planning import Plan
-from relook.core.store import rounds
-from relook.core.store.datasets import Dataset
-from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.core.services import Dataset, rounds
+from relook.dashboard import session
+from relook.dashboard.components.text import errors_as_toasts, explained, plain
 
 TOOLS = {
     Tool.CSV: "CSV",
@@ -41,9 +40,9 @@ def show(current: CurrentLabels) -> None:
     settings = Settings(budget, control / 100, most, rewrites, blind, columns)
     try:
         with st.spinner("Choosing posts"):
-            plan = sending.plan_for(current.dataset, settings, tool)
+            plan = rounds.plan(session.user(), current.dataset, settings, tool)
     except RelookError as error:
-        st.info(plain(str(error)))
+        st.info(plain(explained(error)))
         return
     st.info(plain(str(plan)))
     st.button(
@@ -64,6 +63,5 @@ def show(current: CurrentLabels) -> None:
 
 def _start(dataset: Dataset, plan: Plan, tool: Tool) -> None:
     with errors_as_toasts():
-        writers.files(dataset, plan.items, plan.settings, tool)  # refuses before anything is stored
-        started = rounds.create(dataset, plan.settings, plan.items)
-        st.session_state.update({f"round-{dataset.id}": f"Round {started.number}", "tool": tool})
+        started = rounds.start(session.user(), dataset, plan, tool)
+        st.session_state.update({f"round-{dataset.id}": f"Round {started.round}", "tool": tool})

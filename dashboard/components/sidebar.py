@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from relook.core.store import datasets
-from relook.core.store.workspace import open_workspace
 from relook.dashboard import session
 from relook.dashboard.components import deck
 from relook.dashboard.components.text import errors_as_toasts, plain
@@ -17,7 +15,7 @@ BLURRED = """<style>
 
 def show(page: str) -> bool:
     """Returns whether there is a dataset to show."""
-    names = [dataset.name for dataset in datasets.all_datasets(open_workspace())]
+    names = session.dataset_names()
     with st.sidebar:
         if names:
             # Kept in the address, so that a reload comes back to the same place.

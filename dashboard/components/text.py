@@ -9,6 +9,8 @@ from html import escape
 import streamlit as st
 
 from relook.core.errors import RelookError, full_disk_explained
+from relook.core.services import Run
+from relook.dashboard.components.cures import on_the_dashboard
 
 
 def plain(text: str) -> str:
@@ -16,6 +18,14 @@ def plain(text: str) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
     # Escapes alone do not stop bare addresses from becoming links, or :names: from becoming icons.
     return re.sub(r"(\\[:@]|(?i:www))", "\\1\u2060", escaped)
+
+
+def explained(error: RelookError) -> str:
+    return error.worded(on_the_dashboard)
+
+
+def why_it_failed(run: Run) -> str:
+    return explained(RelookError.restored(run.error, (run.provenance or {}).get("cures", ())))
 
 
 def toast(message: str) -> None:
@@ -29,7 +39,7 @@ def errors_as_toasts() -> Iterator[None]:
         with full_disk_explained():
             yield
     except RelookError as error:
-        toast(str(error))
+        toast(explained(error))
 
 
 @contextmanager
@@ -38,7 +48,7 @@ def errors_on_the_page() -> Iterator[None]:
         with full_disk_explained():
             yield
     except RelookError as error:
-        st.error(plain(str(error)))
+        st.error(plain(explained(error)))
     except Exception:
         logging.exception("A page failed")
         st.error(

@@ -5,8 +5,8 @@ import streamlit as st
 
 from relook.core.dataset.snapshot import TIE
 from relook.core.errors import counted
-from relook.core.review import annotators
-from relook.core.review.current_labels import CurrentLabels
+from relook.core.review.annotators import rarest_label
+from relook.core.services import Dataset, annotators
 from relook.dashboard import session
 from relook.dashboard.components import masking
 
@@ -25,16 +25,16 @@ def show() -> None:
     current = session.current_labels(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         st.header("Annotators", anchor=False)
-        alpha = _alpha(current, dataset.token, current.revision[0])
+        alpha = _alpha(dataset, dataset.token, current.revision[0])
         st.metric(
             "Krippendorff's alpha",
             None if alpha is None else f"{alpha:.2f}",
             help=ALPHA_HELP,
             width="content",
         )
-        rarest = current.labels.index(annotators.rarest_label(current)) if current.labels else None
+        rarest = current.labels.index(rarest_label(current)) if current.labels else None
         label = st.selectbox("Strict about", current.labels, rarest, width=200)
-    people = _table(current, label, dataset.token, current.revision[0])
+    people = _table(dataset, label, dataset.token, current.revision[0])
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return
@@ -66,7 +66,7 @@ def show() -> None:
         name = st.selectbox("What would change without", people.annotator, None, width=300)
         if name is None:
             return
-        changes = annotators.without(current, name)
+        changes = annotators.labels_without(session.user(), dataset, name)
         st.write(f"**{counted(len(changes), 'label')}** would change. This is only a preview.")
         shown = masking.table(
             changes.head(200).replace({"label": {"": TIE}, "label_without": {"": "(tie or none)"}}),
@@ -80,10 +80,10 @@ def show() -> None:
 
 # Streamlit keys these on the arguments that have no underscore.
 @st.cache_resource(max_entries=8, show_spinner="Measuring agreement")
-def _alpha(_current: CurrentLabels, *state: object) -> float | None:
-    return annotators.alpha(_current)
+def _alpha(_dataset: Dataset, *state: object) -> float | None:
+    return annotators.agreement(session.user(), _dataset)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Comparing annotators")
-def _table(_current: CurrentLabels, label: str | None, *state: object) -> pd.DataFrame:
-    return annotators.table(_current, label)
+def _table(_dataset: Dataset, label: str | None, *state: object) -> pd.DataFrame:
+    return annotators.table(session.user(), _dataset, strict_about=label)

@@ -6,14 +6,13 @@ import streamlit as st
 
 from relook.core.browsing.posts import scored
 from relook.core.dataset.snapshot import TIE
-from relook.core.store import runs
 from relook.dashboard import session
 from relook.dashboard.components import bulk, cluster, jobs
 
 
 def show() -> None:
     dataset = session.dataset()
-    current, run = session.current_labels(dataset), runs.latest(dataset, *runs.SCORING)
+    current, run = session.current_labels(dataset), session.scoring_run(dataset)
     if not run:
         return jobs.wait_for(dataset, "The list of clusters")
     table = session.measured_clusters(current, run)

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from relook.core.errors import RelookError, counted
-from relook.core.store import datasets, removal
-from relook.core.store.datasets import Dataset
+from relook.core.services import Dataset, datasets
 from relook.dashboard import session
 from relook.dashboard.components.text import errors_as_toasts, plain, toast
 
@@ -12,7 +11,7 @@ from relook.dashboard.components.text import errors_as_toasts, plain, toast
 def show() -> None:
     dataset = session.dataset()
     st.header("Datasets", anchor=False)
-    st.dataframe(datasets.overview(dataset.workspace).rename(columns=str.title), hide_index=True)
+    st.dataframe(datasets.overview(session.user()).rename(columns=str.title), hide_index=True)
 
     st.subheader(plain(dataset.name), anchor=False)
     with st.form(f"rename-{dataset.id}", border=False, width=480):
@@ -32,7 +31,7 @@ def show() -> None:
 def _rename(dataset: Dataset) -> None:
     name = st.session_state.new_name.strip()
     with errors_as_toasts():
-        datasets.rename(dataset, name)
+        datasets.rename(session.user(), dataset, name)
         st.session_state.update(dataset=name, new_name="")
 
 
@@ -40,7 +39,6 @@ def _delete(dataset: Dataset) -> None:
     with errors_as_toasts():
         if st.session_state.confirmation != dataset.name:
             raise RelookError("That is not this dataset's name, so nothing was deleted.")
-        removal.delete(dataset)
+        if warning := datasets.delete(session.user(), dataset):
+            toast(warning)
         st.session_state.confirmation = ""
-        if dataset.workspace.is_erasing:
-            toast(removal.STILL_ERASING)

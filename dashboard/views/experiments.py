@@ -4,13 +4,11 @@ import streamlit as st
 
 from relook.core.errors import counted
 from relook.core.experiments.results import Experiment
-from relook.core.experiments.trials import overview
-from relook.core.store import cancelling, removal, runs
-from relook.core.store.runs import Status
+from relook.core.services import UNFINISHED, Status, experiments
 from relook.dashboard import session
 from relook.dashboard.components import experiment_form, jobs
 from relook.dashboard.components import experiment_results as results
-from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.dashboard.components.text import errors_as_toasts, plain, why_it_failed
 
 SECTIONS = {
     "Scores": results.scores,
@@ -25,7 +23,7 @@ SECTIONS = {
 
 def show() -> None:
     dataset = session.dataset()
-    names = overview(dataset.workspace).name.tolist()[::-1]
+    names = experiments.overview(session.user()).name.tolist()[::-1]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header("Experiments", anchor=False)
         name = names and st.selectbox("Experiment", names, key="experiment_name", width=260)
@@ -49,22 +47,19 @@ def show() -> None:
 
 
 def _progress(experiment: Experiment) -> None:
-    workspace, trials = experiment.workspace, experiment.runs
-    if waiting := [run.job_id for run in trials if run.status in runs.UNFINISHED]:
-        jobs.progress(workspace, lambda: runs.trials(workspace, experiment.name), most=1)
+    name, trials = experiment.name, experiment.runs
+    if waiting := [run.job_id for run in trials if run.status in UNFINISHED]:
+        jobs.progress(experiment.workspace, lambda: experiments.history(session.user(), name), 1)
         if len(waiting) > 1:
-            st.button("Cancel all", on_click=cancelling.cancel_all, args=(workspace, waiting))
+            st.button("Cancel all", on_click=jobs.cancel, args=waiting)
     elif stopped := [run for run in trials if run.status != Status.DONE]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(
-                plain(f"{counted(len(stopped), 'trial')} did not finish. {stopped[0].error}")
-            )
-            st.button(
-                "Resume", on_click=jobs.resume, args=(workspace, *(r.job_id for r in stopped))
-            )
+            why = why_it_failed(stopped[0])
+            st.warning(plain(f"{counted(len(stopped), 'trial')} did not finish. {why}"))
+            st.button("Resume", on_click=jobs.resume, args=[run.job_id for run in stopped])
             st.button("Remove", on_click=_delete, args=(experiment, True))
 
 
 def _delete(experiment: Experiment, unfinished: bool = False) -> None:
     with errors_as_toasts():
-        removal.delete_experiment(experiment.workspace, experiment.name, unfinished)
+        experiments.delete(session.user(), experiment.name, unfinished=unfinished)

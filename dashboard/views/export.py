@@ -8,8 +8,9 @@ import streamlit as st
 
 from relook.core.choices import Export, Format
 from relook.core.errors import counted
-from relook.core.exporting import formats, tables
-from relook.core.store.datasets import Dataset
+from relook.core.exporting import formats
+from relook.core.services import Dataset, exporting
+from relook.core.services.users import User
 from relook.dashboard import session
 from relook.dashboard.components import masking
 
@@ -70,7 +71,7 @@ def show() -> None:
             with st.container(width="content", gap="xxsmall"):
                 st.caption(purpose)
                 _downloads(dataset, what, offered)
-        preview = tables.exported(dataset, what, post_ids[:PREVIEW_POSTS])
+        preview = exporting.table(session.user(), dataset, what, post_ids[:PREVIEW_POSTS])
         preview = masking.table(preview, TEXTS, "export")
     notice = st.empty()
     st.dataframe(preview, hide_index=True)
@@ -84,7 +85,7 @@ def _downloads(dataset: Dataset, what: Export, offered: tuple[Format, ...]) -> N
         for format in offered:
             st.download_button(
                 format.upper(),
-                partial(_file, dataset, what, format),
+                partial(_file, session.user(), dataset, what, format),
                 re.sub(r"[^\w.-]+", "_", f"{dataset.name}-{what}.{format}"),
                 key=f"{what}-{format}",
                 icon=":material/download:",
@@ -95,8 +96,8 @@ def _downloads(dataset: Dataset, what: Export, offered: tuple[Format, ...]) -> N
 # Streamlit keys this on the arguments that have no underscore.
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _guarded(_dataset: Dataset, _post_ids: pd.Index, what: Export, *state: object) -> int:
-    return formats.guarded_cells(tables.exported(_dataset, what, _post_ids))
+    return formats.guarded_cells(exporting.table(session.user(), _dataset, what, _post_ids))
 
 
-def _file(dataset: Dataset, what: Export, format: Format) -> bytes:
-    return formats.as_file(tables.exported(dataset, what), format)
+def _file(user: User, dataset: Dataset, what: Export, format: Format) -> bytes:
+    return formats.as_file(exporting.table(user, dataset, what), format)

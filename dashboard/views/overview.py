@@ -8,18 +8,17 @@ from relook.core.errors import counted
 from relook.core.review import forecasts
 from relook.core.review import queues as review
 from relook.core.review.queues import Progress
-from relook.core.store import runs
-from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Kind, Run
+from relook.core.services import Dataset, Kind, Run
+from relook.core.services.jobs import finished, plan_scan, plan_training
 from relook.dashboard import navigation, session
 from relook.dashboard.components import charts, directions, jobs, queues
 from relook.dashboard.components.text import plain
-from relook.jobs import plans, wording
+from relook.jobs import wording
 
 
 def show() -> None:
     dataset = session.dataset()
-    summary, run = session.summary(dataset), runs.latest(dataset, *runs.SCORING)
+    summary, run = session.summary(dataset), session.scoring_run(dataset)
     st.header(plain(dataset.name), anchor=False)
     numbers, labels = st.columns([3, 2], vertical_alignment="center")
     for column, name in zip(numbers.columns(4), COUNTS, strict=True):
@@ -38,8 +37,11 @@ def show() -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("Jobs", anchor=False)
-        jobs.progress(dataset.workspace, lambda: runs.of_dataset(dataset))
-        _job_buttons(dataset, scanned=run is not None)
+        jobs.dataset_progress(dataset)
+        if session.is_lead():
+            _job_buttons(dataset, scanned=run is not None)
+        done = finished(session.user(), dataset, *Kind)[-4:]
+        st.caption(" · ".join(f"{wording.title(one)} {wording.state(one)}" for one in done))
         if run:
             st.caption(plain(wording.reading(run.provenance or {})))
     if run and (figures := (run.metrics or {})["macro_f1"]):
@@ -64,8 +66,9 @@ def _next_step(dataset: Dataset, progress: dict[Queue, Progress], sent: int) -> 
     if not progress:
         if jobs.is_busy(dataset):
             return "the scan is under way, and the queues will appear here."
-        return "scan the dataset to find the posts that deserve another look."
-    if review.is_outdated(dataset) and not jobs.is_busy(dataset):
+        who = "" if session.is_lead() else "ask a lead to "
+        return f"{who}scan the dataset to find the posts that deserve another look."
+    if session.is_lead() and review.is_outdated(dataset) and not jobs.is_busy(dataset):
         return "scan again, because posts or votes were imported after the last scan."
     if conflicts := len(review.conflicts(dataset)):
         return f"settle {counted(conflicts, 'conflict')} between reviewers, under *Review*."
@@ -76,12 +79,14 @@ def _next_step(dataset: Dataset, progress: dict[Queue, Progress], sent: int) -> 
             waiting -= sum(one.open for one in errors.directions if one.spent)
         if waiting:
             return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*."
+    if not session.is_lead():
+        return "no flag is waiting for you. Browse the posts or the map."
     if sent:
         return "plan a round under *Rounds* for the posts that reviewers sent."
     done = (
         "no open flag is worth a review" if progress[Queue.ERRORS].waiting else "no flags are open"
     )
-    if not runs.latest(dataset, Kind.TRAIN):
+    if not finished(session.user(), dataset, Kind.TRAIN):
         return f"{done}. Train a model to look deeper, or export the dataset."
     return f"{done}. Export the corrected dataset."
 
@@ -133,7 +138,7 @@ def _job_buttons(dataset: Dataset, scanned: bool) -> None:
             type="secondary" if scanned else "primary",
             disabled=busy,
             on_click=jobs.start,
-            args=(dataset, plans.plan_scan, depth),
+            args=(dataset, plan_scan, depth),
         )
         method = st.selectbox(
             "Method",
@@ -145,7 +150,5 @@ def _job_buttons(dataset: Dataset, scanned: bool) -> None:
             "copy and ImpCon towards its implication. InfoNCE pulls each label's posts together, "
             "and adds a neighbourhood vote on disagreement.",
         )
-        arguments = dataset, plans.plan_training, method
+        arguments = dataset, plan_training, method
         st.button("Train", disabled=busy, on_click=jobs.start, args=arguments)
-    done = runs.finished(dataset, *Kind)[-4:]
-    st.caption(" · ".join(f"{wording.title(run)} {wording.state(run)}" for run in done))

@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from relook.core.browsing import posts as browsing
+from relook.core.browsing.posts import with_text, worst
 from relook.core.choices import Queue
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.store import runs
+from relook.core.services import browsing
 from relook.dashboard import navigation, session
 from relook.dashboard.components import bulk, cluster, filters, masking, queues
 
@@ -26,12 +26,12 @@ ORDERS = {
 
 def show() -> None:
     dataset = session.dataset()
-    current, run = session.current_labels(dataset), runs.latest(dataset, *runs.SCORING)
+    current, run = session.current_labels(dataset), session.scoring_run(dataset)
     titles = cluster.titles(dataset, run)
     with st.container(horizontal=True, vertical_alignment="center"):
         wanted = filters.ask(current, run, titles)
         order = st.selectbox("Order", ORDERS, label_visibility="collapsed", width=230)
-    posts = wanted.apply(current, run, browsing.scored(current, run))
+    posts = browsing.posts(session.user(), current, run, wanted)
     if posts.empty:
         st.info("No post matches. Try fewer words or filters.")
         return bulk.undo_button(dataset)
@@ -40,7 +40,7 @@ def show() -> None:
     table, below = st.container(), st.container(horizontal=True, vertical_alignment="center")
     pages = math.ceil(len(posts) / PAGE)
     page = below.pagination(pages, key=f"page-{wanted}-{order}") if pages > 1 else 1
-    first = browsing.worst(posts, None if wanted.like else ORDERS[order], page * PAGE)
+    first = worst(posts, None if wanted.like else ORDERS[order], page * PAGE)
     shown = first.iloc[(page - 1) * PAGE :]
     with table:
         ticked = shown.iloc[_table(current, shown, titles, below)]
@@ -60,7 +60,7 @@ def _table(
     current: CurrentLabels, posts: pd.DataFrame, titles: dict[int, str], below: DeltaGenerator
 ) -> list[int]:
     """Returns the ticked rows."""
-    rows, _ = browsing.with_text(current.dataset, posts)
+    rows, _ = with_text(current.dataset, posts)
     rows = rows.assign(
         link=[navigation.link("post", id=key) for key in rows.key],
         status=rows.status.mask(rows.conflict, "in conflict"),

@@ -6,23 +6,20 @@ from relook.core.dataset.labels import parse_rules
 from relook.core.errors import RelookError
 from relook.core.importing.files import ENDINGS, File
 from relook.core.importing.options import Options
-from relook.core.rounds import writers
-from relook.core.rounds.answers import take_answers
-from relook.core.store import rounds, runs
-from relook.core.store.rounds import Round
+from relook.core.services import Round, rounds
 from relook.dashboard import session
 from relook.dashboard.components import jobs, round_form
 from relook.dashboard.components.round_form import TOOLS
-from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.dashboard.components.text import errors_as_toasts, explained, plain
 
 NEW = "New round"
 
 
 def show() -> None:
     dataset = session.dataset()
-    if not runs.latest(dataset, *runs.SCORING):
+    if not (run := session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "A round's choice of posts")
-    found = {f"Round {one.number}": one for one in rounds.all_rounds(dataset)}
+    found = {f"Round {one.number}": one for one in rounds.all_rounds(session.user(), dataset)}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Rounds", anchor=False, width="content")
         names, key = [*found, NEW], f"round-{dataset.id}"
@@ -37,7 +34,7 @@ def show() -> None:
         _send(found[name])
         _receive(found[name])
     with right, st.spinner("Working out the outcome"):
-        outcome = session.round_report(found[name])
+        outcome = session.round_report(dataset, run, found[name].number)
         st.html(outcome.body())
         if outcome.receipt.votes:
             file = f"round-{found[name].number}-report.html"
@@ -47,9 +44,9 @@ def show() -> None:
 def _send(round_: Round) -> None:
     tool = st.selectbox("**Send** it to", TOOLS, format_func=TOOLS.__getitem__, key="tool")
     try:
-        files = writers.files(round_.dataset, round_.items, round_.settings, tool)
+        files = rounds.files(session.user(), round_.dataset, round_.number, tool)
     except RelookError as error:
-        st.warning(plain(str(error)))
+        st.warning(plain(explained(error)))
         return
     with st.container(horizontal=True):
         for ending, content in files.items():
@@ -78,9 +75,11 @@ def _receive(round_: Round) -> None:
             options = Options(
                 {r: name for r, name in roles.items() if name}, mapping, None, per_file
             )
-            receipt = take_answers(round_.dataset, files, options, round_.number, same_as)
+            receipt = rounds.take_answers(
+                session.user(), round_.dataset, files, options, round_.number, same_as
+            )
         except RelookError as error:
-            st.error(plain(str(error)))
+            st.error(plain(explained(error)))
         else:
             st.session_state[f"receipt-{round_.id}"] = str(receipt)
             st.rerun()
@@ -93,4 +92,4 @@ def _receive(round_: Round) -> None:
 
 def _close(round_: Round) -> None:
     with errors_as_toasts():
-        rounds.close(round_)
+        rounds.close(session.user(), round_.dataset, round_.number)

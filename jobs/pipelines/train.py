@@ -9,13 +9,13 @@ from relook.core.contrastive.crossfit import FOLDS, FineTuning
 from relook.core.contrastive.encoder import Encoder
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError
+from relook.core.experiments.job_settings import chosen_encoder
 from relook.core.signals.context import in_context
 from relook.core.signals.folds import Examples
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import pinned
 from relook.jobs.folds import shared_out
 from relook.jobs.material import borrowed_posts, recipe_of, sound_checkpoints, training_posts
-from relook.jobs.plans import chosen_encoder
 from relook.jobs.scoring import Scoring
 
 # The job's next run starts from the same encoder, and reuses what its frozen layers computed.

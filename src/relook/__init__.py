@@ -86,6 +86,6 @@ def __getattr__(name: str) -> Any:
     parts = "data", "browsing", "reviewing", "models", "rounds", "upkeep"
     for part in parts if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
-        if getattr(found := getattr(module, name, None), "__module__", "") == module.__name__:
+        if getattr(found := getattr(module, name, None), "__module__", "").startswith("relook.api"):
             return found
     raise AttributeError(f"module 'relook' has no attribute {name!r}")

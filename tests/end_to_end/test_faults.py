@@ -13,6 +13,7 @@ import psutil
 import pytest
 import sqlalchemy as sa
 from huggingface_hub import constants
+from support import plans
 from support.data import first_posts, shown
 from support.processes import cli, is_gone, refusal, wait_until
 from transformers import AutoModel
@@ -21,7 +22,6 @@ import relook
 from relook.core.encoders.models import find_model
 from relook.core.store import datasets, runs
 from relook.core.store.workspace import open_workspace
-from relook.jobs import plans
 from relook.jobs.execute import execute
 
 

@@ -4,12 +4,12 @@ import signal
 
 import psutil
 import pytest
+from support import plans
 from support.data import first_posts
 from support.processes import is_gone, wait_until
 
 import relook
 from relook.core.store import datasets
-from relook.jobs import plans
 
 pytestmark = pytest.mark.databases
 

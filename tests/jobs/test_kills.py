@@ -5,6 +5,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from support import plans
 from support.data import first_posts, shown
 from support.killing import execute_until_killed
 from support.processes import PROCESSES, is_gone, wait_until
@@ -15,7 +16,7 @@ from relook.core.importing.options import Options
 from relook.core.store import datasets, runs
 from relook.core.store import tables as t
 from relook.core.store.job_queue import enqueue
-from relook.jobs import plans, supervisor
+from relook.jobs import supervisor
 
 pytestmark = pytest.mark.databases
 

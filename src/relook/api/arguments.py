@@ -1,24 +1,46 @@
-"""Reading the API's arguments."""
+"""Reading the API's arguments, and handing them to the services."""
 
 import getpass
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
+from relook.core.services import Dataset, datasets, open_workspace
 from relook.core.services.users import User
-from relook.core.store import datasets
-from relook.core.store.datasets import Dataset
-from relook.core.store.workspace import open_workspace
+
+Rest = ParamSpec("Rest")
+Result = TypeVar("Result")
 
 
 def user(name: str | None = None) -> User:
     """Whoever can open the workspace's files is a lead."""
-    return User(open_workspace(), name or getpass.getuser())
+    try:
+        name = name or getpass.getuser()
+    except (KeyError, OSError):  # a container's account may have no name
+        name = "lead"
+    return User(open_workspace(), name)
+
+
+def as_user(service: Callable[Concatenate[User, Rest], Result]) -> Callable[Rest, Result]:
+    """A service as a function of the API."""
+    return _described(lambda *rest, **options: service(user(), *rest, **options), service)
+
+
+def by_name(
+    service: Callable[Concatenate[User, Dataset, Rest], Result],
+) -> Callable[Concatenate[str, Rest], Result]:
+    """As `as_user`, for a service on a dataset, which the API takes by its name."""
+
+    def call(dataset: str, *rest: Any, **options: Any) -> Result:
+        return service(user(), find(dataset), *rest, **options)
+
+    return _described(call, service)
 
 
 def find(name: str) -> Dataset:
-    return datasets.find(open_workspace(), name)
+    return datasets.find(user(), name)
 
 
 def find_all(names: str | Sequence[str]) -> list[Dataset]:
@@ -31,3 +53,13 @@ def as_list(given: Any) -> list[Any]:
 
 def as_texts(mapping: Mapping[Any, Any] | None) -> dict[str, str]:
     return {as_text(old): as_text(new) for old, new in (mapping or {}).items()}
+
+
+def _described(call: Any, service: Any) -> Any:
+    """So that `help` and a notebook's completion show the service's arguments."""
+    signature = inspect.signature(service)
+    _, *rest = signature.parameters.values()
+    shown = [one.replace(annotation=str) if one.annotation is Dataset else one for one in rest]
+    call.__signature__, call.__doc__ = signature.replace(parameters=shown), service.__doc__
+    call.__name__ = call.__qualname__ = service.__name__
+    return call

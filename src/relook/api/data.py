@@ -5,17 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from relook.api.arguments import as_list, as_texts, find
-from relook.core.choices import Export, choose
-from relook.core.exporting import tables
+from relook.api.arguments import as_list, as_texts, as_user, by_name, find, user
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
-from relook.core.review.current_labels import current_labels
-from relook.core.review.summary import summarise
+from relook.core.services import datasets, exporting, open_workspace
 from relook.core.services.importing import import_sources
-from relook.core.store import datasets, removal
-from relook.core.store.workspace import open_workspace
 
 
 def import_data(
@@ -44,25 +39,16 @@ def import_data(
     return import_sources(open_workspace(), as_list(source), dataset, options, watch)
 
 
-def list_datasets() -> pd.DataFrame:
-    """Each dataset's name, posts and labels."""
-    return datasets.overview(open_workspace())
-
-
-def rename(dataset: str, new_name: str) -> None:
-    datasets.rename(find(dataset), new_name)
+list_datasets = as_user(datasets.overview)
+info = by_name(datasets.info)
+rename = by_name(datasets.rename)
 
 
 def delete(dataset: str) -> None:
     """Remove a dataset for good, with its votes, decisions, runs and models."""
-    removal.delete(find(dataset))
-
-
-def info(dataset: str) -> dict[str, Any]:
-    """Counts of posts, votes, annotators, implications, labels and decisions."""
-    return summarise(current_labels(find(dataset)))
+    datasets.delete(user(), find(dataset))
 
 
 def export(dataset: str, what: str = "dataset") -> pd.DataFrame:
     """The corrected `dataset`, the `relabel` queue, all `votes` or the log of `decisions`."""
-    return tables.exported(find(dataset), choose(Export, what))
+    return exporting.table(user(), find(dataset), what)

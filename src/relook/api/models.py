@@ -6,22 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from relook.api.arguments import as_list, as_texts, find, find_all
+from relook.api.arguments import as_list, as_texts, as_user, find, find_all, user
 from relook.core.contrastive.settings import MODEL_SETTINGS
 from relook.core.encoders.models import portable
-from relook.core.errors import RelookError
-from relook.core.experiments import trials
-from relook.core.experiments.results import Experiment
+from relook.core.experiments.design import Design
 from relook.core.importing.files import Source
+from relook.core.services import experiments, jobs, open_workspace
 from relook.core.services.importing import read_posts
-from relook.core.store import cancelling, removal
-from relook.core.store import runs as run_store
-from relook.core.store.datasets import Dataset
-from relook.core.store.job_queue import enqueue
-from relook.core.store.workspace import open_workspace
-from relook.jobs import plans, supervisor, trained
-from relook.jobs.experiments import Design, plan_experiment
+from relook.jobs import supervisor, trained
 from relook.jobs.supervisor import Watcher, unwatched
+
+experiment = as_user(experiments.results)
+list_experiments = as_user(experiments.overview)
+delete_experiment = as_user(experiments.delete)
 
 
 def scan(
@@ -34,10 +31,8 @@ def scan(
     watch: Watcher | None = None,
 ) -> int:
     """Embed, cluster, rank the queues and lay out the map. Returns the job's id."""
-    found = find(dataset)
-    return _start(
-        found, plans.plan_scan(found, depth, encoder and portable(encoder), seed), background, watch
-    )
+    job_id = jobs.plan_scan(user(), find(dataset), depth, encoder and portable(encoder), seed)
+    return _start(job_id, background, watch)
 
 
 def train(
@@ -54,10 +49,9 @@ def train(
     `settings` are recipe, encoder, epochs, batch_size, learning_rate, temperature, ce_weight,
     clusters, anchor, sentence_encoder, paraphrases and seed.
     """
-    found = find(dataset)
     settings |= {name: portable(settings[name]) for name in MODEL_SETTINGS if settings.get(name)}
-    job_id = plans.plan_training(found, method, find_all(borrow), **settings)
-    return _start(found, job_id, background, watch)
+    job_id = jobs.plan_training(user(), find(dataset), method, find_all(borrow), **settings)
+    return _start(job_id, background, watch)
 
 
 def predict(
@@ -114,48 +108,31 @@ def run_experiment(
         as_texts(mapping),
         search,
     )
-    workspace, jobs = open_workspace(), plan_experiment(design)
+    job_ids = experiments.plan(user(), design)
     if background:
-        enqueue(workspace, *jobs)
+        jobs.start(user(), *job_ids)
     else:
-        supervisor.run_all(workspace, jobs, watch or unwatched)
-    return jobs
-
-
-def experiment(name: str) -> Experiment:
-    """Its results so far: scores, classes, matrix, confusion, losses, trials and compare."""
-    return Experiment(open_workspace(), name)
-
-
-def list_experiments() -> pd.DataFrame:
-    return trials.overview(open_workspace())
-
-
-def delete_experiment(name: str, *, unfinished: bool = False) -> None:
-    """Remove its trials and models, or only the trials that failed or were cancelled."""
-    removal.delete_experiment(experiment(name).workspace, name, unfinished)
+        supervisor.run_all(open_workspace(), job_ids, watch or unwatched)
+    return job_ids
 
 
 def runs(dataset: str) -> pd.DataFrame:
     """Every run with its job, status, settings, provenance, metrics and device, oldest first."""
     columns = ["id", "job_id", "kind", "status", "stage", "progress", "seconds_left", "error"]
     columns += ["started_at", "finished_at", "worker", "settings", "provenance", "metrics"]
-    rows = [vars(run) | {"device": run.device} for run in run_store.of_dataset(find(dataset))]
+    rows = [vars(run) | {"device": run.device} for run in jobs.history(user(), find(dataset))]
     table = pd.DataFrame(rows, columns=[*columns, "device"])
     return table.astype({"progress": float, "seconds_left": float})
 
 
 def cancel(job_id: int) -> None:
     """Stop a job. What its finished runs have published stays."""
-    workspace = open_workspace()
-    if not any(run.status in run_store.UNFINISHED for run in run_store.of_job(workspace, job_id)):
-        raise RelookError(f"Job {job_id} is neither waiting nor running. See `relook runs`.")
-    cancelling.cancel(workspace, job_id)
+    jobs.cancel(user(), job_id)
 
 
-def _start(dataset: Dataset, job_id: int, background: bool, watch: Watcher | None) -> int:
+def _start(job_id: int, background: bool, watch: Watcher | None) -> int:
     if background:
-        enqueue(dataset.workspace, job_id)
+        jobs.start(user(), job_id)
     else:
-        supervisor.run_and_wait(dataset.workspace, job_id, watch or unwatched)
+        supervisor.run_and_wait(open_workspace(), job_id, watch or unwatched)
     return job_id

@@ -96,16 +96,16 @@ def delete(
     name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
 ) -> None:
     """Remove a dataset for good, with its votes, decisions, runs and models."""
-    from relook.core.store.removal import STILL_ERASING
-    from relook.core.store.workspace import open_workspace
+    from relook.api.arguments import find, user
+    from relook.core.services import datasets
 
     summary = relook.info(name)
     decided = sum(summary["decided"].values())
     held = f"{counted(summary['posts'], 'post')} and {counted(decided, 'decision')}"
-    if yes or typer.confirm(f"Delete {name!r}, with {held}?", abort=True, err=True):
-        relook.delete(name)
-        if open_workspace().is_erasing:
-            say(STILL_ERASING)
+    if not yes:
+        typer.confirm(f"Delete {name!r}, with {held}?", abort=True, err=True)
+    if warning := datasets.delete(user(), find(name)):
+        say(warning)
 
 
 @app.command()

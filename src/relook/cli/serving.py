@@ -59,7 +59,7 @@ def serve(
 @app.command()
 def worker() -> None:
     """Run queued jobs: one at a time, or one on each GPU."""
-    from relook.core.store.workspace import open_workspace
+    from relook.core.services import open_workspace
     from relook.jobs.worker import work
 
     workspace = open_workspace()
@@ -70,7 +70,7 @@ def worker() -> None:
 def _serve(
     port: int, browser: bool, access: Access, page: str = "", with_worker: bool = True
 ) -> None:
-    from relook.core.store.workspace import open_workspace
+    from relook.core.services import open_workspace
     from relook.dashboard.launcher import dashboard
     from relook.jobs.worker import work
 

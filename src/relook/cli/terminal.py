@@ -15,7 +15,7 @@ from relook.core.errors import counted
 if TYPE_CHECKING:
     import pandas as pd
 
-    from relook.core.store.runs import Run
+    from relook.core.services import Run
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset.")]
 Background = Annotated[bool, typer.Option("--background", help="Leave the work to a worker.")]
@@ -39,18 +39,18 @@ def emit(text: str) -> None:
 
 
 def check_output(out: Path | None, inputs: Sequence[Path] = ()) -> None:
-    from relook.core.exporting import outputs
-    from relook.core.store.workspace import open_workspace
+    from relook.api.arguments import user
+    from relook.core.services import exporting
 
     if out:
-        outputs.check(open_workspace(), out, inputs)
+        exporting.check_path(user(), out, inputs)
 
 
 def save(content: bytes, out: Path) -> None:
-    from relook.core.exporting import outputs
-    from relook.core.store.workspace import open_workspace
+    from relook.api.arguments import user
+    from relook.core.services import exporting
 
-    outputs.save(open_workspace(), content, out)
+    exporting.save(user(), content, out)
 
 
 def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> None:

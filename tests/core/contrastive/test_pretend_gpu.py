@@ -8,7 +8,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 import torch
-from support import pretend
+from support import plans, pretend
 from support.data import first_posts
 from support.processes import PROCESSES
 from support.tiny import gradient, save_model
@@ -25,7 +25,7 @@ from relook.core.encoders.embeddings import embed
 from relook.core.encoders.models import QUICK_ENCODER, find_model
 from relook.core.store import datasets, runs
 from relook.core.store.workspace import open_workspace
-from relook.jobs import devices, plans, wording
+from relook.jobs import devices, wording
 from relook.jobs.execute import execute
 
 WORDS = np.array(["good", "bad", "people", "never", "they", "are", "the", "all"])

@@ -12,11 +12,12 @@ from relook.core.contrastive.recipe import Recipe
 from relook.core.contrastive.synonyms import replace_synonyms, thesaurus
 from relook.core.dataset.words import duplicate_group
 from relook.core.experiments.broken_text import signs_of_breakage
+from relook.core.experiments.design import grid
 from relook.core.signals import metrics
 from relook.core.signals.folds import Examples
 from relook.core.signals.quality import balanced
 from relook.core.signals.splits import experiment_splits, validation_mask
-from relook.jobs.sweeps import grid, suggest
+from relook.jobs.sweeps import suggest
 
 
 def unit(vectors):

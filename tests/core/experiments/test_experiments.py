@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import transformers
 from sklearn.metrics import f1_score
+from support import plans
 from support.data import first_posts, stored
 from support.processes import cli, wait_until
 
@@ -18,7 +19,6 @@ from relook.core.choices import Results
 from relook.core.contrastive import trainer
 from relook.core.contrastive.encoder import predict
 from relook.core.store import datasets, evaluations, runs
-from relook.jobs import plans
 from relook.jobs.execute import execute
 from relook.jobs.stored_signals import earlier_signals
 
@@ -217,7 +217,7 @@ def test_a_comparison_lists_the_posts_on_which_two_runs_differ(rows, trials):
         ("d", {"method": "ce", "anchor": "cp-3"}, "for 'sharedcon' only"),
         ("d", {"colour": 1}, "'colour' is not a setting"),
         ("d", {"seed": range(600)}, "1,200 trials"),
-        ("d", {"test_on": "bare"}, r"has the labels 'x', 'y'.*--map 'x=harmless'"),
+        ("d", {"test_on": "bare"}, r"has the labels 'x', 'y'.*--map x=harmless"),
         ("d", {"mapping": {"hostil": "x"}}, "No label is 'hostil'"),
         ("d", {"mapping": {"hostile": "harmless"}}, "at least two labels"),
         ("d", {"method": "augcon", "paraphrases": "other"}, "no extra column named 'other'"),

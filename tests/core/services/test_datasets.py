@@ -8,6 +8,7 @@ import pytest
 import sqlalchemy as sa
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import plans
 from support.data import ballots, first_posts, stored
 
 import relook
@@ -15,7 +16,6 @@ from relook.core.exporting import formats
 from relook.core.importing.files import File
 from relook.core.importing.options import Options
 from relook.core.store import runs, tables
-from relook.jobs import plans
 from relook.jobs.supervisor import run_and_wait
 
 pytestmark = pytest.mark.databases

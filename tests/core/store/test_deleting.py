@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
+from support import plans
 from support.processes import PROCESSES
 from typer.testing import CliRunner
 
@@ -17,7 +18,7 @@ from relook.core.importing.files import File
 from relook.core.importing.options import Options
 from relook.core.store import backups, datasets, erasure, runs, scratch
 from relook.core.store.runs import Kind, Status
-from relook.jobs import plans, trained
+from relook.jobs import trained
 from relook.jobs.execute import execute
 
 MARKER = "unmistakable"

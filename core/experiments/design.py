@@ -1,6 +1,8 @@
 """Turning an experiment into trials, each a job of its own."""
 
+import json
 import math
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -9,13 +11,12 @@ from typing import Any
 from relook.core.choices import DIRECT, Method, RecipeName
 from relook.core.contrastive.settings import METHODS, SETTINGS, check_effect, checked
 from relook.core.dataset.labels import mapped
-from relook.core.errors import RelookError, listed
+from relook.core.errors import Cure, RelookError, listed
+from relook.core.experiments.job_settings import check_material, chosen_encoder
 from relook.core.experiments.material import Labelled
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind, Run, Status
-from relook.jobs import plans
-from relook.jobs.sweeps import grid
 
 MOST_TRIALS = 1000
 # SharedCon's grid. The default recipe's larger batches want higher learning rates.
@@ -39,7 +40,7 @@ class Design:
     search: int | None = None  # how many points Optuna picks; if none, all are tried
 
 
-def plan_experiment(design: Design) -> list[int]:
+def create_jobs(design: Design) -> list[int]:
     """The jobs that are still to run. A trial that finished on the same data is not repeated."""
     datasets.checked_name(design.name, "An experiment's")
     values = _checked_values(design)
@@ -50,8 +51,8 @@ def plan_experiment(design: Design) -> list[int]:
     sizes = {method: min(size, design.search or size) for method, size in sizes.items()}
     if (count := sum(sizes.values()) * len(seeds) * len(design.train_on)) > MOST_TRIALS:
         raise RelookError(
-            f"That makes {count:,} trials, and the most is {MOST_TRIALS:,}. "
-            "Give fewer values, or let --search pick among them."
+            f"That makes {count:,} trials, and the most is {MOST_TRIALS:,}. Give fewer values.",
+            Cure("let Optuna pick among them", "search", "N"),
         )
     _check_data(design, values.get("paraphrases", []))
 
@@ -69,6 +70,10 @@ def plan_experiment(design: Design) -> list[int]:
                     runs.create_job(dataset.workspace, dataset.id, [(Kind.TRIAL, settings)])
                 )
     return jobs
+
+
+def grid(space: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(space, values, strict=True)) for values in product(*space.values())]
 
 
 def _checked_values(design: Design) -> dict[str, list[Any]]:
@@ -106,7 +111,7 @@ def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
         "borrow": sorted(lenders) if method == Method.INFONCE else [],
     }
     if method in SETTINGS["sentence_encoder"].methods:
-        common["sentence_encoder"] = plans.chosen_encoder(dataset)
+        common["sentence_encoder"] = chosen_encoder(dataset)
     return common
 
 
@@ -119,14 +124,15 @@ def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
             raise RelookError(f"No label is {rule!r}. These datasets have {listed(sorted(names))}.")
     labelled = {one: Labelled.of(snapshot, design.mapping) for one, snapshot in snapshots.items()}
     for dataset in design.train_on:
-        plans.check_material(dataset, design.methods, design.borrow, paraphrases)
+        check_material(dataset, design.methods, design.borrow, paraphrases)
         own = labelled[dataset]
         for of_agreement in {method == DIRECT for method in design.methods}:
             own.checked_splits(dataset.name, of_agreement)
         if design.borrow and not own.examples.repeated[own.splits.test].any():
             raise RelookError(
                 f"{dataset.name!r} has no test posts with several votes to score the General model "
-                "on. To flag its posts with borrowed neighbours, use `relook train --borrow`."
+                "on.",
+                Cure("Flag its posts by borrowed neighbours", command="train --borrow"),
             )
         only_direct = set(design.methods) == {DIRECT}
         for other in design.test_on:
@@ -136,18 +142,17 @@ def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
                 what = "several votes" if only_direct else "a label"
                 raise RelookError(f"{other.name!r} has no test posts with {what}.")
             if not only_direct and (strange := sorted(set(tested.labels) - set(own.labels))):
+                rule = shlex.quote(f"{strange[0]}={own.labels[0]}")
                 raise RelookError(
                     f"{other.name!r} has the labels {listed(strange)}, but {dataset.name!r} has "
-                    f"{listed(own.labels)}. Map them to the same names, as in "
-                    f"--map '{strange[0]}={own.labels[0]}'."
+                    f"{listed(own.labels)}.",
+                    Cure("Map them to the same names", "map", rule),
                 )
 
 
 def _is_current(trial: Run, dataset: Dataset) -> bool:
     if trial.status != Status.DONE:
         return False
-    revisions = (trial.provenance or {})["revisions"]
-    return all(
-        list(datasets.revision(datasets.with_id(dataset.workspace, int(dataset_id)))) == revision
-        for dataset_id, revision in revisions.items()
-    )
+    then = (trial.provenance or {})["revisions"]
+    now = {n: datasets.revision(datasets.with_id(dataset.workspace, int(n))) for n in then}
+    return json.loads(json.dumps(now)) == then  # as it was stored, with lists for tuples

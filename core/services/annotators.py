@@ -1,0 +1,26 @@
+"""Comparing a dataset's annotators."""
+
+import pandas as pd
+
+from relook.core.review import annotators
+from relook.core.review.current_labels import current_labels
+from relook.core.services.users import User, for_reviewers
+from relook.core.store.datasets import Dataset
+
+
+@for_reviewers
+def agreement(user: User, dataset: Dataset) -> float | None:
+    """Krippendorff's alpha, or None where the votes cannot give one."""
+    return annotators.alpha(current_labels(dataset))
+
+
+@for_reviewers
+def table(user: User, dataset: Dataset, *, strict_about: str | None = None) -> pd.DataFrame:
+    """One row a named annotator, with their agreement, strictness and pattern of answers."""
+    return annotators.table(current_labels(dataset), strict_about)
+
+
+@for_reviewers
+def labels_without(user: User, dataset: Dataset, annotator: str) -> pd.DataFrame:
+    """The labels that would change without one annotator's votes. Nothing is changed."""
+    return annotators.without(current_labels(dataset), str(annotator))

@@ -1,0 +1,79 @@
+"""Posts and clusters with their scores. Only leads get them as whole tables to take away."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from relook.core.browsing import clusters
+from relook.core.browsing.filters import Filters
+from relook.core.browsing.posts import score_table, scored
+from relook.core.errors import RelookError
+from relook.core.review.current_labels import CurrentLabels, current_labels
+from relook.core.review.queues import current_run
+from relook.core.services.users import User, for_leads, for_reviewers
+from relook.core.store import datasets, runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Run
+
+SCORE_COLUMNS = [
+    *("id", "text", "label", "tied", "votes", "status", "predicted", "confidence", "error_score"),
+    *("disagreement_score", "likely_disagreement", "cluster", "is_anchor", "x", "y"),
+]
+
+
+@for_reviewers
+def scoring_run(user: User, dataset: Dataset) -> Run | None:
+    """The scan or training whose scores are on show."""
+    return runs.latest(dataset, *runs.SCORING)
+
+
+@for_reviewers
+def posts(user: User, current: CurrentLabels, run: Run | None, wanted: Filters) -> pd.DataFrame:
+    return wanted.apply(current, run, scored(current, run))
+
+
+@for_reviewers
+def post_id(user: User, dataset: Dataset, key: str) -> int:
+    return datasets.post_ids(dataset, [key])[0]
+
+
+@for_reviewers
+def texts(user: User, dataset: Dataset, post_ids: Collection[int]) -> pd.Series:
+    return datasets.texts(dataset, post_ids)
+
+
+@for_leads
+def scores(user: User, dataset: Dataset) -> pd.DataFrame:
+    """One row a post, with its out-of-fold scores, its cluster and its place on the map."""
+    return _as_scores(score_table(dataset))
+
+
+@for_leads
+def search(
+    user: User, dataset: Dataset, words: str = "", *, like: str | None = None
+) -> pd.DataFrame:
+    """The rows of `scores` that have these words, or that are most like the post with this id."""
+    if not words.strip() and like is None:
+        raise RelookError("Give some words to search for, or the id of a post to find its like.")
+    wanted = Filters(words, None if like is None else post_id(user, dataset, str(like)))
+    hits = posts(user, current_labels(dataset), current_run(dataset), wanted)
+    return _as_scores(score_table(dataset, hits.index))
+
+
+@for_leads
+def cluster_table(user: User, dataset: Dataset) -> pd.DataFrame:
+    """One row a cluster, with its anchor, its distinctive terms and how contested it is."""
+    table = clusters.measured(current_labels(dataset), current_run(dataset))
+    anchors = datasets.load(dataset, table.anchor_id).posts.loc[table.anchor_id]
+    table = table.assign(anchor_id=anchors.key.array, anchor=anchors.text.array)
+    return table.assign(rival=table.rival.astype("Int64").replace(0, None)).reset_index()
+
+
+@for_leads
+def name_cluster(user: User, dataset: Dataset, cluster: int, name: str, run: Run | None) -> None:
+    """`cluster` is its number in `run`, by default the current one."""
+    clusters.rename(dataset, run or current_run(dataset), cluster, name)
+
+
+def _as_scores(posts: pd.DataFrame) -> pd.DataFrame:
+    return posts.rename(columns={"key": "id"})[SCORE_COLUMNS].reset_index(drop=True)

@@ -1,0 +1,119 @@
+"""Planning, starting, listing and cancelling jobs. A planned job waits until it is started."""
+
+import shutil
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from relook.core.choices import Depth, Method, RecipeName, choose
+from relook.core.contrastive.settings import check_effect, checked
+from relook.core.errors import Cure, RelookError
+from relook.core.experiments.job_settings import Steps, check_material, scan_steps
+from relook.core.importing.files import File
+from relook.core.importing.options import Options
+from relook.core.services.users import User, for_leads, for_reviewers
+from relook.core.store import cancelling, datasets, job_queue, locks, runs
+from relook.core.store.datasets import Dataset
+from relook.core.store.runs import Kind, Run
+
+
+@for_leads
+def plan_import(user: User, files: Sequence[File], name: str, options: Options) -> int:
+    """Put uploaded files aside, to be imported and then scanned."""
+    workspace = user.workspace
+    dataset = next((d for d in datasets.all_datasets(workspace) if d.name == name), None)
+    settings: dict[str, Any] = {
+        "dataset": datasets.checked_name(name),
+        "options": asdict(options),
+        "files": [file.name for file in files],
+        "upload": uuid.uuid4().hex,
+    }
+    folder = workspace.upload_folder(settings["upload"])
+    steps = [(Kind.INTAKE, settings), *scan_steps(dataset)]
+    with locks.holding(workspace, locks.UPLOADS):
+        folder.mkdir(parents=True)
+        try:
+            # Saved by number, so that a file's name never becomes a path.
+            for number, file in enumerate(files):
+                (folder / str(number)).write_bytes(file.content)
+            return runs.create_job(workspace, None, steps)
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+
+
+@for_leads
+def plan_scan(
+    user: User,
+    dataset: Dataset,
+    depth: str = Depth.QUICK,
+    encoder: str | None = None,
+    seed: int = 0,
+) -> int:
+    return runs.create_job(user.workspace, dataset.id, scan_steps(dataset, depth, encoder, seed))
+
+
+@for_leads
+def plan_training(
+    user: User,
+    dataset: Dataset,
+    method: str = Method.SHAREDCON,
+    borrow: Sequence[Dataset] = (),
+    **chosen: Any,
+) -> int:
+    """Cross-fitted models for the queues, then one more for the trained map."""
+    settings: dict[str, Any] = {
+        name: checked(name, value) for name, value in chosen.items() if value is not None
+    }
+    for name in settings:
+        check_effect(name, [choose(Method, method)])
+    check_material(dataset, [method], borrow, [settings.get("paraphrases")])
+    # Spelled out, so that every front door finds the same checkpoints.
+    settings.setdefault("recipe", RecipeName.DEFAULT)
+    settings.setdefault("seed", 0)
+    settings |= {"method": choose(Method, method), "borrow": [other.id for other in borrow]}
+    steps: Steps = [(Kind.TRAIN, settings), (Kind.MODEL, settings)]
+    scanned = any(
+        run.kind == Kind.MAP and run.status in (*runs.UNFINISHED, runs.Status.DONE)
+        for run in runs.of_dataset(dataset)
+    )
+    scan = [] if scanned else scan_steps(dataset, seed=settings["seed"])
+    return runs.create_job(user.workspace, dataset.id, scan + steps)
+
+
+@for_leads
+def plan_again(user: User, job_id: int) -> int:
+    """A new job of the runs that this one left undone. Training finds its checkpoints."""
+    left = [run for run in runs.of_job(user.workspace, job_id) if run.status != runs.Status.DONE]
+    if not left or left[0].status in runs.UNFINISHED or left[0].kind == Kind.INTAKE:
+        raise RelookError(f"Job {job_id} is not a scan, a training or a trial that stopped early.")
+    steps = [(Kind(run.kind), run.settings) for run in left]
+    return runs.create_job(user.workspace, left[0].dataset_id, steps)
+
+
+@for_leads
+def start(user: User, *job_ids: int) -> None:
+    """Leave planned jobs to the workers."""
+    job_queue.enqueue(user.workspace, *job_ids)
+
+
+@for_leads
+def cancel(user: User, *job_ids: int) -> None:
+    """Stop jobs. What their finished runs have published stays."""
+    if not any(
+        r.status in runs.UNFINISHED for n in job_ids for r in runs.of_job(user.workspace, n)
+    ):
+        cure = Cure("See which are", command="runs")
+        raise RelookError(f"Job {job_ids[0]} is neither waiting nor running.", cure)
+    cancelling.cancel_all(user.workspace, list(job_ids))
+
+
+@for_reviewers
+def history(user: User, dataset: Dataset) -> list[Run]:
+    return runs.of_dataset(dataset)
+
+
+@for_reviewers
+def finished(user: User, dataset: Dataset, *kinds: Kind) -> list[Run]:
+    return runs.finished(dataset, *kinds)

@@ -1,0 +1,22 @@
+"""What each user wants to be spared: blurring, masked words and reminders of a break."""
+
+from dataclasses import replace
+from typing import Any
+
+from relook.core.services.users import User, for_reviewers
+from relook.core.store import datasets, reviewers
+from relook.core.store.reviewers import Preferences
+
+
+@for_reviewers
+def read(user: User) -> Preferences | None:
+    return reviewers.preferences(user.workspace, user.name)
+
+
+@for_reviewers
+def change(user: User, signed_in: bool, **changes: Any) -> Preferences:
+    """A name that the user has typed is checked, and one from a sign-in is taken as it is."""
+    name = user.name if signed_in else datasets.checked_name(user.name, "A reviewer's")
+    chosen = replace(read(user) or Preferences(), **changes)
+    reviewers.save_preferences(user.workspace, name, chosen)
+    return chosen

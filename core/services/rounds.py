@@ -1,0 +1,84 @@
+"""Relabel rounds: planning one, its files, its answers and its outcome."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from relook.core.choices import Tool
+from relook.core.dataset.round_settings import Settings
+from relook.core.errors import RelookError
+from relook.core.importing.files import Source
+from relook.core.importing.options import Options
+from relook.core.rounds import answers, receipt, sending, writers
+from relook.core.rounds.planning import Plan
+from relook.core.rounds.report import Report, report
+from relook.core.services.users import User, for_leads
+from relook.core.store import rounds
+from relook.core.store.datasets import Dataset
+
+
+@for_leads
+def plan(user: User, dataset: Dataset, settings: Settings, tool: Tool) -> Plan:
+    return sending.plan_for(dataset, settings, tool)
+
+
+@for_leads
+def start(user: User, dataset: Dataset, plan: Plan, tool: Tool, out: Path | None = None) -> Plan:
+    """Gives the plan its round's number, and with `out` the paths of its files."""
+    # First, so that a tool which cannot take this round refuses before anything is stored.
+    contents = writers.files(dataset, plan.items, plan.settings, tool)
+    paths = sending.save(user.workspace, contents, out) if out else []
+    try:
+        started = rounds.create(dataset, plan.settings, plan.items)
+    except RelookError:
+        for path in paths:
+            path.unlink()
+        raise
+    return replace(plan, round=started.number, files=paths)
+
+
+@for_leads
+def files(user: User, dataset: Dataset, round: int | None, tool: Tool) -> writers.Files:
+    round_ = rounds.find(dataset, round)
+    return writers.files(dataset, round_.items, round_.settings, tool)
+
+
+@for_leads
+def write(user: User, dataset: Dataset, round: int | None, tool: Tool, out: Path) -> list[Path]:
+    return sending.save(user.workspace, files(user, dataset, round, tool), out)
+
+
+@for_leads
+def take_answers(
+    user: User,
+    dataset: Dataset,
+    sources: Sequence[Source],
+    options: Options,
+    round: int | None,
+    same_as: Mapping[str, str],
+) -> receipt.Receipt:
+    return answers.take_answers(dataset, sources, options, round, same_as)
+
+
+@for_leads
+def outcome(user: User, dataset: Dataset, round: int | None = None) -> Report:
+    """What the latest round, or this one, achieved. Print it, or save its `html()`."""
+    return report(rounds.find(dataset, round))
+
+
+@for_leads
+def all_rounds(user: User, dataset: Dataset) -> list[rounds.Round]:
+    return rounds.all_rounds(dataset)
+
+
+@for_leads
+def overview(user: User, dataset: Dataset) -> pd.DataFrame:
+    return receipt.overview(rounds.all_rounds(dataset))
+
+
+@for_leads
+def close(user: User, dataset: Dataset, round: int | None = None) -> None:
+    """Stop waiting for its answers, so that its posts can go into another round."""
+    rounds.close(rounds.find(dataset, round))
