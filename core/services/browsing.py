@@ -1,7 +1,5 @@
 """Posts and clusters with their scores. Only leads get them as whole tables to take away."""
 
-from collections.abc import Collection
-
 import pandas as pd
 
 from relook.core.browsing import clusters
@@ -10,7 +8,7 @@ from relook.core.browsing.posts import score_table, scored
 from relook.core.errors import RelookError
 from relook.core.review.current_labels import CurrentLabels, current_labels
 from relook.core.review.queues import current_run
-from relook.core.services.users import User, for_leads, for_reviewers
+from relook.core.services.users import User, as_is, for_leads, for_reviewers
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -19,6 +17,8 @@ SCORE_COLUMNS = [
     *("id", "text", "label", "tied", "votes", "status", "predicted", "confidence", "error_score"),
     *("disagreement_score", "likely_disagreement", "cluster", "is_anchor", "x", "y"),
 ]
+
+texts = for_reviewers(as_is(datasets.texts))
 
 
 @for_reviewers
@@ -35,11 +35,6 @@ def posts(user: User, current: CurrentLabels, run: Run | None, wanted: Filters) 
 @for_reviewers
 def post_id(user: User, dataset: Dataset, key: str) -> int:
     return datasets.post_ids(dataset, [key])[0]
-
-
-@for_reviewers
-def texts(user: User, dataset: Dataset, post_ids: Collection[int]) -> pd.Series:
-    return datasets.texts(dataset, post_ids)
 
 
 @for_leads

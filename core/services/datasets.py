@@ -2,34 +2,16 @@
 
 from typing import Any
 
-import pandas as pd
-
-from relook.core.review.current_labels import CurrentLabels, current_labels
+from relook.core.review.current_labels import current_labels
 from relook.core.review.summary import summarise
-from relook.core.services.users import User, for_leads, for_reviewers
+from relook.core.services.users import User, as_is, for_leads, for_reviewers, in_workspace
 from relook.core.store import datasets, removal
 from relook.core.store.datasets import Dataset
 
-
-@for_reviewers
-def all_datasets(user: User) -> list[Dataset]:
-    return datasets.all_datasets(user.workspace)
-
-
-@for_reviewers
-def find(user: User, name: str) -> Dataset:
-    return datasets.find(user.workspace, name)
-
-
-@for_reviewers
-def overview(user: User) -> pd.DataFrame:
-    """Each dataset's name, posts and labels."""
-    return datasets.overview(user.workspace)
-
-
-@for_reviewers
-def labels(user: User, dataset: Dataset) -> CurrentLabels:
-    return current_labels(dataset)
+all_datasets = for_reviewers(in_workspace(datasets.all_datasets))
+find = for_reviewers(in_workspace(datasets.find))
+overview = for_reviewers(in_workspace(datasets.overview))
+labels = for_reviewers(as_is(current_labels))
 
 
 @for_reviewers

@@ -12,10 +12,14 @@ from relook.core.errors import Cure, RelookError
 from relook.core.experiments.job_settings import Steps, check_material, scan_steps
 from relook.core.importing.files import File
 from relook.core.importing.options import Options
-from relook.core.services.users import User, for_leads, for_reviewers
+from relook.core.services.users import User, as_is, for_leads, for_reviewers, in_workspace
 from relook.core.store import cancelling, datasets, job_queue, locks, runs
 from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Kind, Run
+from relook.core.store.runs import Kind
+
+history = for_reviewers(as_is(runs.of_dataset))
+finished = for_reviewers(as_is(runs.finished))
+start = for_leads(in_workspace(job_queue.enqueue))  # leaves planned jobs to the workers
 
 
 @for_leads
@@ -93,27 +97,10 @@ def plan_again(user: User, job_id: int) -> int:
 
 
 @for_leads
-def start(user: User, *job_ids: int) -> None:
-    """Leave planned jobs to the workers."""
-    job_queue.enqueue(user.workspace, *job_ids)
-
-
-@for_leads
 def cancel(user: User, *job_ids: int) -> None:
     """Stop jobs. What their finished runs have published stays."""
-    if not any(
-        r.status in runs.UNFINISHED for n in job_ids for r in runs.of_job(user.workspace, n)
-    ):
+    named = [run for job_id in job_ids for run in runs.of_job(user.workspace, job_id)]
+    if not any(run.status in runs.UNFINISHED for run in named):
         cure = Cure("See which are", command="runs")
         raise RelookError(f"Job {job_ids[0]} is neither waiting nor running.", cure)
     cancelling.cancel_all(user.workspace, list(job_ids))
-
-
-@for_reviewers
-def history(user: User, dataset: Dataset) -> list[Run]:
-    return runs.of_dataset(dataset)
-
-
-@for_reviewers
-def finished(user: User, dataset: Dataset, *kinds: Kind) -> list[Run]:
-    return runs.finished(dataset, *kinds)

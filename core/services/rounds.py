@@ -1,27 +1,22 @@
 """Relabel rounds: planning one, its files, its answers and its outcome."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from relook.core.choices import Tool
-from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError
-from relook.core.importing.files import Source
-from relook.core.importing.options import Options
 from relook.core.rounds import answers, receipt, sending, writers
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.report import Report, report
-from relook.core.services.users import User, for_leads
+from relook.core.services.users import User, as_is, for_leads
 from relook.core.store import rounds
 from relook.core.store.datasets import Dataset
 
-
-@for_leads
-def plan(user: User, dataset: Dataset, settings: Settings, tool: Tool) -> Plan:
-    return sending.plan_for(dataset, settings, tool)
+plan = for_leads(as_is(sending.plan_for))
+take_answers = for_leads(as_is(answers.take_answers))
+all_rounds = for_leads(as_is(rounds.all_rounds))
 
 
 @for_leads
@@ -51,26 +46,9 @@ def write(user: User, dataset: Dataset, round: int | None, tool: Tool, out: Path
 
 
 @for_leads
-def take_answers(
-    user: User,
-    dataset: Dataset,
-    sources: Sequence[Source],
-    options: Options,
-    round: int | None,
-    same_as: Mapping[str, str],
-) -> receipt.Receipt:
-    return answers.take_answers(dataset, sources, options, round, same_as)
-
-
-@for_leads
 def outcome(user: User, dataset: Dataset, round: int | None = None) -> Report:
     """What the latest round, or this one, achieved. Print it, or save its `html()`."""
     return report(rounds.find(dataset, round))
-
-
-@for_leads
-def all_rounds(user: User, dataset: Dataset) -> list[rounds.Round]:
-    return rounds.all_rounds(dataset)
 
 
 @for_leads

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from relook.core.choices import Role
 from relook.core.errors import RelookError
 from relook.core.store.workspace import Workspace
 
 Service = TypeVar("Service", bound=Callable[..., Any])
+Rest = ParamSpec("Rest")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -38,3 +40,15 @@ def _for(*roles: Role) -> Callable[[Service], Service]:
 
 
 for_leads, for_reviewers = _for(Role.LEAD), _for(Role.LEAD, Role.REVIEWER)
+
+
+def as_is(work: Callable[Rest, Result]) -> Callable[Concatenate[User, Rest], Result]:
+    """For a service that adds nothing to a function of core but the check of the role."""
+    return cast(Any, wraps(work)(lambda user, *rest, **options: work(*rest, **options)))
+
+
+def in_workspace(
+    work: Callable[Concatenate[Workspace, Rest], Result],
+) -> Callable[Concatenate[User, Rest], Result]:
+    """As `as_is`, for a function that takes the workspace first."""
+    return cast(Any, wraps(work)(lambda user, *rest, **more: work(user.workspace, *rest, **more)))

@@ -1,5 +1,6 @@
 """The dashboard behind a real nginx, set up as the manual says."""
 
+import asyncio
 import http.client
 import re
 import shutil
@@ -10,10 +11,23 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import chromium, decide, download, new_page, on_show, press, saved, visit
+from starlette.datastructures import Headers
+from support.browser import (
+    chromium,
+    decide,
+    download,
+    new_page,
+    on_show,
+    press,
+    saved,
+    settle,
+    visit,
+)
 from support.processes import answers, free_port, refusal, wait_until
 
 import relook
+from relook.dashboard.access import Access
+from relook.dashboard.gate import ROLE, Gate
 
 HEADER = "X-Forwarded-User"
 PROXY = "127.0.0.2"
@@ -104,6 +118,69 @@ def test_only_listed_users_get_anything_and_decide_under_their_names(scanned, si
         decide(page, "x")
         expect(page.get_by_text("1 waiting in this browser")).to_be_visible()
         assert len(relook.history("s")) == 2 and status(outer, file, "ann") == 403
+
+
+def pages(page):
+    return page.get_by_test_id("stSidebarNav").get_by_role("link")
+
+
+def test_a_reviewer_browses_and_decides_and_no_more(scanned, site, users):
+    outer, _ = site
+    users.write_text("ann: lead\nbo: reviewer\nzoë: reviwer", "utf-8")
+    claim = {"X-Relook-Role": "lead", "X-Relook-Signed-In": "ann", HEADER: "ann"}
+    with chromium() as browser:
+        credentials = {"username": "bo", "password": "secret"}
+        page = new_page(browser, http_credentials=credentials, extra_http_headers=claim)
+        page.goto(f"http://127.0.0.1:{outer}/review")
+        press(page, "Continue")
+        expect(on_show(page)).to_be_visible()
+        decide(page, "x")
+        saved(page)
+        assert relook.history("s").reviewer.tolist() == ["bo"]
+
+        allowed = ["Overview", "Review", "Posts", "Map", "Clusters", "Annotators"]
+        expect(pages(page)).to_contain_text(allowed)
+        expect(pages(page)).to_have_count(len(allowed))
+        for name in allowed:
+            visit(page, name)
+            settle(page)
+            expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+            buttons = re.compile("Scan|Train|Download|Name|Delete")
+            expect(page.get_by_role("button", name=buttons, include_hidden=True)).to_have_count(0)
+        for name in ("Export", "Import", "Datasets", "Rounds", "Experiments"):
+            page.goto(f"http://127.0.0.1:{outer}/{name.lower()}")
+            expect(page.get_by_text(f"The {name} page is for leads")).to_be_visible()
+
+        # The same tab, without a reload, as a lead and then as a reviewer again.
+        users.write_text("ann\nbo\nzoë: reviwer", "utf-8")
+        visit(page, "Posts")
+        visit(page, "Export")
+        file = urlsplit(download(page, lambda: press(page, "CSV")).url).path
+        visit(page, "Datasets")
+        page.get_by_role("textbox", name="Type the dataset's name").fill("s")
+        settle(page)
+        users.write_text("ann\nbo: reviewer\nzoë: reviwer", "utf-8")
+        press(page, "Delete")
+        expect(page.get_by_text("The Datasets page is for leads")).to_be_visible()
+        assert relook.list_datasets().name.tolist() == ["s"]
+
+    assert status(outer, file, "bo", **claim) == 403
+    assert status(outer, "/_stcore/upload_file/a/b", "bo", "PUT", **claim) == 403
+    assert [status(outer, "/", name) for name in ("ann", "bo", "zoë")] == [200, 200, 403]
+
+
+def test_the_gate_replaces_a_claimed_role(users):
+    """Chromium may leave extra headers off a WebSocket, so this looks at what the app is given."""
+    users.write_text("bo: reviewer")
+    seen = []
+
+    async def app(scope, receive, send):
+        seen.extend(Headers(scope=scope).getlist(ROLE))
+
+    sent = [(HEADER.lower().encode(), b"bo"), *[(ROLE.encode(), b"lead")] * 2]
+    scope = {"type": "websocket", "path": "/", "headers": sent, "client": ("127.0.0.1", 1)}
+    asyncio.run(Gate(app, Access(user_header=HEADER, users=users))(scope, None, None))
+    assert seen == ["reviewer"]
 
 
 def test_without_sign_in_it_serves_its_own_machine_alone(serve):

@@ -7,7 +7,7 @@ import typer
 import relook
 from relook.cli.terminal import As, Background, Out, progress_bars, say, write
 from relook.core.choices import Results
-from relook.core.contrastive.settings import comma_separated
+from relook.core.contrastive.settings import SETTINGS, comma_separated
 from relook.core.errors import counted
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ def _values(meaning: str) -> Any:
 
 @app.command()
 def run(
+    context: typer.Context,
     name: Name,
     dataset: Annotated[list[str], _datasets("A dataset to train on.")],
     method: Annotated[
@@ -66,21 +67,8 @@ def run(
     """
     from relook.core.dataset.labels import parse_rules
 
-    given = {
-        "method": method,
-        "recipe": recipe,
-        "encoder": encoder,
-        "sentence_encoder": sentence_encoder,
-        "learning_rate": learning_rate,
-        "temperature": temperature,
-        "ce_weight": ce_weight,
-        "clusters": clusters,
-        "anchor": anchor,
-        "epochs": epochs,
-        "batch_size": batch_size,
-        "seed": seed,
-    }
-    values: dict[str, Any] = {key: comma_separated(text) for key, text in given.items()}
+    listed = {"method", *SETTINGS} - {"paraphrases"}  # a column's name may hold a comma
+    values: dict[str, Any] = {key: comma_separated(context.params[key]) for key in sorted(listed)}
     with progress_bars() as watch:
         jobs = relook.run_experiment(
             name,

@@ -31,6 +31,7 @@ def scan(
 
 @app.command()
 def train(
+    context: typer.Context,
     name: Name,
     method: Method = Method.SHAREDCON,
     recipe: Annotated[
@@ -59,25 +60,9 @@ def train(
 
     After an interruption, the same command goes on from the last checkpoint.
     """
-    start = partial(
-        relook.train,
-        name,
-        method,
-        recipe=recipe,
-        encoder=encoder,
-        sentence_encoder=sentence_encoder,
-        epochs=epochs,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        temperature=temperature,
-        ce_weight=ce_weight,
-        clusters=clusters,
-        anchor=anchor,
-        paraphrases=paraphrases,
-        borrow=borrow or (),
-        seed=seed,
-    )
-    _start(name, start, background)
+    settings = {key: v for key, v in context.params.items() if key not in ("name", "background")}
+    settings["borrow"] = borrow or ()
+    _start(name, partial(relook.train, name, **settings), background)
 
 
 @app.command()

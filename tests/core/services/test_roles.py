@@ -1,0 +1,101 @@
+"""Every service, found by looking, is tried as a reviewer. A new one is for leads unless listed."""
+
+import ast
+import inspect
+import pkgutil
+from importlib import import_module
+
+import pandas as pd
+import pytest
+
+import relook
+from relook.core import services
+from relook.core.browsing.filters import Filters
+from relook.core.choices import Role
+from relook.core.services import browsing, datasets, jobs
+from relook.core.services.users import NotAllowed, User
+
+# What a reviewer may do, each with the names of the arguments that it is tried with.
+FOR_REVIEWERS = {
+    "annotators.agreement": "dataset",
+    "annotators.labels_without": "dataset annotator",
+    "annotators.table": "dataset",
+    "browsing.post_id": "dataset key",
+    "browsing.posts": "current run filters",
+    "browsing.scoring_run": "dataset",
+    "browsing.texts": "dataset post_ids",
+    "datasets.all_datasets": "",
+    "datasets.find": "name",
+    "datasets.info": "dataset",
+    "datasets.labels": "dataset",
+    "datasets.overview": "",
+    "jobs.finished": "dataset",
+    "jobs.history": "dataset",
+    "preferences.change": "signed_in",
+    "preferences.read": "",
+}
+TAKE_NO_USER_YET = {"importing.import_sources", "importing.read_posts"}
+
+
+def every_service():
+    """The public functions that a file defines or assigns, as opposed to those that it imports."""
+    for file in pkgutil.iter_modules(services.__path__):
+        module = import_module(f"{services.__name__}.{file.name}")
+        for statement in ast.parse(inspect.getsource(module)).body if file.name != "users" else ():
+            names = [statement.name] if isinstance(statement, ast.FunctionDef) else []
+            if isinstance(statement, ast.Assign | ast.AnnAssign):
+                own = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+                names = [node.id for node in own if isinstance(node.ctx, ast.Store)]
+            for name in names:
+                if name[0] != "_" and inspect.isfunction(found := getattr(module, name, None)):
+                    yield f"{file.name}.{name}", found
+
+
+SERVICES = {name: found for name, found in every_service() if name not in TAKE_NO_USER_YET}
+
+
+@pytest.fixture
+def reviewer(workspace):
+    return User(workspace, "bo", Role.REVIEWER)
+
+
+def test_each_service_names_its_roles_and_only_the_listed_ones_admit_reviewers():
+    assert {"datasets.delete", "jobs.start", "exporting.table"} <= set(SERVICES)
+    roles = {name: getattr(service, "roles", ()) for name, service in SERVICES.items()}
+    assert [name for name in roles if Role.LEAD not in roles[name]] == []
+    assert {name for name in roles if Role.REVIEWER in roles[name]} == set(FOR_REVIEWERS)
+
+
+@pytest.mark.parametrize("name", sorted(set(SERVICES) - set(FOR_REVIEWERS)))
+def test_a_reviewer_is_refused(reviewer, name):
+    with pytest.raises(NotAllowed, match="Only a lead"):
+        SERVICES[name](reviewer)
+
+
+def test_a_reviewer_may_do_the_rest(scanned, reviewer, sample):
+    current, before = datasets.labels(reviewer, scanned), relook.runs("s")
+    known = {"dataset": scanned, "name": "s", "key": "p0001", "annotator": sample.annotator[0]}
+    known |= {"current": current, "run": browsing.scoring_run(reviewer, scanned)}
+    known |= {"filters": Filters("the"), "post_ids": current.posts.index[:3], "signed_in": True}
+    for name, arguments in FOR_REVIEWERS.items():
+        assert SERVICES[name](reviewer, *map(known.get, arguments.split())) is not None, name
+    pd.testing.assert_frame_equal(relook.runs("s"), before)
+
+
+def test_a_refusal_changes_nothing_and_a_lead_is_not_refused(workspace, reviewer):
+    relook.import_data(pd.DataFrame({"text": ["one", "two"], "label": ["x", "y"]}), "d")
+    lead, dataset = User(workspace, "ann"), datasets.find(reviewer, "d")
+    job_id = jobs.plan_scan(lead, dataset)
+    for service, argument in [(jobs.cancel, job_id), (datasets.delete, dataset)]:
+        with pytest.raises(NotAllowed):
+            service(reviewer, argument)
+    assert set(relook.runs("d").status) == {"queued"}
+    jobs.cancel(lead, job_id)
+    datasets.delete(lead, dataset)
+    assert relook.list_datasets().empty
+
+
+def test_the_api_shows_a_services_own_arguments():
+    assert list(inspect.signature(relook.search).parameters) == ["dataset", "words", "like"]
+    assert list(inspect.signature(relook.list_datasets).parameters) == []
+    assert all(callable(getattr(relook, name)) for name in relook.__all__)
