@@ -47,6 +47,11 @@ class Access:
                 users[name.lower()] = name, Role(role.lower())
         return users
 
+    def role(self, name: str) -> Role:
+        if not self.user_header:
+            return Role.LEAD
+        return self.allowed().get(name.lower(), (name, Role.REVIEWER))[1]
+
     def is_proxy(self, address: str) -> bool:
         return any(ipaddress.ip_address(address) in network for network in self._networks())
 

@@ -15,8 +15,7 @@ from relook.core.choices import Role
 from relook.core.errors import RelookError
 from relook.dashboard.access import LOOPBACK, Access
 
-# Set here alone: whatever a visitor sends in them is replaced.
-SIGNED_IN, ROLE = "x-relook-signed-in", "x-relook-role"
+SIGNED_IN = "x-relook-signed-in"  # set here alone: whatever a visitor sends in it is replaced
 FILES = ("/media/", "/_stcore/upload_file/")  # where Streamlit serves downloads and takes uploads
 OF_PROXIES = ("x-forwarded-", "forwarded", "x-real-ip")
 FORBIDDEN = 1008
@@ -39,14 +38,14 @@ class Gate:
             if scope["type"] == "http":
                 return await PlainTextResponse(str(refusal), 403)(scope, receive, send)
             return await send({"type": "websocket.close", "code": FORBIDDEN})
-        MutableHeaders(scope=scope).update({SIGNED_IN: quote(name), ROLE: role})
+        MutableHeaders(scope=scope)[SIGNED_IN] = quote(name)
 
         async def while_admitted() -> Message:
-            """A tab whose role has changed is cut off too, and reconnects with the new one."""
             message = await receive()
             with suppress(RelookError):
-                if message["type"] != "websocket.receive" or self._admit(headers, peer)[1] == role:
-                    return message
+                if message["type"] == "websocket.receive":
+                    self._admit(headers, peer)
+                return message
             await send({"type": "websocket.close", "code": FORBIDDEN})
             return {"type": "websocket.disconnect", "code": FORBIDDEN}
 

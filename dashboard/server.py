@@ -8,7 +8,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from relook.core.importing.limits import FILE_BYTES
-from relook.dashboard import app
+from relook.dashboard import app, session
 from relook.dashboard.access import Access
 from relook.dashboard.gate import Gate
 from relook.dashboard.outages import NoErrorDialogs
@@ -37,6 +37,7 @@ OPTIONS: dict[str, Any] = {
 if __name__ == "__main__":
     die_with_parent()
     port, access = int(sys.argv[1]), Access(**json.loads(sys.argv[2]))
+    session.access = access
     server = st.App(
         app.show, middleware=[Middleware(Gate, access=access), Middleware(NoErrorDialogs)]
     )

@@ -25,19 +25,20 @@ from relook.core.services import (
 )
 from relook.core.services import preferences as stored_preferences
 from relook.core.services.users import User
-from relook.dashboard.gate import ROLE, SIGNED_IN
+from relook.dashboard.access import Access
+from relook.dashboard.gate import SIGNED_IN
 
 COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
+access = Access()  # the server puts its own here
 
 
 def user(name: str | None = None) -> User:
     """Ask for it inside a callback, since the role may have changed after the page was drawn."""
-    role = Role.LEAD if is_lead() else Role.REVIEWER
-    return User(open_workspace(), reviewer() if name is None else name, role)
+    return User(open_workspace(), reviewer() if name is None else name, access.role(signed_in()))
 
 
 def is_lead() -> bool:
-    return not signed_in() or st.context.headers.get(ROLE) == Role.LEAD
+    return access.role(signed_in()) == Role.LEAD
 
 
 def dataset() -> Dataset:

@@ -23,3 +23,10 @@ def test_names_and_roles(save, lines, expected):
 @pytest.mark.parametrize("line", ["bo: reviwer", "bo:reviewer", "bo:", "bo: reviewer # new"])
 def test_a_mistyped_role_does_not_admit_the_user(save, line):
     assert "bo" not in Access(users=save("users.txt", line)).allowed()
+
+
+def test_only_a_listed_name_leads_behind_sign_in_and_everyone_does_without(save):
+    """Streamlit shows a page no headers, and so no name, while its tab is disconnected."""
+    access = Access(user_header="User", users=save("users.txt", "Ann"))
+    assert [access.role(name) for name in ("ann", "eve", "")] == ["lead", "reviewer", "reviewer"]
+    assert Access().role("") == "lead"

@@ -1,6 +1,5 @@
 """The dashboard behind a real nginx, set up as the manual says."""
 
-import asyncio
 import http.client
 import re
 import shutil
@@ -11,7 +10,6 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from starlette.datastructures import Headers
 from support.browser import (
     chromium,
     decide,
@@ -26,8 +24,6 @@ from support.browser import (
 from support.processes import answers, free_port, refusal, wait_until
 
 import relook
-from relook.dashboard.access import Access
-from relook.dashboard.gate import ROLE, Gate
 
 HEADER = "X-Forwarded-User"
 PROXY = "127.0.0.2"
@@ -127,10 +123,13 @@ def pages(page):
 def test_a_reviewer_browses_and_decides_and_no_more(scanned, site, users):
     outer, _ = site
     users.write_text("ann: lead\nbo: reviewer\nzoë: reviwer", "utf-8")
-    claim = {"X-Relook-Role": "lead", "X-Relook-Signed-In": "ann", HEADER: "ann"}
+    claim = {"X-Relook-Signed-In": "ann", HEADER: "ann"}
     with chromium() as browser:
         credentials = {"username": "bo", "password": "secret"}
         page = new_page(browser, http_credentials=credentials, extra_http_headers=claim)
+        page.context.add_cookies(
+            [{"name": "relook_reviewer", "value": "ann", "url": f"http://127.0.0.1:{outer}"}]
+        )
         page.goto(f"http://127.0.0.1:{outer}/review")
         press(page, "Continue")
         expect(on_show(page)).to_be_visible()
@@ -167,20 +166,6 @@ def test_a_reviewer_browses_and_decides_and_no_more(scanned, site, users):
     assert status(outer, file, "bo", **claim) == 403
     assert status(outer, "/_stcore/upload_file/a/b", "bo", "PUT", **claim) == 403
     assert [status(outer, "/", name) for name in ("ann", "bo", "zoë")] == [200, 200, 403]
-
-
-def test_the_gate_replaces_a_claimed_role(users):
-    """Chromium may leave extra headers off a WebSocket, so this looks at what the app is given."""
-    users.write_text("bo: reviewer")
-    seen = []
-
-    async def app(scope, receive, send):
-        seen.extend(Headers(scope=scope).getlist(ROLE))
-
-    sent = [(HEADER.lower().encode(), b"bo"), *[(ROLE.encode(), b"lead")] * 2]
-    scope = {"type": "websocket", "path": "/", "headers": sent, "client": ("127.0.0.1", 1)}
-    asyncio.run(Gate(app, Access(user_header=HEADER, users=users))(scope, None, None))
-    assert seen == ["reviewer"]
 
 
 def test_without_sign_in_it_serves_its_own_machine_alone(serve):
