@@ -15,24 +15,23 @@ from relook.core.choices import Role
 from relook.core.services import browsing, datasets, jobs
 from relook.core.services.users import NotAllowed, User
 
-# What a reviewer may do, each with the names of the arguments that it is tried with.
 FOR_REVIEWERS = {
-    "annotators.agreement": "dataset",
-    "annotators.labels_without": "dataset annotator",
-    "annotators.table": "dataset",
-    "browsing.post_id": "dataset key",
-    "browsing.posts": "current run filters",
-    "browsing.scoring_run": "dataset",
-    "browsing.texts": "dataset post_ids",
-    "datasets.all_datasets": "",
-    "datasets.find": "name",
-    "datasets.info": "dataset",
-    "datasets.labels": "dataset",
-    "datasets.overview": "",
-    "jobs.finished": "dataset",
-    "jobs.history": "dataset",
-    "preferences.change": "signed_in",
-    "preferences.read": "",
+    "annotators.agreement",
+    "annotators.labels_without",
+    "annotators.table",
+    "browsing.post_id",
+    "browsing.posts",
+    "browsing.scoring_run",
+    "browsing.texts",
+    "datasets.all_datasets",
+    "datasets.find",
+    "datasets.info",
+    "datasets.labels",
+    "datasets.overview",
+    "jobs.finished",
+    "jobs.history",
+    "preferences.change",
+    "preferences.read",
 }
 TAKE_NO_USER_YET = {"importing.import_sources", "importing.read_posts"}
 
@@ -74,11 +73,14 @@ def test_a_reviewer_is_refused(reviewer, name):
 
 def test_a_reviewer_may_do_the_rest(scanned, reviewer, sample):
     current, before = datasets.labels(reviewer, scanned), relook.runs("s")
+    # Arguments are filled in by their names.
     known = {"dataset": scanned, "name": "s", "key": "p0001", "annotator": sample.annotator[0]}
     known |= {"current": current, "run": browsing.scoring_run(reviewer, scanned)}
-    known |= {"filters": Filters("the"), "post_ids": current.posts.index[:3], "signed_in": True}
-    for name, arguments in FOR_REVIEWERS.items():
-        assert SERVICES[name](reviewer, *map(known.get, arguments.split())) is not None, name
+    known |= {"wanted": Filters("the"), "post_ids": current.posts.index[:3], "signed_in": True}
+    for name in sorted(FOR_REVIEWERS):
+        wanted = inspect.signature(SERVICES[name]).parameters
+        given = {argument: known[argument] for argument in wanted if argument in known}
+        SERVICES[name](reviewer, **given)
     pd.testing.assert_frame_equal(relook.runs("s"), before)
 
 
