@@ -1,0 +1,32 @@
+"""Finding, describing, renaming and deleting datasets."""
+
+from typing import Any
+
+from relook.core.review.current_labels import current_labels
+from relook.core.review.summary import summarise
+from relook.core.services.users import User, as_is, for_leads, for_reviewers, in_workspace
+from relook.core.store import datasets, removal
+from relook.core.store.datasets import Dataset
+
+all_datasets = for_reviewers(in_workspace(datasets.all_datasets))
+find = for_reviewers(in_workspace(datasets.find))
+overview = for_reviewers(in_workspace(datasets.overview))
+labels = for_reviewers(as_is(current_labels))
+
+
+@for_reviewers
+def info(user: User, dataset: Dataset) -> dict[str, Any]:
+    """Counts of posts, votes, annotators, implications, labels and decisions."""
+    return summarise(current_labels(dataset))
+
+
+@for_leads
+def rename(user: User, dataset: Dataset, new_name: str) -> None:
+    datasets.rename(dataset, new_name)
+
+
+@for_leads
+def delete(user: User, dataset: Dataset) -> str:
+    """Returns a warning if its text could not be erased at once."""
+    removal.delete(dataset)
+    return removal.STILL_ERASING if user.workspace.is_erasing else ""
