@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import relook
-from relook.core.choices import Queue
+from relook.core.choices import QUEUES
 from relook.core.signals.signal import About, Signal
 from relook.core.store import datasets, embeddings, indexes, results, runs
 from relook.core.store.workspace import open_workspace
@@ -63,14 +63,14 @@ def publish(name: str) -> None:
         distance=np.where(np.arange(count) < CLUSTERS, 0, 1 - rng.random(count)),
     )
     order = np.argsort(-scores)
-    items = pd.DataFrame({"rank": range(1, count + 1), "post_id": ids[order]})
+    items = pd.DataFrame(index=pd.Index(ids[order], name="post_id"))
     items = items.assign(
         score=scores[order], flagged=scores[order] > 0.35, reason="A reason. " * 15
     )
     own, other = (pd.Categorical.from_codes((clusters[order] + n) % 2, LABELS) for n in (0, 1))
-    queues = dict.fromkeys(Queue, items[:0]) | {
-        Queue.ERRORS: items.assign(from_label=own, to_label=other, checked=True),
-        Queue.DISAGREEMENT: items,
+    queues = dict.fromkeys(QUEUES, items[:0]) | {
+        "errors": items.assign(from_label=own, to_label=other),
+        "disagreement": items,
     }
     described = pd.DataFrame({"cluster": range(1, CLUSTERS + 1), "anchor_id": ids[:CLUSTERS]})
     described = described.assign(
@@ -84,7 +84,7 @@ def publish(name: str) -> None:
     metrics = {
         "scored": {queue: len(own) for queue, own in queues.items()},
         "macro_f1": {},
-        "calibration": dict.fromkeys(list(Queue)[:2], checks),
+        "calibration": dict.fromkeys(QUEUES[:2], checks),
     }
     scan = runs.create_job(workspace, dataset.id, [(runs.Kind.SCAN, {}), (runs.Kind.MAP, {})])
     runs.update(workspace, scan, provenance={"space": name, "revision": revision})

@@ -19,11 +19,8 @@ class Action(StrEnum):
     UNDO = "undo"
 
 
-class Queue(StrEnum):
-    ERRORS = "errors"
-    DISAGREEMENT = "disagreement"
-    IMPLICATIONS = "implications"
-    DUPLICATES = "duplicates"
+# Each is the name of a file in core/flags. Pages show them in this order.
+QUEUES = ["errors", "disagreement", "implications", "duplicates"]
 
 
 class Depth(StrEnum):

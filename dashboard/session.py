@@ -12,7 +12,6 @@ from relook.core.experiments.results import Experiment
 from relook.core.review import queues
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.review.current_labels import current_labels as labels_of
-from relook.core.review.directions import Errors
 from relook.core.review.summary import summarise
 from relook.core.rounds.report import Report, report
 from relook.core.services.users import User
@@ -81,10 +80,6 @@ def measured_clusters(current: CurrentLabels, run: Run) -> pd.DataFrame:
     return _measured(current, run, current.dataset.token, run.id, current.revision, names)
 
 
-def errors(dataset: Dataset, run: Run) -> Errors:
-    return _errors(dataset, run, dataset.token, run.id, current_labels(dataset).revision)
-
-
 def round_report(round_: Round) -> Report:
     dataset = round_.dataset
     others = [one.is_open for one in rounds.all_rounds(dataset)]
@@ -115,11 +110,6 @@ def _summary(_current: CurrentLabels, *state: object) -> dict[str, Any]:
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _measured(_current: CurrentLabels, _run: Run, *state: object) -> pd.DataFrame:
     return clusters.measured(_current, _run)
-
-
-@st.cache_resource(max_entries=2, show_spinner=False)
-def _errors(_dataset: Dataset, _run: Run, *state: object) -> Errors:
-    return queues.errors(_dataset, _run)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

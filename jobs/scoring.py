@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from relook.core.choices import Depth, Queue
+from relook.core.choices import QUEUES, Depth
 from relook.core.encoders.models import LARGE_ENCODER
-from relook.core.flags import duplicates
 from relook.core.flags.assessment import Assessment
-from relook.core.flags.implications import flag_implications, texts_to_embed
+from relook.core.flags.implications import texts_to_embed
+from relook.core.flags.queue import all_queues
 from relook.core.review.evidence import NEAREST_POSTS
+from relook.core.semantics import duplicates
 from relook.core.semantics.cluster_summaries import cluster_summaries, distances_from_anchors
 from relook.core.semantics.clusters import cluster_within_labels
 from relook.core.signals import highlights
@@ -75,13 +76,10 @@ class Scoring:
             self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~examples.withheld
         )
         self.context.stage("Ranking")
-        implications = flag_implications(
-            snapshot, examples, self.pair_vectors, clusters.membership, self.seed
-        )
         nearest = self.graph.nearest_posts
         assessment = Assessment(
             *(snapshot, examples, signals, self.duplicates),
-            *(clusters, nearest[:, :NEAREST_POSTS], implications),
+            *(clusters, nearest[:, :NEAREST_POSTS], self.pair_vectors, self.seed),
         )
         predictions = assessment.predictions().assign(
             cluster=(clusters.membership + 1).astype("int32"),
@@ -95,7 +93,7 @@ class Scoring:
             predictions=predictions.reset_index(),
             priors=assessment.beliefs(),
             nearest=results.nearest_frame(post_ids.to_numpy()[nearest], post_ids),
-            **results.queue_frames(assessment.queues),
+            **results.queue_frames({name: assessment.items(name) for name in QUEUES}),
             highlights=self._highlights(
                 assessment, [*explainers, trained] if trained else explainers
             ),
@@ -117,14 +115,15 @@ class Scoring:
         """For the top of each queue."""
         post_ids, labels, wanted = self.snapshot.posts.index, self.snapshot.labels, set()
         unsettled = post_ids[self.snapshot.posts.status == ""]
-        for queue, items in found.queues.items():
-            top = items.post_id[items.post_id.isin(unsettled) | (queue == Queue.IMPLICATIONS)]
-            top = post_ids.get_indexer(top.head(explainer.depth))
-            for about in About if queue == Queue.DISAGREEMENT else [About.LABEL]:
-                wanted |= {(row, about) for row in top.tolist()}
+        for queue in all_queues():
+            items = found.items(queue.name).reset_index()
+            top = items.post_id[items.post_id.isin(unsettled) | ("implication_id" in items)]
+            top = post_ids.get_indexer(top.head(explainer.depth)).tolist()
+            wanted |= {(row, about) for row in top for about in (About.LABEL, queue.words_about)}
         progress, rows = self.context.stage("Finding the words that matter"), {}
+        explained = found.explained_labels()
         for row, about in sorted(wanted):
-            label = found.explained_labels[row] if about == About.LABEL else highlights.SPLIT
+            label = explained[row] if about == About.LABEL else highlights.SPLIT
             spans = highlights.spans(self.examples.texts[row], explainer.pulls(row, label))
             name = labels[label] if about == About.LABEL else ""
             rows[row, about] = post_ids[row], about, name, explainer.source, spans

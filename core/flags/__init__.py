@@ -1,1 +1,1 @@
-"""Out-of-fold signals, the stack that joins them, and one file per kind of flag."""
+"""One file for each queue, and the assessment that they are scored from."""

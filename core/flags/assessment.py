@@ -1,96 +1,75 @@
-"""From signals to ranked queues, each post's predictions, and what they let a lead expect."""
+"""All that a run knows of the posts, from which each queue is scored."""
 
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from relook.core.choices import Queue
 from relook.core.dataset.snapshot import Snapshot
-from relook.core.flags.disagreement import flag_disagreement, forecast_splits, without_errors_first
-from relook.core.flags.duplicates import Duplicates, flag_duplicates
-from relook.core.flags.errors import flag_errors
+from relook.core.flags.queue import all_queues, queue_named
 from relook.core.semantics.clusters import Clusters
-from relook.core.signals import calibration
+from relook.core.semantics.duplicates import Duplicates
 from relook.core.signals.annotator_bias import votes_owed_to_bias
+from relook.core.signals.calibration import has_skill
 from relook.core.signals.folds import Examples
 from relook.core.signals.quality import balanced, quality
 from relook.core.signals.signal import NEIGHBOURHOOD, About, Signal
+from relook.core.signals.split_forecast import forecast_splits
 from relook.core.signals.stack import stack
 
-NO_SKILL = "on posts that it has not seen, the model does no better than the base rates"
-ONE_LABEL = "a model needs votes for at least two labels"
-SINGLE_VOTES = "too few posts have several votes to learn how far annotators differ"
 
-
+@dataclass
 class Assessment:
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        examples: Examples,
-        signals: list[Signal],
-        duplicates: Duplicates,
-        clusters: Clusters,
-        nearest: np.ndarray,
-        implications: pd.DataFrame,
-    ) -> None:
-        self.snapshot, self.examples, self.signals = snapshot, examples, signals
-        self.priors = priors = stack(examples, signals)
+    """Its arrays have a row for each of the snapshot's posts."""
+
+    snapshot: Snapshot
+    examples: Examples
+    signals: list[Signal]
+    duplicates: Duplicates
+    clusters: Clusters
+    nearest: np.ndarray
+    pair_vectors: list[np.ndarray]  # of `implications.texts_to_embed`, from each encoder
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.priors = priors = stack(self.examples, self.signals)
         self.shares = priors / priors.sum(axis=1, keepdims=True)
-        self.balanced_shares = balanced(examples, self.shares)
-        self.skilled = skilled = calibration.has_skill(examples, priors)
-        self.splits = splits = forecast_splits(examples, priors, signals, skilled)
-        self.owed = owed = votes_owed_to_bias(snapshot, examples, priors)
-        errors = flag_errors(
-            snapshot, examples, duplicates, priors, owed, skilled, clusters, nearest
-        )
-        disagreement = flag_disagreement(snapshot, examples, duplicates, priors, splits)
-        self.items = {
-            Queue.ERRORS: errors,
-            Queue.DISAGREEMENT: without_errors_first(_worst_first(disagreement), errors),
-            Queue.IMPLICATIONS: _worst_first(implications),
-            Queue.DUPLICATES: _worst_first(flag_duplicates(snapshot, duplicates)),
-        }
+        self.balanced_shares = balanced(self.examples, self.shares)
+        self.skilled = has_skill(self.examples, priors)
+        self.splits = forecast_splits(self.examples, priors, self.signals, self.skilled)
+        self.owed = votes_owed_to_bias(self.snapshot, self.examples, priors)
+        self._items: dict[str, pd.DataFrame] = {}
 
-    @cached_property
-    def queues(self) -> dict[Queue, pd.DataFrame]:
-        """In the order of review. Settled items are there too, and readers leave them out."""
-        ranked = {}
-        for queue, items in self.items.items():
-            items = items.reset_index()
-            ranked[queue] = items.assign(queue=str(queue), rank=items.index + 1)
-        return ranked
+    def items(self, name: str) -> pd.DataFrame:
+        """Of a queue. Settled ones are there too, and readers leave them out."""
+        if name not in self._items:
+            self._items[name] = queue_named(name).score(self)
+        return self._items[name]
 
-    @cached_property
     def explained_labels(self) -> np.ndarray:
         """What each post's words are to speak for: the label that its flag suggests, if any."""
-        labels, errors = (
-            np.nan_to_num(self.balanced_shares).argmax(axis=1),
-            self.items[Queue.ERRORS],
-        )
-        suggested = errors.to_label[errors.flagged]
-        labels[self.snapshot.posts.index.get_indexer(suggested.index)] = suggested.cat.codes
+        labels = np.nan_to_num(self.balanced_shares).argmax(axis=1)
+        for items in (self.items(queue.name) for queue in all_queues() if queue.directed):
+            suggested = items.to_label[items.flagged]
+            labels[self.snapshot.posts.index.get_indexer(suggested.index)] = suggested.cat.codes
         return labels
 
     def predictions(self) -> pd.DataFrame:
-        post_ids, disagreement = self.snapshot.posts.index, self.items[Queue.DISAGREEMENT]
+        post_ids, shares = self.snapshot.posts.index, np.nan_to_num(self.balanced_shares, nan=-1)
         # The extra column stands for no prediction.
-        choice = np.pad(np.nan_to_num(self.balanced_shares, nan=-1), ((0, 0), (0, 1))).argmax(
-            axis=1
-        )
+        choice = np.pad(shares, ((0, 0), (0, 1))).argmax(axis=1)
         chances = np.pad(self.shares, ((0, 0), (0, 1)), constant_values=np.nan)
         columns = {
             "predicted": pd.Categorical.from_codes(choice, [*self.snapshot.labels, ""]),
             "confidence": chances[np.arange(len(choice)), choice],
-            "error_score": self.items[Queue.ERRORS].score,
-            "disagreement_score": disagreement.score,
-            "likely_disagreement": disagreement.flagged.reindex(post_ids, fill_value=False),
-            "flagged": self.items[Queue.ERRORS].flagged.reindex(post_ids, fill_value=False),
         }
-        types: dict[str, type] = {"error_score": float, "disagreement_score": float}
-        types |= {"likely_disagreement": bool, "flagged": bool}
-        return pd.DataFrame(columns, post_ids).astype(types)
+        for queue in all_queues():
+            if shown := queue.post_score:
+                items = self.items(queue.name)
+                columns[shown.column] = items.score.astype(float)
+                columns[shown.flag_column] = post_ids.isin(items.index[items.flagged])
+        return pd.DataFrame(columns, post_ids)
 
     def beliefs(self) -> pd.DataFrame:
         """By label, what a post's vote counts are added to in order to give its posterior."""
@@ -103,33 +82,10 @@ class Assessment:
         if self.splits.checked:
             likely = np.where(np.isnan(self.splits.chances), np.nan, self.splits.likely)
             shown.append(Signal("split votes", About.DISAGREEMENT, likely[:, None]))
+        queues = all_queues()
         return {
-            "flagged": {queue: int(items.flagged.sum()) for queue, items in self.queues.items()},
-            "scored": {queue: len(items) for queue, items in self.queues.items()},
+            "flagged": {one.name: int(self.items(one.name).flagged.sum()) for one in queues},
+            "scored": {one.name: len(self.items(one.name)) for one in queues},
             "macro_f1": quality(self.examples, shown),
-            "calibration": {Queue.ERRORS: self._on_errors(), Queue.DISAGREEMENT: self._on_splits()},
+            "calibration": {one.name: one.calibration(self) for one in queues if one.calibration},
         }
-
-    def _on_errors(self) -> dict[str, Any]:
-        items = self.items[Queue.ERRORS]
-        if not items.checked.any():
-            unskilled = NO_SKILL if self.examples.can_learn else ONE_LABEL
-            return {"lacking": SINGLE_VOTES if self.skilled else unskilled, "reliability": []}
-        return {
-            "lacking": "",
-            "reliability": calibration.error_reliability(self.examples, self.priors),
-            "unchecked_labels": items.from_label[~items.checked].unique().tolist(),
-        }
-
-    def _on_splits(self) -> dict[str, Any]:
-        examples, chances = self.examples, self.splits.chances
-        if not self.splits.checked:
-            lacking = NO_SKILL if examples.can_learn_disagreement else SINGLE_VOTES
-            return {"lacking": lacking, "reliability": []}
-        rows = examples.repeated & np.isfinite(chances)
-        bins = calibration.reliability(chances[rows], examples.disagreed[rows], np.ones(rows.sum()))
-        return {"lacking": "", "reliability": bins}
-
-
-def _worst_first(items: pd.DataFrame) -> pd.DataFrame:
-    return items.sort_values("score", ascending=False, kind="stable")

@@ -1,32 +1,26 @@
 """Why a label is in doubt, in words that claim no more than the data shows."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from relook.core.dataset.snapshot import Snapshot
-from relook.core.flags.duplicates import Duplicates
-from relook.core.flags.noise import BLATANT, likelihood_ratios
+from relook.core.flags.noise import BLATANT
+
+if TYPE_CHECKING:
+    from relook.core.flags.assessment import Assessment
 
 NOTABLE_BIAS = 0.25  # of the post's votes
 
 
-@dataclass(frozen=True)
 class Reasons:
-    snapshot: Snapshot
-    duplicates: Duplicates
-    chances: np.ndarray  # a row for each item
-    skilled: bool
-    nearest: int  # how many of a post's nearest posts were looked at
+    def __init__(self, assessment: "Assessment") -> None:
+        self.duplicates, self.shares = assessment.duplicates, assessment.shares
+        self.skilled, self.nearest = assessment.skilled, assessment.nearest.shape[1]
+        self.labels = assessment.snapshot.labels
 
     def of(self, items: pd.DataFrame) -> list[str]:
-        if items.empty:
-            return []
-        ratios = likelihood_ratios(self.chances, items.label.to_numpy(), items.rival.to_numpy())
-        names = [f"“{label}”" for label in self.snapshot.labels]
-        return [self._reason(item, names) for item in items.assign(ratio=ratios).itertuples()]
+        names = [f"“{label}”" for label in self.labels]
+        return [self._reason(item, names) for item in items.itertuples()]
 
     def _reason(self, item: Any, names: list[str]) -> str:
         anchoring = f" It is the anchor of {item.followers:,} other posts." * (item.followers > 1)
@@ -49,7 +43,7 @@ class Reasons:
         if not self.skilled:
             return ", and in this dataset the text does not tell the labels apart"
         if item.checked and item.votes > 1:
-            expected = self.chances[item.Index]
+            expected = self.shares[item.row]
             joint = "but" if expected[item.rival] > expected[item.label] else "and"
             share = min(expected[item.rival], 0.99)
             return (

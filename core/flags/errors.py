@@ -3,40 +3,32 @@
 A direction is a label and its rival, the label that would replace it. Each is judged on its own.
 """
 
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 import pandas as pd
 
-from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags import noise
-from relook.core.flags.duplicates import Duplicates
 from relook.core.flags.error_reasons import Reasons
-from relook.core.semantics.clusters import Clusters
-from relook.core.signals.folds import MIN_REPEATED_POSTS, Examples
+from relook.core.flags.queue import PostScore, Queue, worst_first
+from relook.core.signals import calibration
+from relook.core.signals.folds import MIN_REPEATED_POSTS
 from relook.core.signals.posterior import chance_outvoted, larger_panel, updated
+
+if TYPE_CHECKING:
+    from relook.core.flags.assessment import Assessment
 
 FLAG_FROM = 0.25
 REVIEWERS_VOTES = 5  # that a reviewer's label on an identical post counts as
 
 
-def flag_errors(
-    snapshot: Snapshot,
-    examples: Examples,
-    duplicates: Duplicates,
-    priors: np.ndarray,
-    owed: np.ndarray,
-    skilled: bool,
-    clusters: Clusters,
-    nearest: np.ndarray,
-) -> pd.DataFrame:
-    """In the order of review and by post_id, each scored post with a majority: score, flagged,
-    from_label, to_label, checked (whether the score is a chance), reason and twin_id.
-
-    It is the majority that is scored, so that the flag is there again if a decision is undone.
-    """
-    posts, names = snapshot.posts, snapshot.labels
+def score(assessment: "Assessment") -> pd.DataFrame:
+    """It is the majority that is scored, so that a flag is there again if a decision is undone."""
+    posts, names = assessment.snapshot.posts, assessment.snapshot.labels
+    duplicates, clusters, priors = assessment.duplicates, assessment.clusters, assessment.priors
     majority, current = (pd.Index(names).get_indexer(posts[n]) for n in ("majority", "label"))
     rows = np.flatnonzero((majority >= 0) & np.isfinite(priors).all(axis=1))
-    labels, priors, owed = majority[rows], priors[rows], owed[rows]
+    labels, priors, owed = majority[rows], priors[rows], assessment.owed[rows]
     weighed = (duplicates.counts + REVIEWERS_VOTES * duplicates.reviewed)[rows]
     belief, votes = updated(priors - owed, weighed), weighed.sum(axis=1)
     others = np.where(np.arange(len(names)) == labels[:, None], -np.inf, belief)
@@ -53,34 +45,45 @@ def flag_errors(
             "score": chance_outvoted(belief, weighed, labels, larger_panel(weighed) - votes),
             "label": labels,
             "rival": rivals,
-            "checked": skilled & _checked_labels(examples)[labels],
+            "ratio": noise.likelihood_ratios(chances, labels, rivals),
+            "checked": _checked_labels(assessment)[labels],
             "votes": votes,
             "bias": owed[np.arange(len(rows)), labels].clip(min=0),
             "decided": posts.decided.to_numpy()[rows],
             "followers": followers[rows],
-            "alike": (current[nearest[rows]] == rivals[:, None]).sum(axis=1),
+            "alike": (current[assessment.nearest[rows]] == rivals[:, None]).sum(axis=1),
             "twin_label": twin_labels[rows],
             "row": rows,
         }
     )
     items["flagged"] = _flagged(items, chances)
     # A model with no skill would only flag the rarer labels.
-    items["flagged"] &= skilled | ((duplicates.counts[rows] > 0).sum(axis=1) > 1)
-    reasons = Reasons(snapshot, duplicates, chances, skilled, nearest.shape[1]).of(items)
+    items["flagged"] &= assessment.skilled | ((duplicates.counts[rows] > 0).sum(axis=1) > 1)
     items = items.assign(
-        reason=reasons,
+        reason=Reasons(assessment).of(items),
         from_label=pd.Categorical.from_codes(labels, names),
         to_label=pd.Categorical.from_codes(rivals, names),
     )
     items = _in_turn(items.set_axis(posts.index[rows]))
-    items = items[["score", "flagged", "from_label", "to_label", "checked", "reason"]]
+    items = items[["score", "flagged", "from_label", "to_label", "reason"]]
     return items.join(pd.Series(posts.index[twins], posts.index[twins.index], name="twin_id"))
 
 
-def _checked_labels(examples: Examples) -> np.ndarray:
+def check(assessment: "Assessment") -> dict[str, Any]:
+    examples, scored = assessment.examples, assessment.items("errors").from_label.unique()
+    checked = _checked_labels(assessment)[scored.codes]
+    if not checked.any():
+        unskilled = calibration.NO_SKILL if examples.can_learn else calibration.ONE_LABEL
+        return {"lacking": calibration.SINGLE_VOTES if assessment.skilled else unskilled}
+    bins = calibration.error_reliability(examples, assessment.priors)
+    return {"lacking": "", "reliability": bins, "unchecked_labels": scored[~checked].tolist()}
+
+
+def _checked_labels(assessment: "Assessment") -> np.ndarray:
     """Whether enough posts with several votes show how far annotators differ over each label."""
+    examples = assessment.examples
     shown = (examples.votes[examples.fitted & examples.repeated] > 0).sum(axis=0)
-    return examples.can_learn_disagreement & (shown >= MIN_REPEATED_POSTS)
+    return assessment.skilled & examples.can_learn_disagreement & (shown >= MIN_REPEATED_POSTS)
 
 
 def _flagged(items: pd.DataFrame, chances: np.ndarray) -> np.ndarray:
@@ -99,11 +102,8 @@ def _flagged(items: pd.DataFrame, chances: np.ndarray) -> np.ndarray:
             undecided = scores[~own.decided]
             cut = min(_cut(scores, scores.sum()), _cut(undecided, undecided.sum()))
             flagged[rows] = scores >= max(cut, FLAG_FROM)
-    weighty = (items.followers > 0) & (items.score >= FLAG_FROM)
-    if len(items):
-        ratios = noise.likelihood_ratios(chances, labels, items.rival.to_numpy())
-        weighty &= ~lone | (ratios >= noise.DOUBTFUL)
-    return flagged | weighty | ((items.twin_label >= 0) & (items.score >= FLAG_FROM))
+    weighty = (items.followers > 0) & (~lone | (items.ratio >= noise.DOUBTFUL))
+    return flagged | ((weighty | (items.twin_label >= 0)) & (items.score >= FLAG_FROM))
 
 
 def _cut(scores: np.ndarray, wrong: float) -> float:
@@ -113,6 +113,25 @@ def _cut(scores: np.ndarray, wrong: float) -> float:
 
 def _in_turn(items: pd.DataFrame) -> pd.DataFrame:
     """Each direction's worst flag, then each one's second, and after the flags the rest."""
-    items = items.sort_values("score", ascending=False, kind="stable")
+    items = worst_first(items)
     turn = items.groupby(["label", "rival", "flagged"]).cumcount().where(items.flagged, len(items))
     return items.iloc[np.argsort(turn.to_numpy(), kind="stable")]
+
+
+QUEUE = Queue(
+    name="errors",
+    title="Likely wrong labels",
+    question="Would a larger panel choose another label?",
+    when_empty="Finding wrong labels needs several posts, with two or more labels among them.",
+    score=score,
+    calibration=check,
+    score_means="chance that the label is wrong",
+    post_score=PostScore(
+        column="error_score",
+        flag_column="flagged",
+        title="Wrong label",
+        help="The chance that a panel over twice as large would choose another label.",
+        order="Likely wrong first",
+    ),
+    directed=True,
+)

@@ -1,13 +1,18 @@
 """Suspicious implications: does the written implication fit its post?"""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
 from relook.core.dataset.snapshot import Snapshot
-from relook.core.flags import implication_faults as faults
-from relook.core.flags.implication_fit import Misfit
+from relook.core.flags.queue import Outcome, Queue, worst_first
 from relook.core.signals.folds import Examples
+
+if TYPE_CHECKING:
+    from relook.core.flags.assessment import Assessment
+    from relook.core.flags.implication_fit import Misfit
 
 FLAG_FROM = 0.4
 MIN_POSTS = 30
@@ -25,18 +30,13 @@ def texts_to_embed(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def flag_implications(
-    snapshot: Snapshot,
-    examples: Examples,
-    embeddings: list[np.ndarray],
-    membership: np.ndarray,
-    seed: int,
-) -> pd.DataFrame:
-    """post_id, score, flagged, reason and suggestion, by implication_id.
+def score(assessment: "Assessment") -> pd.DataFrame:
+    # Imported here, because they load scikit-learn.
+    from relook.core.flags import implication_faults as faults
+    from relook.core.flags.implication_fit import Misfit
 
-    `embeddings` holds the vectors of `texts_to_embed`, from each encoder that is to have a say.
-    """
-    posts, pairs = snapshot.posts, snapshot.live_implications
+    posts, pairs = assessment.snapshot.posts, assessment.snapshot.live_implications
+    examples, embeddings, seed = assessment.examples, assessment.pair_vectors, assessment.seed
     rows = posts.index.get_indexer(pairs.post_id)
     pairs = pairs.assign(post=posts.text.iloc[rows].values, label=posts.label.iloc[rows].values)
     examples = Examples(
@@ -72,12 +72,18 @@ def flag_implications(
     for weight, words in found:
         scores = np.where(np.array(words, dtype=bool), weight + (1 - weight) * scores, scores)
     items = pairs[["post_id"]].assign(score=scores, flagged=scores >= FLAG_FROM, reason=reasons)
-    offers = _suggestions(pairs.text, scores, membership[rows], misfit) if misfit else {}
-    return items.assign(suggestion=[offers.get(row, "") for row in range(len(items))])
+    clusters = assessment.clusters.membership[rows]
+    offers = _suggestions(pairs.text, scores, clusters, misfit) if misfit else {}
+    return worst_first(items.assign(suggestion=[offers.get(row, "") for row in range(len(items))]))
+
+
+def outcome(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame) -> Outcome:
+    acted_on, ids = implications.index[implications.status != "kept"], items.implication_id
+    return Outcome(ids.isin(implications.index), ids.isin(acted_on))
 
 
 def _suggestions(
-    texts: pd.Series, scores: np.ndarray, clusters: np.ndarray, misfit: Misfit
+    texts: pd.Series, scores: np.ndarray, clusters: np.ndarray, misfit: "Misfit"
 ) -> dict[int, str]:
     """For the worst rows, the best fit among the sound implications of their cluster."""
     worst = np.argsort(-scores, kind="stable")[: min(MOST_SUGGESTIONS, (scores >= FLAG_FROM).sum())]
@@ -102,3 +108,14 @@ def _by_similarity(cosines: np.ndarray) -> tuple[np.ndarray, list[str]]:
         "few implications to learn what a good one looks like."
         for cosine in cosines
     ]
+
+
+QUEUE = Queue(
+    name="implications",
+    title="Suspicious implications",
+    question="Does the written implication fit the post?",
+    when_empty="This dataset has no implications.",
+    score=score,
+    outcome=outcome,
+    columns=("implication", "suggestion"),
+)

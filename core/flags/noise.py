@@ -5,6 +5,7 @@ Chances are therefore compared as likelihood ratios, in which the labels' freque
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from relook.core.signals.intervals import wilson
 
@@ -16,10 +17,10 @@ DOUBTFUL, BLATANT = 2, 20
 LEAST_ODDS = 1 / 3  # for a rare rival, whose ratio is high long before it is likely
 
 
-def likelihood_ratios(chances: np.ndarray, labels: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+def likelihood_ratios(chances: np.ndarray, labels: ArrayLike, rivals: ArrayLike) -> np.ndarray:
     """How many times more each post reads like its rival's posts than like its label's."""
-    lifts, rows = chances / chances.mean(axis=0), np.arange(len(chances))
-    return lifts[rows, rivals] / lifts[rows, labels]
+    lifts, rows = chances / chances.sum(axis=0), np.arange(len(chances))
+    return lifts[rows, np.asarray(rivals)] / lifts[rows, np.asarray(labels)]
 
 
 def noise_rate(ratios: np.ndarray, has_label: np.ndarray) -> float:
@@ -41,9 +42,8 @@ def wrong_votes(
 ) -> int:
     """About how many of the `suspects`, which are rows with the label, should have the rival."""
     both = np.flatnonzero((labels == label) | (labels == rival))
-    base_odds = chances[:, rival].mean() / chances[:, label].mean()
-    odds = chances[:, rival] / chances[:, label]
-    slips = noise_rate(odds[both], labels[both] == label) * (labels == rival).sum()
-    odds = odds[suspects]
-    doubtful = (odds >= max(DOUBTFUL * base_odds, LEAST_ODDS)).sum()
-    return int(max(min(round(slips), doubtful), (odds >= BLATANT * base_odds).sum()))
+    ratios = likelihood_ratios(chances[:, [label, rival]], 0, 1)
+    slips = noise_rate(ratios[both], labels[both] == label) * (labels == rival).sum()
+    ratios, odds = ratios[suspects], chances[suspects, rival] / chances[suspects, label]
+    doubtful = ((ratios >= DOUBTFUL) & (odds >= LEAST_ODDS)).sum()
+    return int(max(min(round(slips), doubtful), (ratios >= BLATANT).sum()))

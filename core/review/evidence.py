@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from relook.core.choices import Queue
-from relook.core.review.queues import highlights
-from relook.core.store import datasets, decisions, results
+from relook.core.flags.queue import Queue
+from relook.core.review.queues import Review, highlights
+from relook.core.signals.signal import About
+from relook.core.store import datasets, decisions, results, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 
@@ -18,6 +19,8 @@ Row = Any  # a row of a frame, as a named tuple
 
 @dataclass(frozen=True)
 class Evidence:
+    run: Run | None
+    queue: Queue | None  # the one that the item is from
     item: Row
     post: Row
     votes: list[Row]
@@ -32,20 +35,21 @@ class Evidence:
     nearest: list[Row]
 
 
-def gather(dataset: Dataset, run: Run | None, queue: str, items: pd.DataFrame) -> list[Evidence]:
-    """`items` have a post_id and an implication_id. Those of a Queue are indexed by rank."""
+def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None) -> list[Evidence]:
+    """`items` have a post_id and an implication_id. With `review`, they are some of its own."""
     workspace, post_ids = dataset.workspace, items.post_id.unique()
+    run = review.run if review else runs.latest(dataset, *runs.SCORING)
     predictions: dict[int, Row] = {}
     nearest: dict[int, list[int]] = {}
     if run:
         scored = results.predictions(workspace, run)
-        rows = scored.index.searchsorted(post_ids[post_ids <= scored.index[-1]])
+        known = post_ids[scored.index.get_indexer(post_ids) >= 0]
         anchors = results.clusters(workspace, run).anchor_id
-        predictions = _by_index(scored.iloc[rows].join(anchors, on="cluster"))
-        around = results.nearest(workspace, run).iloc[rows, :NEAREST_POSTS]
-        nearest = dict(zip(predictions, around.to_numpy().tolist(), strict=True))
-    if run and queue in list(Queue):
-        items = items.join(results.reasons(workspace, run, queue, items.index))
+        predictions = _by_index(scored.loc[known].join(anchors, on="cluster"))
+        around = results.nearest(workspace, run).loc[known].iloc[:, :NEAREST_POSTS]
+        nearest = dict(zip(around.index, around.to_numpy().tolist(), strict=True))
+    if review:
+        items = review.with_reasons(items)
     else:
         items = items.assign(twin_id=None, reason="", suggestion="")
 
@@ -60,12 +64,15 @@ def gather(dataset: Dataset, run: Run | None, queue: str, items: pd.DataFrame) -
             decisions.history(dataset, post_ids),
         )
     )
-    words = _by_index(highlights(dataset, queue, post_ids))
+    queue = review.queue if review else None
+    words = _by_index(highlights(dataset, post_ids, queue.words_about if queue else About.LABEL))
 
     def evidence(item: Row) -> Evidence:
         post_id, implication = item.post_id, written.get(item.implication_id)
         prediction = predictions.get(post_id)
         return Evidence(
+            run,
+            queue,
             item,
             posts[post_id],
             votes[post_id],

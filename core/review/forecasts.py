@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from relook.core.choices import Queue
 from relook.core.errors import RelookError, counted
-from relook.core.review.directions import Direction, Errors
-from relook.core.store.runs import Run
+from relook.core.review.directions import Direction
+from relook.core.review.queues import Review, why_only_a_ranking
 
 MOSTLY = 0.8
 
@@ -42,13 +41,13 @@ class Forecast:
         return "\n".join([self.summary, *(f"{d.title}: {d.state}" for d in self.directions)])
 
 
-def forecast(run: Run, errors: Errors, reviews: int) -> Forecast:
+def forecast(review: Review, reviews: int) -> Forecast:
     if reviews < 1:
         raise RelookError("A forecast is for at least one review.")
-    checks = (run.metrics or {})["calibration"]
-    bins = [{"queue": queue} | one for queue in checks for one in checks[queue]["reliability"]]
+    checks, errors = (review.run.metrics or {})["calibration"], review.by_direction
+    bins = [{"queue": name} | one for name in checks for one in checks[name].get("reliability", [])]
     reliability = pd.DataFrame(bins, columns=["queue", "predicted", "observed", "posts"])
-    lacking, items = why_only_a_ranking(run, Queue.ERRORS), errors.items
+    lacking, items = why_only_a_ranking(review.run, review.queue.name), errors.items
     counted_on = items if lacking else items[items.checked]
     wrong = None if lacking else float(counted_on.chance[counted_on.verdict.isna()].sum())
     ahead = errors.open_items(past_flags=True).chance.head(reviews)
@@ -58,15 +57,6 @@ def forecast(run: Run, errors: Errors, reviews: int) -> Forecast:
     return Forecast(
         len(counted_on), wrong, len(ahead), found, lacking, reliability, errors.directions
     )
-
-
-def why_only_a_ranking(run: Run, queue: Queue, label: str = "") -> str:
-    """Empty where the queue's scores were checked as chances, for posts with this label too."""
-    unchecked = {"lacking": "nothing in a dataset says which of these are really wrong"}
-    checks = (run.metrics or {})["calibration"].get(queue, unchecked)
-    if label in checks.get("unchecked_labels", ()):
-        return "too few posts with this label have several votes"
-    return checks["lacking"]
 
 
 def _rough(number: float) -> str:

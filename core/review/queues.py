@@ -1,67 +1,145 @@
 """A run's queues, with the decisions made since laid over them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import pandas as pd
 
-from relook.core.choices import Queue
-from relook.core.errors import RelookError
+from relook.core.choices import QUEUES
+from relook.core.errors import Cure, RelookError, listed
+from relook.core.flags.queue import Outcome, queue_named
 from relook.core.review.current_labels import CurrentLabels, current_labels
-from relook.core.review.directions import Errors
+from relook.core.review.directions import Direction, Errors, within
 from relook.core.signals.signal import GRADIENTS, About
 from relook.core.store import datasets, results, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 
+SCAN_AGAIN = Cure("Scan it again", command="scan")
 
-@dataclass(frozen=True)
-class Progress:
+
+class Progress(NamedTuple):
     raised: int
     settled: int
-    confirmed: int  # settled by anything but keeping what was there
+    confirmed: int
+    waiting: int
+
+
+class Review:
+    """Where the review of one queue stands. Its items are indexed by rank."""
+
+    def __init__(self, name: str, run: Run, current: CurrentLabels) -> None:
+        self.queue, self.run, self.current = queue_named(name), run, current
+        self.scored: int = (run.metrics or {})["scored"][name]
+
+    @cached_property
+    def progress(self) -> Progress:
+        flags = self._items(past_flags=False)
+        settled, confirmed = (int(own.sum()) for own in self.outcome(flags))
+        return Progress(len(flags), settled, confirmed, len(flags) - settled)
 
     @property
-    def waiting(self) -> int:
-        return self.raised - self.settled
+    def directions(self) -> list[Direction]:
+        return self.by_direction.directions if self.queue.directed else []
+
+    @property
+    def worthwhile(self) -> int:
+        """The open flags, less those of directions that no longer pay."""
+        return self.progress.waiting - sum(one.open for one in self.directions if one.spent)
+
+    @cached_property
+    def by_direction(self) -> Errors:
+        posts, items = self.current.posts, self._items(past_flags=True)
+        if "from_label" not in items:  # a scan by 0.1.0 stored no directions
+            unknown = pd.Categorical([None]).repeat(len(items))
+            items = items.assign(from_label=unknown, to_label=unknown)
+        chosen = posts.shown_label[posts.decided].astype("str")
+        decided = items[items.post_id.isin(chosen.index)]
+        # Against the label that was scored, since later votes may have changed the majority too.
+        changed = decided.from_label.astype("str") != chosen.loc[decided.post_id].to_numpy()
+        items = items.assign(settled=self.outcome(items).settled, verdict=changed.astype(float))
+        unchecked = [
+            label
+            for label in items.from_label.unique()
+            if why_only_a_ranking(self.run, self.queue.name, label)
+        ]
+        return Errors.of(items.assign(checked=~items.from_label.isin(unchecked)))
+
+    def outcome(self, items: pd.DataFrame) -> Outcome:
+        return self.queue.outcome(items, self.current.posts, self.current.implications)
+
+    def open_items(
+        self, past_flags: bool = False, from_label: str | None = None, to_label: str | None = None
+    ) -> pd.DataFrame:
+        """What nobody has settled, in the order of review: the flags, or all that was scored."""
+        chosen = [label for label in (from_label, to_label) if label is not None]
+        if not self.queue.directed:
+            if chosen:
+                raise RelookError("Only the errors queue has directions to choose by label.")
+            items = self._items(past_flags)
+            return items[~self.outcome(items).settled]
+        items, labels = self.by_direction.open_items(past_flags), self.current.labels
+        if chosen and items.from_label.isna().any():
+            raise RelookError("The dataset's last scan found no directions.", SCAN_AGAIN)
+        if unknown := [label for label in chosen if label not in labels]:
+            raise RelookError(f"{unknown[0]!r} is not a label here. Use {listed(labels)}.")
+        return items[within(items, from_label, to_label)] if chosen else items
+
+    def with_reasons(self, items: pd.DataFrame) -> pd.DataFrame:
+        workspace = self.current.dataset.workspace
+        return items.join(results.reasons(workspace, self.run, self.queue.name, items.index))
+
+    def table(self, items: pd.DataFrame) -> pd.DataFrame:
+        """Some of its items, for use outside Relook."""
+        dataset, queue, items = self.current.dataset, self.queue, self.with_reasons(items)
+        snapshot = datasets.load(dataset, {*items.post_id, *items.twin_id.dropna()})
+        posts = snapshot.readable_posts()[["key", "text", "label", "votes"]]
+        table = items.join(posts.rename(columns={"key": "id"}), on="post_id")
+        spans = highlights(dataset, set(items.post_id), queue.words_about).spans.to_dict()
+        table["words"] = [
+            " ".join({text[start:end]: 0 for start, end, pull in spans.get(post, ()) if pull > 0})
+            for post, text in zip(table.post_id, table.text, strict=True)
+        ]
+        table["implication"] = items.implication_id.map(snapshot.implications.text).astype("str")
+        table["duplicate_id"] = items.twin_id.map(posts.key).astype("str")
+        columns = ["rank", "id", "text", *queue.columns, "label", "votes", "score", "flagged"]
+        table = table.reset_index()[[*columns, "reason", "words"]].astype({"flagged": int})
+        if queue.directed:
+            table["suggested_label"] = items.to_label.astype("str").fillna("").array
+        return table
+
+    def _items(self, past_flags: bool) -> pd.DataFrame:
+        items = results.queue(self.current.dataset.workspace, self.run, self.queue.name)
+        items = items if past_flags else items[items.flagged]
+        return items.assign(place=items.flagged.cumsum())
+
+
+def reviews(dataset: Dataset, run: Run) -> dict[str, Review]:
+    """Of the queues that the run scored. An older run lacks a newer queue."""
+    current, scored = current_labels(dataset), (run.metrics or {})["scored"]
+    kept = _memory(dataset, run.id, current.revision)
+    return {n: kept.setdefault(n, Review(n, run, current)) for n in QUEUES if n in scored}
+
+
+@lru_cache(maxsize=2)
+def _memory(*state: object) -> dict[str, Review]:
+    return {}
 
 
 def current_run(dataset: Dataset) -> Run:
     if run := runs.latest(dataset, *runs.SCORING):
         return run
-    raise RelookError(f"{dataset.name!r} has no finished scan yet. Run `relook scan` on it first.")
+    cure = Cure("Scan it first", command="scan")
+    raise RelookError(f"{dataset.name!r} has no finished scan yet.", cure)
 
 
-def open_items(dataset: Dataset, run: Run, queue: Queue, past_flags: bool = False) -> pd.DataFrame:
-    """What nobody has settled, by rank: the flags, or else everything that was scored."""
-    if queue == Queue.ERRORS:
-        return errors(dataset, run).open_items(past_flags)
-    items = results.queue(dataset.workspace, run, queue)
-    items = items.assign(place=items.flagged.cumsum()) if past_flags else _flags(items)
-    settled, _ = _outcomes(current_labels(dataset), queue, items)
-    return items[~settled]
-
-
-def errors(dataset: Dataset, run: Run) -> Errors:
-    current, items = current_labels(dataset), results.queue(dataset.workspace, run, Queue.ERRORS)
-    if "checked" not in items:  # a scan by 0.1.0 stored no directions
-        unknown = pd.Categorical([None]).repeat(len(items))
-        checked = not (run.metrics or {})["calibration"][Queue.ERRORS]["lacking"]
-        items = items.assign(from_label=unknown, to_label=unknown, checked=checked)
-    chosen = current.posts.shown_label[current.posts.decided].astype("str")
-    decided = items[items.post_id.isin(chosen.index)]
-    # Against the label that was scored, since later votes may have changed the majority too.
-    changed = decided.from_label.astype("str") != chosen.loc[decided.post_id].to_numpy()
-    settled, _ = _outcomes(current, Queue.ERRORS, items)
-    return Errors.of(
-        items.assign(place=items.flagged.cumsum(), settled=settled, verdict=changed.astype(float))
-    )
-
-
-def progress(dataset: Dataset, run: Run, queue: Queue) -> Progress:
-    flags = _flags(results.queue(dataset.workspace, run, queue))
-    settled, confirmed = _outcomes(current_labels(dataset), queue, flags)
-    return Progress(len(flags), int(settled.sum()), int(confirmed.sum()))
+def why_only_a_ranking(run: Run, queue: str, label: str = "") -> str:
+    """Empty unless the queue's scores could not be checked as chances, for this label or at all."""
+    checks = (run.metrics or {})["calibration"].get(queue, {"lacking": ""})
+    if label in checks.get("unchecked_labels", ()):
+        return "too few posts with this label have several votes"
+    return checks["lacking"]
 
 
 def conflicts(dataset: Dataset) -> pd.DataFrame:
@@ -73,79 +151,23 @@ def conflicts(dataset: Dataset) -> pd.DataFrame:
     return pd.concat([posts, implications], ignore_index=True)
 
 
-def undecided(dataset: Dataset, post_ids: pd.Index) -> pd.DataFrame:
-    posts = current_labels(dataset).posts
-    return as_items(post_ids[~post_ids.isin(posts.index[posts.status != ""])])
-
-
 def as_items(post_ids: Collection[int]) -> pd.DataFrame:
     items = pd.DataFrame({"post_id": post_ids}, dtype="int64")
     return items.assign(implication_id=pd.Series(dtype="Int64"))
 
 
-def queue_table(dataset: Dataset, run: Run, queue: Queue, items: pd.DataFrame) -> pd.DataFrame:
-    """Some of a queue's items, each with its post, reason, duplicate and words."""
-    items = items.join(results.reasons(dataset.workspace, run, queue, items.index))
-    snapshot = datasets.load(dataset, {*items.post_id, *items.twin_id.dropna()})
-    implication = items.implication_id.map(snapshot.implications.text).astype("str")
-    table = items.join(snapshot.readable_posts(), on="post_id")
-    spans = highlights(dataset, queue, set(items.post_id)).spans.to_dict()
-    words = [
-        " ".join({text[start:end]: 0 for start, end, pull in spans.get(post_id, ()) if pull > 0})
-        for post_id, text in zip(table.post_id, table.text, strict=True)
-    ]
-    twins = items.twin_id.map(snapshot.posts.key).astype("str")
-    return table.assign(implication=implication, duplicate_id=twins, words=words).reset_index()
-
-
-def highlights(dataset: Dataset, queue: str, post_ids: Collection[int]) -> pd.DataFrame:
+def highlights(dataset: Dataset, post_ids: Collection[int], about: About) -> pd.DataFrame:
     """label, source and spans, by post_id. A trained model's outlast a rescan."""
     sources = runs.finished(dataset, *runs.SCORING)
     sources = sources[-1:] + [run for run in sources if run.kind == runs.Kind.TRAIN][-1:]
     found = results.highlights(dataset.workspace, sources, post_ids)
-    found = found[found.spans.map(len) > 0]
-    on_splits = found.about == About.DISAGREEMENT
-    order = {"trained": found.source == GRADIENTS, "on_splits": on_splits}
-    found = found.assign(**order)[~on_splits | (queue == Queue.DISAGREEMENT)]
-    found = found.sort_values(["on_splits", "trained"], kind="stable")
+    found = found[(found.spans.map(len) > 0) & found.about.isin([About.LABEL, about])]
+    found = found.assign(wanted=found.about == about, trained=found.source == GRADIENTS)
+    found = found.sort_values(["wanted", "trained"], kind="stable")
     return found.drop_duplicates("post_id", keep="last").set_index("post_id")
-
-
-def scored_counts(run: Run) -> dict[str, int]:
-    return (run.metrics or {})["scored"]
 
 
 def is_outdated(dataset: Dataset) -> bool:
     """Whether anything was imported after the current queues were made."""
     last_import, _ = datasets.revision(dataset)
     return last_import != (current_run(dataset).provenance or {})["revision"][0]
-
-
-def _flags(items: pd.DataFrame) -> pd.DataFrame:
-    flags = items[items.flagged]
-    return flags.assign(place=range(1, len(flags) + 1))
-
-
-def _outcomes(
-    current: CurrentLabels, queue: Queue, items: pd.DataFrame
-) -> tuple[pd.Series, pd.Series]:
-    """Which items are settled, and which of those are confirmed."""
-    if queue == Queue.IMPLICATIONS:
-        status, subjects = current.implications.status, items.implication_id
-        return subjects.isin(status.index), subjects.isin(status.index[status != "kept"])
-    posts = current.posts[current.posts.status != ""]
-    acted_on = (posts.status != "kept") | (posts.shown_label != posts.majority)
-    # A clash ends when a reviewer gives the duplicate this post's label. A leak does not.
-    pairs = items[items.twin_id.notna()].loc[
-        lambda own: own.twin_id.isin(posts.index[posts.decided])
-    ]
-    own, twins = (
-        current.posts.iloc[current.rows(pairs[end])].set_axis(pairs.index)
-        for end in ("post_id", "twin_id")
-    )
-    leaks = (
-        (queue == Queue.DUPLICATES) & own.split.isin(["dev", "test"]) & (own.split != twins.split)
-    )
-    agreed = items.index.isin(pairs.index[(own.shown_label == twins.shown_label) & ~leaks])
-    settled = items.post_id.isin(posts.index) | agreed
-    return settled, items.post_id.isin(posts.index[acted_on]) | agreed

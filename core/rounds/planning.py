@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from relook.core.browsing.posts import scored
-from relook.core.choices import Queue
 from relook.core.dataset.round_settings import Settings
 from relook.core.dataset.snapshot import TIE
 from relook.core.dataset.words import duplicate_group
 from relook.core.errors import RelookError, counted
-from relook.core.review import forecasts, queues
+from relook.core.review import queues
 from relook.core.review.current_labels import CurrentLabels, current_labels
 from relook.core.rounds import yields
 from relook.core.signals.posterior import updated
@@ -141,7 +140,7 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     items = items.assign(label=label, role=items.role.map(str)).sample(frac=1, random_state=rng)
     items = items.astype({"implication_id": "Int64"})[["key", *rounds.ITEM_COLUMNS]]
     left_out = len(requests.difference(chosen.index))
-    return Plan(settings, items, forecasts.why_only_a_ranking(run, Queue.ERRORS), left_out)
+    return Plan(settings, items, queues.why_only_a_ranking(run, "errors"), left_out)
 
 
 def _doubt(alpha: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -152,7 +151,7 @@ def _doubt(alpha: np.ndarray, counts: np.ndarray) -> np.ndarray:
 def _rewrites(current: CurrentLabels, run: Run, flagged: int, sent: bool) -> pd.Series:
     """By post_id, one implication to have written anew."""
     asked = current.implications[(current.implications.status == "sent") & sent].post_id
-    worst = queues.open_items(current.dataset, run, Queue.IMPLICATIONS).drop_duplicates("post_id")
+    worst = queues.Review("implications", run, current).open_items().drop_duplicates("post_id")
     both = pd.concat([asked, worst.head(flagged).set_index("implication_id").post_id])
     both = both.drop_duplicates()
     return pd.Series(both.index, pd.Index(both, dtype="int64", name="post_id"), dtype="Int64")

@@ -8,6 +8,9 @@ from relook.core.signals.posterior import chance_outvoted
 
 STANDARD_ERRORS = 2
 BINS = 10
+NO_SKILL = "on posts that it has not seen, the model does no better than the base rates"
+ONE_LABEL = "a model needs votes for at least two labels"
+SINGLE_VOTES = "too few posts have several votes to learn how far annotators differ"
 
 Bins = list[dict[str, float]]
 

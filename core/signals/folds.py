@@ -74,6 +74,12 @@ class Examples:
         return self.copies if self.families is None else self.families
 
     @property
+    def panel_size(self) -> int:
+        """The dataset's usual number of votes on a post, and at least three."""
+        sizes = self.votes[self.fitted & self.repeated].sum(axis=1)
+        return max(3, int(np.median(sizes))) if len(sizes) else 3
+
+    @property
     def can_learn(self) -> bool:
         return self.counts[self.fitted].any(axis=0).sum() > 1
 

@@ -9,8 +9,6 @@ import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from relook.core.dataset.words import words_of
-from relook.core.signals.folds import Examples, fold_masks
-from relook.core.signals.ngrams import Ngrams
 from relook.core.signals.signal import Span
 
 SPLIT = -1  # in place of a label: towards a split vote
@@ -57,17 +55,3 @@ def _least_pull(word: str) -> float:
         return LEAST_PULL_OF_STOP_WORD if STOP_WORDS.issuperset(parts) else LEAST_PULL
     # A link, a mention or a stray mark may sway a model, but tells a reader nothing.
     return LEAST_PULL if EMOJI.search(word) else np.inf
-
-
-def by_ngrams(examples: Examples, ngrams: Ngrams, weights: np.ndarray) -> Explainer:
-    """The head is linear, so a word pulls with its n-grams' weights in the post's fold."""
-    held, labels = fold_masks(examples)[1], examples.counts.shape[1]
-    by_word = (ngrams.grams @ weights.reshape(len(weights), -1)).reshape(-1, *weights.shape[1:])
-
-    def pulls(row: int, label: int) -> np.ndarray:
-        places = [ngrams.places[word[0].lower()] for word in words(examples.texts[row])]
-        if label == SPLIT and weights.shape[2] == labels:
-            return np.zeros(len(places))
-        return ngrams.scales[row] * by_word[places, :, label][:, held[row]].mean(axis=1)
-
-    return Explainer("character n-grams", 1000, pulls)

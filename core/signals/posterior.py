@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import gammaln, ndtr
 
+DEFAULT_CONCENTRATION = 4.0
 EXACT_UP_TO = 12  # more votes
 
 

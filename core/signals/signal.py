@@ -1,5 +1,6 @@
 """A signal is a model's out-of-fold output for every post."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -8,6 +9,7 @@ import numpy as np
 NEIGHBOURHOOD = "neighbourhood vote"  # the share that disagreed, then the forecast
 GRADIENTS = "integrated gradients"
 
+Embed = Callable[[list[str]], np.ndarray]
 Span = tuple[int, int, float]  # a word's start and end, and its pull on a signal, from -1 to 1
 
 

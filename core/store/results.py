@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.choices import Queue
 from relook.core.store import runs
 from relook.core.store import tables as t
 from relook.core.store.columnar import StoredFrames
@@ -20,7 +19,7 @@ from relook.core.store.workspace import Workspace
 
 QUEUE_TYPES = {"rank": "int32", "post_id": "int32", "score": "float64", "flagged": "bool"}
 QUEUE_TYPES |= {"implication_id": "Int32", "twin_id": "Int32"}
-OF_DIRECTIONS = ["from_label", "to_label", "checked"]  # in the errors queue alone
+WORDS = ["reason", "suggestion"]
 
 
 def publish(
@@ -44,14 +43,14 @@ def discard(workspace: Workspace, run_id: int) -> None:
             connection.execute(table.delete().filter_by(run_id=run_id))
 
 
-def queue_frames(queues: Mapping[Queue, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def queue_frames(queues: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """Each queue in order of rank, apart from its words, which are read a few at a time."""
     frames = {}
     for queue, items in queues.items():
+        items = items.reset_index().assign(rank=range(1, len(items) + 1))
         shared = items.reindex(columns=list(QUEUE_TYPES)).astype(QUEUE_TYPES)
-        frames[f"queue_{queue}"] = shared.join(items.filter(OF_DIRECTIONS))
-        words = items.reindex(columns=["reason", "suggestion"])
-        frames[f"reasons_{queue}"] = words.astype("str").fillna("")
+        frames[f"queue_{queue}"] = shared.join(items[items.columns.difference([*shared, *WORDS])])
+        frames[f"reasons_{queue}"] = items.reindex(columns=WORDS).astype("str").fillna("")
     return frames
 
 

@@ -6,8 +6,7 @@ import streamlit as st
 from relook.core.choices import Action
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.store import decisions
-from relook.core.store.datasets import Dataset
+from relook.core.services import Dataset, reviewing
 from relook.dashboard import navigation, session
 from relook.dashboard.components import deck, queues
 from relook.dashboard.components.text import errors_as_toasts, plain
@@ -40,12 +39,12 @@ def buttons(current: CurrentLabels, posts: pd.DataFrame) -> None:
 
 
 def undo_button(dataset: Dataset) -> None:
-    reviewer = session.reviewer()
-    if last := decisions.latest(dataset, reviewer):
+    user = session.user()
+    if last := reviewing.last_decision(user, dataset):
 
         def undo() -> None:
             with errors_as_toasts():
-                decisions.undo(dataset, reviewer, last.batch)
+                reviewing.undo(user, dataset, last.batch)
 
         words = plain(f"Undo: {deck.last_in_words(last)}")
         st.button(
@@ -61,5 +60,5 @@ def _review(dataset: Dataset, scores: pd.Series) -> None:
 def _decide(dataset: Dataset, post_ids: pd.Index, choices: dict[str, tuple[Action, str]]) -> None:
     (action, label), note = choices[st.session_state["bulk-choice"]], st.session_state["bulk-note"]
     with errors_as_toasts():
-        decisions.record(dataset, post_ids, action, session.reviewer(), label=label, note=note)
+        reviewing.decide(session.user(), dataset, post_ids, action, label=label, note=note)
         st.toast(f"Decided on {counted(len(post_ids), 'post')}.")

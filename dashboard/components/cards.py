@@ -8,8 +8,8 @@ import streamlit as st
 
 from relook.core.browsing.posts import with_text
 from relook.core.review.evidence import Row
+from relook.core.services import Dataset
 from relook.core.signals.signal import Span
-from relook.core.store.datasets import Dataset
 from relook.dashboard import navigation
 from relook.dashboard.components.colours import label_colour
 from relook.dashboard.components.masking import masked

@@ -4,20 +4,17 @@ It keeps each decision until the server has acknowledged it, and sends it again 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
-import sqlalchemy as sa
 import streamlit as st
 
 from relook.core.choices import Action
 from relook.core.errors import RelookError, StoreError, counted
-from relook.core.review.evidence import Evidence, gather
-from relook.core.store import datasets, decisions
-from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Run
-from relook.core.store.workspace import open_workspace
+from relook.core.review.evidence import Evidence, Row
+from relook.core.review.queues import Review
+from relook.core.services import Dataset, reviewing
 from relook.dashboard import session
 from relook.dashboard.components import item, scripts
 from relook.dashboard.components.text import errors_on_the_page, toast
@@ -32,22 +29,22 @@ class Hand:
     share_done: float | None = None
     when_empty: str = ""
     part: str = ""  # of the queue; another one replaces the item on screen
+    review: Review | None = None  # that the items are from
 
 
 @st.fragment
-def show(dataset: Dataset, run: Run | None, queue: str, deal: Callable[[int | None], Hand]) -> None:
+def show(dataset: Dataset, queue: str, deal: Callable[[int | None], Hand]) -> None:
     """`deal` is told which post is on the screen."""
     with errors_on_the_page():
-        reviewer, chosen = session.reviewer(), session.preferences()
+        user, chosen = session.user(), session.preferences()
         hand, labels = deal(_message("deck").get("showing")), session.current_labels(dataset).labels
-        last = decisions.latest(dataset, reviewer)
+        last = reviewing.last_decision(user, dataset)
+        dealt = reviewing.evidence(user, dataset, hand.items, hand.review)
         view = {
-            "context": str((dataset.token, queue, reviewer, chosen, hand.part)),
+            "context": str((dataset.token, queue, user.name, chosen, hand.part)),
             "dataset": dataset.token,
             "queue": queue,
-            "items": [
-                _card(one, labels, run, queue) for one in gather(dataset, run, queue, hand.items)
-            ],
+            "items": [_card(one, labels, queue) for one in dealt],
             "progress": hand.progress,
             "shareDone": hand.share_done,
             "whenEmpty": hand.when_empty,
@@ -63,7 +60,7 @@ def outbox() -> None:
     _connect("outbox", None)
 
 
-def last_in_words(last: sa.Row) -> str:
+def last_in_words(last: Row) -> str:
     posts = f", {counted(last.posts, 'post')}" if last.posts > 1 else ""
     return item.done(last.action, last.label) + posts
 
@@ -74,7 +71,7 @@ def _connect(key: str, view: dict[str, Any] | None) -> None:
         "reviewer": session.reviewer(),
         "signedIn": session.signed_in(),
         "cookie": session.COOKIE,
-        "datasets": [dataset.token for dataset in datasets.all_datasets(open_workspace())],
+        "datasets": list(reviewing.datasets_by_token(session.user())),
         **st.session_state.get(f"{key}-receipt", {"answers": None, "saved": []}),
     }
     scripts.mount("deck", key, data=data, on_message_change=lambda: _receive(key))
@@ -87,7 +84,7 @@ def _message(key: str) -> dict[str, Any]:
 def _receive(key: str) -> None:
     message, saved = _message(key), []
     try:
-        by_token = {dataset.token: dataset for dataset in datasets.all_datasets(open_workspace())}
+        by_token = reviewing.datasets_by_token(session.user())
         for entry in message.get("entries", []):
             # Somebody else's entry stays in the browser until they sign in again.
             if session.signed_in() in ("", entry["reviewer"]):
@@ -101,28 +98,26 @@ def _receive(key: str) -> None:
 
 def _store(dataset: Dataset, entry: dict[str, Any]) -> None:
     """A refusal is final, but a fault of the store leaves the entry with the browser."""
-    reviewer, action = entry["reviewer"], entry["action"]
+    user, action = replace(session.user(), name=entry["reviewer"]), entry["action"]
     try:
         if action == Action.UNDO:
-            decisions.undo(dataset, reviewer, entry["undoes"])
+            reviewing.undo(user, dataset, entry["undoes"])
         else:
             fields = {name: entry[name] for name in FIELDS}
-            decisions.record(dataset, [entry["post_id"]], action, reviewer, **fields)
+            reviewing.decide(user, dataset, [entry["post_id"]], action, **fields)
     except StoreError:
         raise
     except RelookError as error:
         toast(str(error))
 
 
-def _card(evidence: Evidence, labels: list[str], run: Run | None, queue: str) -> dict[str, Any]:
-    post_id, implication_id = (
-        evidence.post.Index,
-        evidence.implication and evidence.implication.Index,
-    )
+def _card(evidence: Evidence, labels: list[str], queue: str) -> dict[str, Any]:
+    post_id = evidence.post.Index
+    implication_id = evidence.implication and evidence.implication.Index
     return {
         "key": f"{post_id}-{implication_id}",
         "post_id": post_id,
         "implication_id": implication_id,
         "seen": max((entry.id for entry in evidence.history), default=0),
-        "html": item.html(evidence, labels, run, queue),
+        "html": item.html(evidence, labels, queue),
     }

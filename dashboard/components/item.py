@@ -9,11 +9,12 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from relook.core.choices import Action, Queue
+from relook.core.choices import Action
 from relook.core.dataset.snapshot import STATUS
-from relook.core.review import forecasts
+from relook.core.flags.queue import Queue, all_queues
 from relook.core.review.evidence import Evidence, Row
-from relook.core.store.runs import Run
+from relook.core.review.queues import why_only_a_ranking
+from relook.core.services import Run
 from relook.dashboard import navigation
 from relook.dashboard.components import queues
 from relook.dashboard.components.cards import (
@@ -29,9 +30,9 @@ from relook.dashboard.components.cards import (
 DIGITS = "1234567890"
 
 
-def html(evidence: Evidence, labels: list[str], run: Run | None, queue: str) -> str:
-    post, implication = evidence.post, evidence.implication
-    parts = [_heading(evidence, run, queue), _post(evidence, labels)]
+def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
+    post, implication, run = evidence.post, evidence.implication, evidence.run
+    parts = [_heading(evidence, dealt_from), _post(evidence, labels)]
     if implication:
         target = masked_html(implication.target and f"About {implication.target}", "implication")
         parts.append(card(masked_html(implication.text) + target, "The implication", "main"))
@@ -57,17 +58,17 @@ def done(action: str, label: str | None) -> str:
     return STATUS.get(Action(action), "skipped") + (f"{joint}“{label}”" if label else "")
 
 
-def _heading(evidence: Evidence, run: Run | None, queue: str) -> str:
-    item, key = evidence.item, evidence.post.key
+def _heading(evidence: Evidence, dealt_from: str) -> str:
+    item, key, run, queue = evidence.item, evidence.post.key, evidence.run, evidence.queue
     said = ["you skipped this earlier" if getattr(item, "skipped", 0) else ""]
-    if run and queue in list(Queue):
+    if run and queue:
         place = f"Flag {item.place:,}" if item.flagged else f"Rank {item.Index:,}, not flagged"
-        said = [place, _score(run, Queue(queue), item), *said]
+        said = [place, _score(run, queue, item), *said]
     links = [
         anchor_tag(navigation.link("post", id=key), "link <kbd>L</kbd>", 'data-key="l"'),
         anchor_tag(navigation.link("map", like=key), "more like it <kbd>M</kbd>", 'data-key="m"'),
     ]
-    question = queues.QUESTIONS.get(queue, "")
+    question = queue.question if queue else queues.QUESTIONS.get(dealt_from, "")
     if pd.notna(getattr(item, "to_label", None)):
         question = f"Would a larger panel choose “{facts(item.to_label)}”?"
     return (
@@ -78,13 +79,10 @@ def _heading(evidence: Evidence, run: Run | None, queue: str) -> str:
 
 
 def _score(run: Run, queue: Queue, item: Row) -> str:
-    if queue == Queue.DUPLICATES or _is_a_chance(run, queue, getattr(item, "from_label", "")):
-        return f"{queues.SCORES[queue]}: {item.score:.0%}"
-    return f"score {item.score:.2f}, good only for ranking"
-
-
-def _is_a_chance(run: Run, queue: Queue, label: str) -> bool:
-    return not forecasts.why_only_a_ranking(run, queue, label)
+    ranking = why_only_a_ranking(run, queue.name, getattr(item, "from_label", ""))
+    if ranking or not queue.score_means:
+        return f"score {item.score:.2f}, good only for ranking"
+    return f"{queue.score_means}: {item.score:.0%}"
 
 
 def _post(evidence: Evidence, labels: list[str]) -> str:
@@ -106,18 +104,17 @@ def _post(evidence: Evidence, labels: list[str]) -> str:
 
 
 def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str:
-    checked = _is_a_chance(run, Queue.ERRORS, post.majority)
+    checked = not why_only_a_ranking(run, "errors", post.majority)
     guess = chip(prediction.predicted, labels, f"{prediction.confidence:.0%}" if checked else "")
     in_context = post.context and run.reads_context
     words = [f"From the text {'and its context' if in_context else 'alone'}: {guess}"]
-    scores = {
-        Queue.ERRORS: float("nan") if post.decided else prediction.error_score,
-        Queue.DISAGREEMENT: prediction.disagreement_score,
-    }
-    for queue, score in scores.items():
-        if pd.notna(score):
-            shown = f"{score:.0%}" if _is_a_chance(run, queue, post.majority) else f"{score:.2f}"
-            words.append(f'<abbr title="{queues.HELP[queue]}">{queues.BRIEF[queue]} {shown}</abbr>')
+    for queue in all_queues():
+        # A reviewer's label ends the question of which way the label should go.
+        if (about := queue.post_score) and not (queue.directed and post.decided):
+            score = getattr(prediction, about.column, None)
+            form = ".2f" if why_only_a_ranking(run, queue.name, post.majority) else ".0%"
+            if pd.notna(score):
+                words.append(f'<abbr title="{about.help}">{about.title} {score:{form}}</abbr>')
     return f'<div class="votes">{" ".join(words)}</div>'
 
 

@@ -3,16 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from relook.core.choices import Depth, Method, Queue
+from relook.core.choices import Depth, Method
 from relook.core.errors import counted
-from relook.core.review import forecasts
-from relook.core.review import queues as review
-from relook.core.review.queues import Progress
+from relook.core.review.queues import Review, why_only_a_ranking
+from relook.core.services import reviewing
 from relook.core.store import runs
 from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Kind, Run
+from relook.core.store.runs import Kind
 from relook.dashboard import navigation, session
-from relook.dashboard.components import charts, directions, jobs, queues
+from relook.dashboard.components import charts, directions, jobs
 from relook.dashboard.components.text import plain
 from relook.jobs import plans, wording
 
@@ -26,14 +25,13 @@ def show() -> None:
         column.metric(name.title(), f"{summary[name]:,}")
     labels.plotly_chart(charts.label_bars(summary), config={"staticPlot": True})
 
-    progress = {queue: review.progress(dataset, run, queue) for queue in Queue} if run else {}
-    st.info(f"**Next:** {_next_step(dataset, progress, summary['decided'].get('sent', 0))}")
-    if run:
-        for column, queue in zip(st.columns(len(Queue), border=True), Queue, strict=True):
+    reviews = reviewing.reviews(session.user(), dataset)
+    st.info(f"**Next:** {_next_step(dataset, reviews, summary['decided'].get('sent', 0))}")
+    if reviews:
+        for column, name in zip(st.columns(len(reviews), border=True), reviews, strict=True):
             with column:
-                _queue_card(run, queue, progress[queue])
-        if review.scored_counts(run)[Queue.ERRORS]:
-            _forecast(dataset, run)
+                _queue_card(reviews[name])
+        _forecast(dataset, reviews)
 
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -60,46 +58,43 @@ SIGNALS_HELP = (
 )
 
 
-def _next_step(dataset: Dataset, progress: dict[Queue, Progress], sent: int) -> str:
-    if not progress:
+def _next_step(dataset: Dataset, reviews: dict[str, Review], sent: int) -> str:
+    if not reviews:
         if jobs.is_busy(dataset):
             return "the scan is under way, and the queues will appear here."
         return "scan the dataset to find the posts that deserve another look."
-    if review.is_outdated(dataset) and not jobs.is_busy(dataset):
+    if reviewing.is_outdated(session.user(), dataset) and not jobs.is_busy(dataset):
         return "scan again, because posts or votes were imported after the last scan."
-    if conflicts := len(review.conflicts(dataset)):
+    if conflicts := len(reviewing.conflicts(session.user(), dataset)):
         return f"settle {counted(conflicts, 'conflict')} between reviewers, under *Review*."
-    for queue in (Queue.ERRORS, Queue.IMPLICATIONS, Queue.DUPLICATES, Queue.DISAGREEMENT):
-        waiting = progress[queue].waiting
-        if queue == Queue.ERRORS:
-            errors = session.errors(dataset, review.current_run(dataset))
-            waiting -= sum(one.open for one in errors.directions if one.spent)
-        if waiting:
-            return f"review {counted(waiting, 'flag')} in *{queues.TITLES[queue]}*."
+    for review in sorted(reviews.values(), key=lambda one: not one.queue.urgent):
+        if review.worthwhile:
+            return f"review {counted(review.worthwhile, 'flag')} in *{review.queue.title}*."
     if sent:
         return "plan a round under *Rounds* for the posts that reviewers sent."
-    done = (
-        "no open flag is worth a review" if progress[Queue.ERRORS].waiting else "no flags are open"
-    )
+    waiting = any(review.progress.waiting for review in reviews.values())
+    done = "no open flag is worth a review" if waiting else "no flags are open"
     if not runs.latest(dataset, Kind.TRAIN):
         return f"{done}. Train a model to look deeper, or export the dataset."
     return f"{done}. Export the corrected dataset."
 
 
-def _queue_card(run: Run, queue: Queue, done: Progress) -> None:
-    st.metric(queues.TITLES[queue], f"{done.waiting:,}", help=queues.QUESTIONS[queue])
-    if not review.scored_counts(run)[queue]:
-        st.caption(queues.NOTHING_SCORED[queue])
+def _queue_card(review: Review) -> None:
+    queue, done = review.queue, review.progress
+    st.metric(queue.title, f"{done.waiting:,}", help=queue.question)
+    if not review.scored:
+        st.caption(queue.when_empty)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        destination = "review", {"open_queue": queue}
-        st.button("Review", f"review-{queue}", on_click=navigation.go, args=destination)
+        destination = "review", {"open_queue": queue.name}
+        st.button("Review", f"review-{queue.name}", on_click=navigation.go, args=destination)
         st.caption(f"{done.settled:,} of {counted(done.raised, 'flag')} settled")
 
 
-def _forecast(dataset: Dataset, run: Run) -> None:
-    reviews = st.session_state.get("reviews", 100)
-    forecast = forecasts.forecast(run, session.errors(dataset, run), reviews)
+def _forecast(dataset: Dataset, reviews: dict[str, Review]) -> None:
+    forecast = reviewing.forecast(session.user(), dataset, st.session_state.get("reviews", 100))
+    if not forecast.labels:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(plain(forecast.summary), width="stretch")
         if forecast.found is not None:
@@ -118,9 +113,9 @@ def _forecast(dataset: Dataset, run: Run) -> None:
                 charts.reliability(forecast.reliability), config={"displayModeBar": False}
             )
             st.caption(RELIABILITY_HELP, width=480)
-            for queue in (Queue.ERRORS, Queue.DISAGREEMENT):
-                if lacking := forecasts.why_only_a_ranking(run, queue):
-                    st.caption(f"*{queues.TITLES[queue]}* is only a ranking: {lacking}.", width=480)
+            for name, review in reviews.items():
+                if lacking := why_only_a_ranking(review.run, name):
+                    st.caption(f"*{review.queue.title}* is only a ranking: {lacking}.", width=480)
     directions.show(forecast.directions, session.current_labels(dataset).labels, "list")
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from relook.core.errors import RelookError
 from relook.core.review.queues import as_items
-from relook.core.store import datasets, runs
+from relook.core.services import reviewing
 from relook.dashboard import session
 from relook.dashboard.components import deck
 
@@ -13,7 +13,7 @@ def show() -> None:
     dataset, key = session.dataset(), st.query_params.get("id")
     if not key:
         raise RelookError("This address names no post. Open one from Posts, Map or Review.")
-    items = as_items(datasets.post_ids(dataset, [key]))
+    items = as_items(reviewing.posts_named(session.user(), dataset, [key]))
     st.text(f"Post {key}")
     hand = deck.Hand(items, part=key)
-    deck.show(dataset, runs.latest(dataset, *runs.SCORING), "", lambda _: hand)
+    deck.show(dataset, "", lambda _: hand)

@@ -9,19 +9,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from relook.core.browsing import posts as browsing
-from relook.core.choices import Queue
 from relook.core.errors import counted
+from relook.core.flags.queue import post_scores
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.store import runs
 from relook.dashboard import navigation, session
-from relook.dashboard.components import bulk, cluster, filters, masking, queues
+from relook.dashboard.components import bulk, cluster, filters, masking
 
 PAGE = 100
-ORDERS = {
-    "Likely wrong first": "error_score",
-    "Likely disagreement first": "disagreement_score",
-    "As imported": None,
-}
+ORDERS = {score.order: score.column for score in post_scores()} | {"As imported": None}
 
 
 def show() -> None:
@@ -72,11 +68,8 @@ def _table(
         "text": config.TextColumn("Post", width=440),
         "shown_label": "Label",
         **{
-            name: config.NumberColumn(queues.BRIEF[queue], help=queues.HELP[queue], format="%.2f")
-            for name, queue in (
-                ("error_score", Queue.ERRORS),
-                ("disagreement_score", Queue.DISAGREEMENT),
-            )
+            score.column: config.NumberColumn(score.title, help=score.help, format="%.2f")
+            for score in post_scores()
         },
         "status": "Status",
         "votes": "Votes",

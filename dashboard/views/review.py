@@ -5,14 +5,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from relook.core.choices import Queue
 from relook.core.errors import counted
-from relook.core.review import dealing
-from relook.core.review import queues as review
-from relook.core.review.directions import Direction, within
-from relook.core.store import runs
-from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Run
+from relook.core.review.directions import Direction
+from relook.core.services import Dataset, reviewing
 from relook.dashboard import session
 from relook.dashboard.components import deck, directions, jobs, queues
 from relook.dashboard.components.deck import Hand
@@ -23,11 +18,12 @@ LOWER = "No flags are open here. Turn on “Past the flags” to go on to lower 
 
 
 def show() -> None:
-    dataset = session.dataset()
-    run = runs.latest(dataset, *runs.SCORING)
+    user, dataset = session.user(), session.dataset()
+    session.current_labels(dataset)  # shows a spinner, if they have yet to be read
+    reviews = reviewing.reviews(user, dataset)
     selection = st.session_state.get(f"selection-{dataset.id}")
-    titles: dict[str, str] = {queue: queues.TITLES[queue] for queue in Queue if run}
-    if len(review.conflicts(dataset)):
+    titles = {name: review.queue.title for name, review in reviews.items()}
+    if len(reviewing.conflicts(user, dataset)):
         titles[queues.CONFLICTS] = "Conflicts"
     if selection is not None:
         titles[queues.SELECTION] = "Selection"
@@ -49,19 +45,19 @@ def show() -> None:
             label_visibility="collapsed",
         )
         queue = by_title[title]
-        if run and isinstance(queue, Queue):
-            direction = _choose_direction(dataset, run) if queue == Queue.ERRORS else None
+        if queue in reviews:
+            direction = _choose_direction(reviews[queue].directions)
             past = st.toggle("Past the flags", help="Also deal the items with lower scores.")
-            deal = partial(_from_queue, dataset, run, queue, direction, past)
+            deal = partial(_from_queue, dataset, queue, direction, past)
         elif queue == queues.CONFLICTS:
             deal = partial(_from_conflicts, dataset)
         else:
             deal = partial(_from_selection, dataset, selection)
-    deck.show(dataset, run, queue, deal)
+    deck.show(dataset, queue, deal)
 
 
-def _choose_direction(dataset: Dataset, run: Run) -> Direction | None:
-    by_title = {one.title: one for one in session.errors(dataset, run).directions}
+def _choose_direction(offered: list[Direction]) -> Direction | None:
+    by_title = {one.title: one for one in offered}
     if len(by_title) < 2:
         return None
     title = st.selectbox(
@@ -76,45 +72,33 @@ def _choose_direction(dataset: Dataset, run: Run) -> Direction | None:
 
 
 def _from_queue(
-    dataset: Dataset,
-    run: Run,
-    queue: Queue,
-    direction: Direction | None,
-    past: bool,
-    showing: int | None,
+    dataset: Dataset, queue: str, direction: Direction | None, past: bool, showing: int | None
 ) -> Hand:
-    done = review.progress(dataset, run, queue)
+    review = reviewing.review(session.user(), dataset, queue)
+    done, part = review.progress, direction.title if direction else ""
     words = f"{done.settled:,} of {counted(done.raised, 'flag')} settled"
-    if queue == Queue.ERRORS:
-        errors = session.errors(dataset, run)
-        waiting = errors.open_items(past)
-        if direction:
-            waiting = waiting[within(waiting, direction.from_label, direction.to_label)]
-        shown = [one for one in errors.directions if not direction or one.title == direction.title]
-        directions.show(shown, session.current_labels(dataset).labels, "strip")
-    else:
-        waiting = review.open_items(dataset, run, queue, past)
-        if done.settled:
-            words += f" · {done.confirmed / done.settled:.0%} of them confirmed"
-    if not review.scored_counts(run)[queue]:
-        when_empty = queues.NOTHING_SCORED[queue]
-    else:
-        when_empty = TAKEN if len(waiting) else "Everything here is settled." if past else LOWER
-    items = dealing.deal(dataset, session.reviewer(), queue, waiting, showing)
-    share_done = done.settled / max(done.raised, 1)
-    return Hand(items, words, share_done, when_empty, direction.title if direction else "")
+    if done.settled and not review.queue.directed:
+        words += f" · {done.confirmed / done.settled:.0%} of them confirmed"
+    shown = [one for one in review.directions if part in ("", one.title)]
+    directions.show(shown, review.current.labels, "strip")
+    labels = (direction.from_label, direction.to_label) if direction else ()
+    waiting = review.open_items(past, *labels)
+    when_empty = TAKEN if len(waiting) else "Everything here is settled." if past else LOWER
+    when_empty = when_empty if review.scored else review.queue.when_empty
+    items = reviewing.deal(session.user(), dataset, queue, waiting, showing)
+    return Hand(items, words, done.settled / max(done.raised, 1), when_empty, part, review)
 
 
 def _from_conflicts(dataset: Dataset, showing: int | None) -> Hand:
-    waiting = review.conflicts(dataset)
-    items = dealing.deal(dataset, session.reviewer(), queues.CONFLICTS, waiting, showing)
+    waiting = reviewing.conflicts(session.user(), dataset)
+    items = reviewing.deal(session.user(), dataset, queues.CONFLICTS, waiting, showing)
     when_empty = TAKEN if len(waiting) else "No conflicts are left."
     return Hand(items, f"{counted(len(waiting), 'conflict')} left", None, when_empty)
 
 
 def _from_selection(dataset: Dataset, post_ids: pd.Index, showing: int | None) -> Hand:
-    waiting = review.undecided(dataset, post_ids)
-    items = dealing.deal(dataset, session.reviewer(), queues.SELECTION, waiting, showing)
+    waiting = reviewing.undecided(session.user(), dataset, post_ids)
+    items = reviewing.deal(session.user(), dataset, queues.SELECTION, waiting, showing)
     settled, total = len(post_ids) - len(waiting), len(post_ids)
     words = f"{settled:,} of {counted(total, 'selected post')} settled"
     when_empty = TAKEN if len(waiting) else "Every selected post has a decision."

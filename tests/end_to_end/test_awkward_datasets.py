@@ -7,7 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import relook
-from relook.core.choices import Queue
+from relook.core.choices import QUEUES
 
 TIE = [("t", "torn", who, label) for who, label in zip("abcd", "xxyy", strict=True)]
 
@@ -79,7 +79,7 @@ def test_works(sample, tiny_model, run_here, case):
     load(rows, implication="they are odd")
     run_here("d", encoder=tiny_model)
     assert len(relook.scores("d")) == len({row[0] for row in rows})
-    for queue in Queue:
+    for queue in QUEUES:
         assert relook.queue("d", queue, top=500).score.between(0, 1).all()
     every_page_runs()
 

@@ -1,19 +1,13 @@
 """Queues and decisions."""
 
-import getpass
 from collections.abc import Sequence
 
 import pandas as pd
 
-from relook.api.arguments import as_list, find
-from relook.core.choices import Queue, choose
-from relook.core.errors import RelookError, listed
-from relook.core.review import forecasts, queues
-from relook.core.review.current_labels import current_labels
-from relook.core.review.directions import within
+from relook.api.arguments import as_list, find, user
+from relook.core.errors import RelookError
 from relook.core.review.forecasts import Forecast
-from relook.core.review.log import log_table
-from relook.core.store import datasets, decisions
+from relook.core.services import reviewing
 
 
 def queue(
@@ -30,39 +24,20 @@ def queue(
     """
     if top is not None and top < 0:
         raise RelookError("`top` cannot be negative.")
-    found, which = find(dataset), choose(Queue, name)
-    run = queues.current_run(found)
-    items = queues.open_items(found, run, which, past_flags=top is not None)
-    if label is not None or suggested_label is not None:
-        if which != Queue.ERRORS:
-            raise RelookError("Only the errors queue has directions to choose by label.")
-        if items.from_label.isna().any():
-            raise RelookError(f"The last scan of {dataset!r} found no directions. Scan it again.")
-        labels = current_labels(found).labels
-        items = items[within(items, *(_known(one, labels) for one in (label, suggested_label)))]
-    table = queues.queue_table(found, run, which, items.iloc[:top])
-    own = {"implications": ["implication", "suggestion"], "duplicates": ["duplicate_id"]}
-    columns = ["rank", "id", "text", *own.get(name, []), "label", "votes", "score", "flagged"]
-    columns += ["reason", "words"]
-    if which == Queue.ERRORS:
-        table["suggested_label"] = table.to_label.astype("str").fillna("")
-        columns.append("suggested_label")
-    table = table.rename(columns={"key": "id"})[columns]
-    return table.astype({"flagged": int}).reset_index(drop=True)
+    review = reviewing.review(user(), find(dataset), name)
+    direction = (None if one is None else str(one) for one in (label, suggested_label))
+    return review.table(review.open_items(top is not None, *direction).iloc[:top])
 
 
 def open_flags(dataset: str) -> dict[str, int]:
     """How many flags of each queue nobody has settled."""
-    found = find(dataset)
-    run = queues.current_run(found)
-    return {str(name): queues.progress(found, run, name).waiting for name in Queue}
+    reviews = reviewing.reviews(user(), find(dataset), must_exist=True)
+    return {name: review.progress.waiting for name, review in reviews.items()}
 
 
 def forecast(dataset: str, reviews: int = 100) -> Forecast:
     """About how many labels are wrong, and how many of them the next `reviews` will find."""
-    found = find(dataset)
-    run = queues.current_run(found)
-    return forecasts.forecast(run, queues.errors(found, run), reviews)
+    return reviewing.forecast(user(), find(dataset), reviews)
 
 
 def decide(
@@ -81,40 +56,19 @@ def decide(
 
     With `overrule` it settles what others have decided, and does not conflict with it.
     """
-    found = find(dataset)
-    post_ids, implication_id = datasets.post_ids(found, list(map(str, as_list(id)))), None
+    who, found = user(reviewer), find(dataset)
+    post_ids = reviewing.posts_named(who, found, list(map(str, as_list(id))))
+    details: dict[str, object] = {"label": str(label), "text": text, "note": note}
     if implication is not None:
-        if len(post_ids) != 1:
-            raise RelookError("A decision on an implication is about one post.")
-        texts = datasets.load(found, post_ids).implications.text
-        if implication not in texts.tolist():
-            raise RelookError(f"Post {id!r} has no such implication. It has: {listed(texts)}.")
-        implication_id = texts.index[texts == implication][0]
-    decisions.record(
-        found,
-        post_ids,
-        action,
-        reviewer or getpass.getuser(),
-        implication_id=implication_id,
-        label=str(label),
-        text=text,
-        note=note,
-        seen=datasets.revision(found)[1] if overrule else 0,
-    )
+        details["implication_id"] = reviewing.implication_worded(who, found, post_ids, implication)
+    reviewing.decide(who, found, post_ids, action, overrule, **details)
 
 
 def undo(dataset: str, reviewer: str | None = None) -> bool:
     """Take back the reviewer's latest decision. Returns whether there was one."""
-    return decisions.undo(find(dataset), reviewer or getpass.getuser())
+    return reviewing.undo(user(reviewer), find(dataset))
 
 
 def history(dataset: str, id: str | None = None) -> pd.DataFrame:
     """The decisions on one post or on all, oldest first, with those undone or in conflict."""
-    found = find(dataset)
-    return log_table(found, None if id is None else datasets.post_ids(found, [str(id)]))
-
-
-def _known(label: object, labels: list[str]) -> str | None:
-    if label is not None and str(label) not in labels:
-        raise RelookError(f"{str(label)!r} is not a label here. Use {listed(labels)}.")
-    return None if label is None else str(label)
+    return reviewing.history(user(), find(dataset), None if id is None else str(id))

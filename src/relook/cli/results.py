@@ -1,5 +1,6 @@
 """Commands that write results out."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,10 @@ import typer
 
 import relook
 from relook.cli.terminal import As, Name, Out, check_output, emit, say, write
-from relook.core.choices import Export, Queue
+from relook.core.choices import QUEUES, Export
 
 app = typer.Typer()
+Queue = StrEnum("Queue", QUEUES)  # type: ignore[misc]
 ModelRun = Annotated[
     int | None, typer.Option(metavar="ID", help="The run that made the model. Default: the latest.")
 ]
@@ -36,7 +38,8 @@ def queue(
     format: As = None,
 ) -> None:
     """Write the items that nobody has settled, in the order of review."""
-    write(relook.queue(name, queue, top, label=label, suggested_label=suggested_label), out, format)
+    items = relook.queue(name, str(queue), top, label=label, suggested_label=suggested_label)
+    write(items, out, format)
 
 
 @app.command()

@@ -12,8 +12,9 @@ import relook
 from relook.core.dataset.words import words_of
 from relook.core.encoders.language import english_share
 from relook.core.encoders.models import SMALL_MULTILINGUAL
-from relook.core.flags import duplicates
 from relook.core.review import queues as review
+from relook.core.semantics import duplicates
+from relook.core.signals.signal import About
 from relook.core.store import datasets
 from relook.jobs import embedding, wording
 
@@ -59,7 +60,7 @@ def test_a_trained_models_words_outlast_a_rescan(posts, tiny_model, run_here, wo
     run_here("d", encoder=tiny_model)
     run_here("d", "ce", encoder=tiny_model, epochs=8, batch_size=8, learning_rate=2e-3)
     run_here("d")
-    (found,) = review.highlights(datasets.find(workspace, "d"), "errors", [2]).itertuples()
+    (found,) = review.highlights(datasets.find(workspace, "d"), [2], About.LABEL).itertuples()
     start, end, _ = max(found.spans, key=lambda span: span[2])
     assert (found.source, found.label) == ("integrated gradients", "rude")
     assert posts.text[1][start:end] == "bad"

@@ -15,7 +15,7 @@ from relook.core.contrastive import crossfit
 from relook.core.contrastive.encoder import Encoder
 from relook.core.encoders.models import LARGE_ENCODER, TOXICITY_ENCODER
 from relook.core.signals import highlights
-from relook.core.signals.passages import passages_of
+from relook.core.signals.meaning import passages_of
 from relook.jobs import embedding
 
 

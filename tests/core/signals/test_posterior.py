@@ -7,11 +7,11 @@ from scipy.sparse.linalg import aslinearoperator
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 
-from relook.core.flags.disagreement import best_threshold
 from relook.core.signals import ridge
 from relook.core.signals.folds import Examples, cross_fit
 from relook.core.signals.posterior import chance_of_split, chance_outvoted
 from relook.core.signals.signal import About, Signal
+from relook.core.signals.split_forecast import best_threshold
 from relook.core.signals.stack import negative_log_likelihood, stack
 
 rng = np.random.default_rng(0)

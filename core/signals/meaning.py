@@ -1,23 +1,28 @@
-"""Judging a long post by its passages, since one sentence can decide its label.
+"""A head on sentence embeddings.
 
-A whole post's embedding drowns that sentence. So a head also reads each passage, and every label
-gets the chance of the passage that supports it best.
+One sentence can decide a long post's label, and the whole post's embedding drowns it. So the head
+also reads each passage, and every label gets the chance of the passage that supports it best.
 """
 
 import textwrap
-from collections.abc import Callable
 
 import numpy as np
 import regex
 
 from relook.core.signals.folds import Examples, fold_masks
-from relook.core.signals.heads import Head, Nystrom
-from relook.core.signals.signal import About, Signal
+from relook.core.signals.heads import Head, Nystrom, head
+from relook.core.signals.signal import About, Embed, Signal
 
 LONG_POST = 600  # characters
 SHORTEST, LONGEST = 40, 200  # characters in a passage
 POSTS_AT_ONCE = 500
 SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})(?![\p{ASCII}--\s])|\n", regex.V1)
+
+
+def fit(name: str, examples: Examples, vectors: np.ndarray, embed: Embed) -> list[Signal]:
+    nystrom = Nystrom(examples, vectors)
+    fitted = head(name, examples, nystrom.features, 3)
+    return fitted.signals + by_passage(examples, fitted, nystrom, embed)
 
 
 def passages_of(text: str) -> list[str]:
@@ -31,9 +36,7 @@ def passages_of(text: str) -> list[str]:
     return passages
 
 
-def by_passage(
-    examples: Examples, head: Head, features: Nystrom, embed: Callable[[list[str]], np.ndarray]
-) -> list[Signal]:
+def by_passage(examples: Examples, head: Head, features: Nystrom, embed: Embed) -> list[Signal]:
     """Out of fold, like the head's own signal, which it repeats for short posts."""
     whole, held = head.signals[0], fold_masks(examples)[1]
     long = np.flatnonzero(whole.known & [len(text) > LONG_POST for text in examples.texts])

@@ -1,0 +1,106 @@
+"""Copies and near-copies: they share a fold, and should share a label and a split."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from relook.core.dataset.snapshot import Snapshot, tally
+from relook.core.dataset.words import words_of
+from relook.core.semantics.graph import Graph
+
+NEAR_COSINE = 0.9
+NEAR_OVERLAP = 0.8  # the share of the two posts' words that both have
+NEARLY = 0.99
+LARGEST_FAMILY = 0.05  # of the posts; a larger one, as templates make, would unbalance the folds
+# Copies that differ in these are only near: emoji, antisemitic brackets, and who is addressed.
+MARKS = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]|\(\(\(|(?<!(?i:rt) )@\w+")
+HELD_OUT = {"dev": 1, "test": 2}
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    """twins, by row: twin, likeness, conflict (of their labels) and leaks (across splits)."""
+
+    twins: pd.DataFrame
+    counts: np.ndarray  # each post's votes, with those of its conflicting copies
+    reviewed: np.ndarray  # like `counts`: the labels that reviewers gave those copies
+    copies: np.ndarray  # how many posts share them; 0 where there is no conflict
+    labels: list[str]
+
+    def describe(self, row: int) -> str:
+        chosen = self.labels[self.reviewed[row].argmax()]
+        return (
+            f"It is one of {self.copies[row]} identical posts with conflicting labels, "
+            f"whose votes add up to {tally(self.counts[row], self.labels)}."
+        ) + (f" A reviewer chose “{chosen}” for another." if self.reviewed[row].any() else "")
+
+
+def near_copies(texts: list[str], graph: Graph) -> pd.DataFrame:
+    """Pairs of nodes, in both directions, that share their meaning and most of their words."""
+    nodes, places = np.nonzero(graph.cosines >= NEAR_COSINE)
+    others = graph.neighbours[nodes, places]
+    words = {node: set(words_of(texts[graph.firsts[node]])) for node in {*nodes, *others}}
+    overlaps = [
+        len(words[one] & words[other]) / max(len(words[one] | words[other]), 1)
+        for one, other in zip(nodes, others, strict=True)
+    ]
+    ends = {"node": np.hstack([nodes, others]), "other": np.hstack([others, nodes])}
+    pairs = pd.DataFrame(ends).assign(likeness=np.tile(np.minimum(overlaps, NEARLY), 2))
+    return pairs[pairs.likeness >= NEAR_OVERLAP].drop_duplicates()
+
+
+def families(copies: np.ndarray, graph: Graph, near: pd.DataFrame) -> np.ndarray:
+    """For each post, the lowest hash among its copies and near-copies."""
+    edges = coo_array((near.likeness, (near.node, near.other)), shape=[len(graph.firsts)] * 2)
+    family = pd.Series(copies).groupby(connected_components(edges)[1][graph.node])
+    small = family.transform("nunique") <= max(10, LARGEST_FAMILY * len(copies))
+    return np.where(small, family.transform("min"), copies)
+
+
+def find_duplicates(snapshot: Snapshot, graph: Graph, near: pd.DataFrame) -> Duplicates:
+    posts = snapshot.posts.reset_index(drop=True).assign(node=graph.node)
+    posts["stage"] = posts.split.map(HELD_OUT).fillna(0)
+    posts["marks"] = [" ".join(sorted(set(MARKS.findall(text)))) for text in posts.text]
+    # The same words can rightly get another label in another context.
+    labelled, same = posts[posts.label != ""], ["node", "context", "marks"]
+    copies = labelled[labelled.groupby(same).label.transform("nunique") > 1]
+    counts, sizes = snapshot.counts.to_numpy().copy(), np.zeros(len(posts), dtype=np.int64)
+    reviewed = np.zeros_like(counts)
+    if len(rows := copies.index):
+        pools = copies.groupby(same).ngroup()
+        chosen = copies.label.where(copies.decided).to_numpy()[:, None] == np.array(snapshot.labels)
+        counts[rows] = pd.DataFrame(counts[rows], rows).groupby(pools).transform("sum")
+        reviewed[rows] = pd.DataFrame(chosen, rows).groupby(pools).transform("sum") - chosen
+        sizes[rows] = pools.map(pools.value_counts())
+    return Duplicates(_twins(posts, near), counts, reviewed, sizes, snapshot.labels)
+
+
+def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
+    """Each post's most telling duplicate. One stands for all that have its label and split."""
+    repeated = posts.node[posts.node.duplicated()].unique()
+    same = pd.DataFrame({"node": repeated, "other": repeated})
+    identical = _paired(posts, same.assign(likeness=1.0), ["context", "marks"])
+    # Marks are left out here, or thousands of replies to different people would all be paired.
+    similar = _paired(posts, pd.concat([near, same.assign(likeness=NEARLY)]), ["context"])
+    pairs = pd.concat([identical, similar], ignore_index=True)
+    labelled = (pairs.label != "") & (pairs.label_of_twin != "")
+    pairs["conflict"] = labelled & (pairs.label != pairs.label_of_twin)
+    pairs["leaks"] = pairs.stage > pairs.stage_of_twin
+    order = ["conflict", "likeness", "leaks"]
+    pairs = pairs[pairs.conflict | pairs.leaks].sort_values(order, ascending=False, kind="stable")
+    # Twins stay side by side in the queue.
+    pairs = pairs.drop_duplicates("row").assign(family=pairs[["node", "other"]].min(axis=1))
+    pairs = pairs.sort_values(["conflict", "family"], ascending=[False, True], kind="stable")
+    return pairs.set_index("row")[["twin", *order]]
+
+
+def _paired(posts: pd.DataFrame, links: pd.DataFrame, shared: list[str]) -> pd.DataFrame:
+    """Each post with its linked nodes' first of each label and stage that match in `shared`."""
+    facts = posts[["node", *shared, "label", "stage"]]
+    kinds = facts.drop_duplicates().reset_index(names="twin").rename(columns={"node": "other"})
+    pairs = facts.reset_index(names="row").merge(links)
+    return pairs.merge(kinds, on=["other", *shared], suffixes=("", "_of_twin"))

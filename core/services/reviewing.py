@@ -1,0 +1,118 @@
+"""Going through the queues, and deciding."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import pandas as pd
+
+from relook.core.errors import RelookError, listed
+from relook.core.flags.queue import queue_named
+from relook.core.review import dealing, forecasts, queues
+from relook.core.review.current_labels import current_labels
+from relook.core.review.evidence import Evidence, Row, gather
+from relook.core.review.log import log_table
+from relook.core.review.queues import Review
+from relook.core.services.users import User, for_reviewers
+from relook.core.store import datasets, decisions, runs
+from relook.core.store.datasets import Dataset
+
+
+@for_reviewers
+def reviews(user: User, dataset: Dataset, must_exist: bool = False) -> dict[str, Review]:
+    """Each queue with its progress and its open items. There are none before the first scan."""
+    run = queues.current_run(dataset) if must_exist else runs.latest(dataset, *runs.SCORING)
+    return queues.reviews(dataset, run) if run else {}
+
+
+@for_reviewers
+def review(user: User, dataset: Dataset, name: str) -> Review:
+    title, scored = queue_named(name).title, reviews(user, dataset, must_exist=True)
+    if name not in scored:
+        raise RelookError(f"The dataset's last scan is older than “{title}”.", queues.SCAN_AGAIN)
+    return scored[name]
+
+
+@for_reviewers
+def forecast(user: User, dataset: Dataset, ahead: int) -> forecasts.Forecast:
+    return forecasts.forecast(review(user, dataset, "errors"), ahead)
+
+
+@for_reviewers
+def is_outdated(user: User, dataset: Dataset) -> bool:
+    return queues.is_outdated(dataset)
+
+
+@for_reviewers
+def conflicts(user: User, dataset: Dataset) -> pd.DataFrame:
+    return queues.conflicts(dataset)
+
+
+@for_reviewers
+def undecided(user: User, dataset: Dataset, post_ids: pd.Index) -> pd.DataFrame:
+    posts = current_labels(dataset).posts
+    return queues.as_items(post_ids[post_ids.isin(posts.index[posts.status == ""])])
+
+
+@for_reviewers
+def posts_named(user: User, dataset: Dataset, keys: Sequence[str]) -> list[int]:
+    return datasets.post_ids(dataset, keys)
+
+
+@for_reviewers
+def implication_worded(user: User, dataset: Dataset, post_ids: list[int], text: str) -> int:
+    if len(post_ids) != 1:
+        raise RelookError("A decision on an implication is about one post.")
+    texts = datasets.load(dataset, post_ids).implications.text
+    if text not in texts.tolist():
+        raise RelookError(f"The post has no such implication. It has: {listed(texts)}.")
+    return texts.index[texts == text][0]
+
+
+@for_reviewers
+def datasets_by_token(user: User) -> dict[str, Dataset]:
+    """A decision that waits in a browser knows its dataset by the token, which outlasts a name."""
+    return {dataset.token: dataset for dataset in datasets.all_datasets(user.workspace)}
+
+
+@for_reviewers
+def deal(
+    user: User, dataset: Dataset, queue: str, items: pd.DataFrame, showing: int | None
+) -> pd.DataFrame:
+    return dealing.deal(dataset, user.name, queue, items, showing)
+
+
+@for_reviewers
+def evidence(
+    user: User, dataset: Dataset, items: pd.DataFrame, review: Review | None = None
+) -> list[Evidence]:
+    return gather(dataset, items, review)
+
+
+@for_reviewers
+def decide(
+    user: User,
+    dataset: Dataset,
+    post_ids: Collection[int],
+    action: str,
+    overrule: bool = False,
+    **details: Any,
+) -> None:
+    """On one post or many. `details` are the keywords of `decisions.record`."""
+    if overrule:
+        details["seen"] = datasets.revision(dataset)[1]
+    decisions.record(dataset, post_ids, action, user.name, **details)
+
+
+@for_reviewers
+def last_decision(user: User, dataset: Dataset) -> Row | None:
+    return decisions.latest(dataset, user.name)
+
+
+@for_reviewers
+def undo(user: User, dataset: Dataset, token: str = "") -> bool:
+    return decisions.undo(dataset, user.name, token)
+
+
+@for_reviewers
+def history(user: User, dataset: Dataset, key: str | None = None) -> pd.DataFrame:
+    return log_table(dataset, None if key is None else datasets.post_ids(dataset, [key]))
