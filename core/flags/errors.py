@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from relook.core.flags import noise
-from relook.core.flags.error_reasons import Reasons
 from relook.core.flags.queue import PostScore, Queue, worst_first
 from relook.core.signals import calibration
 from relook.core.signals.folds import MIN_REPEATED_POSTS
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 FLAG_FROM = 0.25
 REVIEWERS_VOTES = 5  # that a reviewer's label on an identical post counts as
+NOTABLE_BIAS = 0.25  # of the post's votes
 
 
 def score(assessment: "Assessment") -> pd.DataFrame:
@@ -59,8 +59,9 @@ def score(assessment: "Assessment") -> pd.DataFrame:
     items["flagged"] = _flagged(items, chances)
     # A model with no skill would only flag the rarer labels.
     items["flagged"] &= assessment.skilled | ((duplicates.counts[rows] > 0).sum(axis=1) > 1)
+    quoted = [f"“{name}”" for name in names]
     items = items.assign(
-        reason=Reasons(assessment).of(items),
+        reason=[_reason(item, assessment, quoted) for item in items.itertuples()],
         from_label=pd.Categorical.from_codes(labels, names),
         to_label=pd.Categorical.from_codes(rivals, names),
     )
@@ -116,6 +117,44 @@ def _in_turn(items: pd.DataFrame) -> pd.DataFrame:
     items = worst_first(items)
     turn = items.groupby(["label", "rival", "flagged"]).cumcount().where(items.flagged, len(items))
     return items.iloc[np.argsort(turn.to_numpy(), kind="stable")]
+
+
+def _reason(item: Any, assessment: "Assessment", names: list[str]) -> str:
+    """In words that claim no more than the data shows."""
+    duplicates, label, rival = assessment.duplicates, names[item.label], names[item.rival]
+    anchoring = f" It is the anchor of {item.followers:,} other posts." * (item.followers > 1)
+    if duplicates.copies[item.row]:
+        return duplicates.describe(item.row) + anchoring
+    support = _support(duplicates.counts[item.row, item.label], item.votes)
+    words = f"{support} {label}, {_models_view(item, assessment, label, rival)}."
+    if item.bias > NOTABLE_BIAS * item.votes:
+        who = "annotator picks" if item.votes == 1 else "annotators pick"
+        words += f" Its {who} {label} more readily than others do."
+    if item.twin_label >= 0:
+        words += f" A near-duplicate is labelled {names[item.twin_label]}."
+    elif item.alike:
+        verb = "is" if item.alike == 1 else "are"
+        words += f" {item.alike} of its {assessment.nearest.shape[1]} nearest posts {verb} {rival}."
+    return words + anchoring
+
+
+def _models_view(item: Any, assessment: "Assessment", label: str, rival: str) -> str:
+    if not assessment.skilled:
+        return "and in this dataset the text does not tell the labels apart"
+    if item.checked and item.votes > 1:
+        expected = assessment.shares[item.row]
+        joint = "but" if expected[item.rival] > expected[item.label] else "and"
+        share = f"{min(expected[item.rival], 0.99):.0%}"
+        return f"{joint} from the text the model expects {share} of annotators to choose {rival}"
+    if item.ratio <= 1:
+        return f"and it reads like other posts labelled {label}"
+    return f"but it reads {'far ' * (item.ratio >= noise.BLATANT)}more like posts labelled {rival}"
+
+
+def _support(votes: int, total: int) -> str:
+    if votes == total:
+        return "Its only vote is" if total == 1 else f"All {total} votes are"
+    return f"{votes} of {total} votes {'is' if votes == 1 else 'are'}"
 
 
 QUEUE = Queue(

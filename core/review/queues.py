@@ -142,15 +142,6 @@ def why_only_a_ranking(run: Run, queue: str, label: str = "") -> str:
     return checks["lacking"]
 
 
-def conflicts(dataset: Dataset) -> pd.DataFrame:
-    """The post_id, and the implication_id if any, of all that reviewers decided differently."""
-    current = current_labels(dataset)
-    posts = as_items(current.posts.index[current.posts.conflict])
-    implications = current.implications[current.implications.conflict].post_id
-    implications = implications.rename_axis("implication_id").reset_index()
-    return pd.concat([posts, implications], ignore_index=True)
-
-
 def as_items(post_ids: Collection[int]) -> pd.DataFrame:
     items = pd.DataFrame({"post_id": post_ids}, dtype="int64")
     return items.assign(implication_id=pd.Series(dtype="Int64"))

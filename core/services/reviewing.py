@@ -44,7 +44,12 @@ def is_outdated(user: User, dataset: Dataset) -> bool:
 
 @for_reviewers
 def conflicts(user: User, dataset: Dataset) -> pd.DataFrame:
-    return queues.conflicts(dataset)
+    """The post_id, and the implication_id if any, of all that reviewers decided differently."""
+    current = current_labels(dataset)
+    posts = queues.as_items(current.posts.index[current.posts.conflict])
+    implications = current.implications[current.implications.conflict].post_id
+    implications = implications.rename_axis("implication_id").reset_index()
+    return pd.concat([posts, implications], ignore_index=True)
 
 
 @for_reviewers

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import gammaln, ndtr
 
+# Single votes say nothing about concentration. Then the model counts for this many votes.
 DEFAULT_CONCENTRATION = 4.0
 EXACT_UP_TO = 12  # more votes
 

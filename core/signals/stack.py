@@ -16,7 +16,6 @@ from relook.core.signals.folds import Examples, cross_fit
 from relook.core.signals.posterior import DEFAULT_CONCENTRATION
 from relook.core.signals.signal import About, Signal
 
-# Single votes say nothing about concentration. Then the model counts for this many votes.
 SMALLEST_SHARE = 1e-3
 MOST_FITTED = 20_000  # posts, which is plenty for a handful of weights
 

@@ -19,12 +19,13 @@ from relook.dashboard import session
 from relook.dashboard.components import item, scripts
 from relook.dashboard.components.text import errors_on_the_page, toast
 
+TAKEN = "Other reviewers hold what is left here."
 FIELDS = ("implication_id", "label", "text", "note", "queue", "batch", "seen")
 
 
 @dataclass(frozen=True)
-class Hand:
-    items: pd.DataFrame
+class Deck:
+    items: pd.DataFrame  # all that wait
     progress: str = ""
     share_done: float | None = None
     when_empty: str = ""
@@ -33,21 +34,23 @@ class Hand:
 
 
 @st.fragment
-def show(dataset: Dataset, queue: str, deal: Callable[[int | None], Hand]) -> None:
-    """`deal` is told which post is on the screen."""
+def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
+    """With a `queue`, each reviewer is dealt a hand of the items that no other holds."""
     with errors_on_the_page():
         user, chosen = session.user(), session.preferences()
-        hand, labels = deal(_message("deck").get("showing")), session.current_labels(dataset).labels
+        deck, labels = source(), session.current_labels(dataset).labels
+        showing = _message("deck").get("showing")
+        hand = reviewing.deal(user, dataset, queue, deck.items, showing) if queue else deck.items
         last = reviewing.last_decision(user, dataset)
-        dealt = reviewing.evidence(user, dataset, hand.items, hand.review)
+        dealt = reviewing.evidence(user, dataset, hand, deck.review)
         view = {
-            "context": str((dataset.token, queue, user.name, chosen, hand.part)),
+            "context": str((dataset.token, queue, user.name, chosen, deck.part)),
             "dataset": dataset.token,
             "queue": queue,
             "items": [_card(one, labels, queue) for one in dealt],
-            "progress": hand.progress,
-            "shareDone": hand.share_done,
-            "whenEmpty": hand.when_empty,
+            "progress": deck.progress,
+            "shareDone": deck.share_done,
+            "whenEmpty": TAKEN if queue and len(deck.items) else deck.when_empty,
             "last": last and {"batch": last.batch, "done": last_in_words(last)},
             "blur": chosen.blur,
             "breakMinutes": chosen.break_minutes,

@@ -15,5 +15,4 @@ def show() -> None:
         raise RelookError("This address names no post. Open one from Posts, Map or Review.")
     items = as_items(reviewing.posts_named(session.user(), dataset, [key]))
     st.text(f"Post {key}")
-    hand = deck.Hand(items, part=key)
-    deck.show(dataset, "", lambda _: hand)
+    deck.show(dataset, "", lambda: deck.Deck(items, part=key))

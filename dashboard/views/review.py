@@ -10,10 +10,9 @@ from relook.core.review.directions import Direction
 from relook.core.services import Dataset, reviewing
 from relook.dashboard import session
 from relook.dashboard.components import deck, directions, jobs, queues
-from relook.dashboard.components.deck import Hand
+from relook.dashboard.components.deck import Deck
 
 IN_TURN = "All directions, in turn"
-TAKEN = "Other reviewers hold what is left here."
 LOWER = "No flags are open here. Turn on “Past the flags” to go on to lower scores."
 
 
@@ -48,12 +47,12 @@ def show() -> None:
         if queue in reviews:
             direction = _choose_direction(reviews[queue].directions)
             past = st.toggle("Past the flags", help="Also deal the items with lower scores.")
-            deal = partial(_from_queue, dataset, queue, direction, past)
+            source = partial(_from_queue, dataset, queue, direction, past)
         elif queue == queues.CONFLICTS:
-            deal = partial(_from_conflicts, dataset)
+            source = partial(_from_conflicts, dataset)
         else:
-            deal = partial(_from_selection, dataset, selection)
-    deck.show(dataset, queue, deal)
+            source = partial(_from_selection, dataset, selection)
+    deck.show(dataset, queue, source)
 
 
 def _choose_direction(offered: list[Direction]) -> Direction | None:
@@ -71,9 +70,7 @@ def _choose_direction(offered: list[Direction]) -> Direction | None:
     return by_title.get(title)
 
 
-def _from_queue(
-    dataset: Dataset, queue: str, direction: Direction | None, past: bool, showing: int | None
-) -> Hand:
+def _from_queue(dataset: Dataset, queue: str, direction: Direction | None, past: bool) -> Deck:
     review = reviewing.review(session.user(), dataset, queue)
     done, part = review.progress, direction.title if direction else ""
     words = f"{done.settled:,} of {counted(done.raised, 'flag')} settled"
@@ -83,23 +80,19 @@ def _from_queue(
     directions.show(shown, review.current.labels, "strip")
     labels = (direction.from_label, direction.to_label) if direction else ()
     waiting = review.open_items(past, *labels)
-    when_empty = TAKEN if len(waiting) else "Everything here is settled." if past else LOWER
+    when_empty = "Everything here is settled." if past else LOWER
     when_empty = when_empty if review.scored else review.queue.when_empty
-    items = reviewing.deal(session.user(), dataset, queue, waiting, showing)
-    return Hand(items, words, done.settled / max(done.raised, 1), when_empty, part, review)
+    return Deck(waiting, words, done.settled / max(done.raised, 1), when_empty, part, review)
 
 
-def _from_conflicts(dataset: Dataset, showing: int | None) -> Hand:
+def _from_conflicts(dataset: Dataset) -> Deck:
     waiting = reviewing.conflicts(session.user(), dataset)
-    items = reviewing.deal(session.user(), dataset, queues.CONFLICTS, waiting, showing)
-    when_empty = TAKEN if len(waiting) else "No conflicts are left."
-    return Hand(items, f"{counted(len(waiting), 'conflict')} left", None, when_empty)
+    words = f"{counted(len(waiting), 'conflict')} left"
+    return Deck(waiting, words, None, "No conflicts are left.")
 
 
-def _from_selection(dataset: Dataset, post_ids: pd.Index, showing: int | None) -> Hand:
+def _from_selection(dataset: Dataset, post_ids: pd.Index) -> Deck:
     waiting = reviewing.undecided(session.user(), dataset, post_ids)
-    items = reviewing.deal(session.user(), dataset, queues.SELECTION, waiting, showing)
     settled, total = len(post_ids) - len(waiting), len(post_ids)
     words = f"{settled:,} of {counted(total, 'selected post')} settled"
-    when_empty = TAKEN if len(waiting) else "Every selected post has a decision."
-    return Hand(items, words, settled / total, when_empty)
+    return Deck(waiting, words, settled / total, "Every selected post has a decision.")
