@@ -15,8 +15,17 @@ class Action(StrEnum):
     SEND = "send"
     REWRITE = "rewrite"
     DROP = "drop"
+    ACCEPT = "accept"  # a leak between splits
     SKIP = "skip"
     UNDO = "undo"
+
+
+class Concern(StrEnum):
+    """What a decision is about. It settles nothing else."""
+
+    LABEL = "label"
+    IMPLICATION = "implication"
+    LEAK = "leak"
 
 
 # Each is the name of a file in core/flags. Pages show them in this order.

@@ -108,6 +108,7 @@ def derive(
     if imported is not None:
         imported = imported.drop_duplicates(VOTER, keep="last")
         posts["imported"] = majority(count_votes(imported, posts.index, labels))
+    posts["leak_accepted"] = posts.index.isin(decisions.post_id[decisions.action == Action.ACCEPT])
     on_posts = _still_standing(decisions, votes, posts.majority, labels)
     labelling = _labelling(on_posts)
     posts["decider"] = labelling.reviewer.reindex(posts.index, fill_value="")
@@ -168,7 +169,8 @@ def _still_standing(
     decisions: pd.DataFrame, votes: pd.DataFrame, lead: pd.Series, labels: list[str]
 ) -> pd.DataFrame:
     """Those on posts, less any that later votes have outvoted or, for requests, answered."""
-    decisions = decisions[(decisions.action != Action.SKIP) & decisions.implication_id.isna()]
+    aside = decisions.action.isin([Action.SKIP, Action.ACCEPT])
+    decisions = decisions[~aside & decisions.implication_id.isna()]
     if decisions.empty or not (votes.id > decisions.last_vote_id.min()).any():
         return decisions
     pairs = decisions[["id", "post_id", "last_vote_id"]].merge(

@@ -77,6 +77,7 @@ def _as_imported(dataset: Dataset, import_id: int) -> CurrentLabels:
         decided=False,
         status=pd.Categorical([""], ["", *STATUS.values()]).repeat(len(posts)),
         conflict=False,
+        leak_accepted=False,
         voters=voters.astype("int32"),
         agreed=(votes > 0).sum(axis=1) < 2,
     )
@@ -90,7 +91,7 @@ def _caught_up(known: CurrentLabels, decision_id: int) -> CurrentLabels:
     touched = decisions.posts_touched(known.dataset, since, decision_id)
     snapshot = datasets.load(known.dataset, touched, import_id)
     fresh, columns = snapshot.posts.assign(shown_label=snapshot.shown_labels()), {}
-    for name in ("shown_label", "decided", "status", "conflict"):
+    for name in ("shown_label", "decided", "status", "conflict", "leak_accepted"):
         columns[name] = known.posts[name].values.copy()
         columns[name][known.rows(fresh.index)] = fresh[name].to_numpy()
     implications = snapshot.implications.loc[lambda own: own.status != "", list(OF_IMPLICATIONS)]

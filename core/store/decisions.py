@@ -16,7 +16,14 @@ from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import among, fetch, insert
 
-POST_ACTIONS = (Action.KEEP, Action.RELABEL, Action.CONTEST, Action.SEND, Action.SKIP)
+POST_ACTIONS = (
+    Action.KEEP,
+    Action.RELABEL,
+    Action.CONTEST,
+    Action.SEND,
+    Action.ACCEPT,
+    Action.SKIP,
+)
 IMPLICATION_ACTIONS = (Action.KEEP, Action.REWRITE, Action.DROP, Action.SEND, Action.SKIP)
 MOST_AT_ONCE = 20_000
 d = t.decisions.c
