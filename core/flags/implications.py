@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from relook.core.choices import Concern
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags.queue import Outcome, Queue, worst_first
 from relook.core.signals.folds import Examples
@@ -79,7 +80,7 @@ def score(assessment: "Assessment") -> pd.DataFrame:
 
 def outcome(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame) -> Outcome:
     acted_on, ids = implications.index[implications.status != "kept"], items.implication_id
-    return Outcome(ids.isin(implications.index), ids.isin(acted_on))
+    return Outcome({Concern.IMPLICATION: ~ids.isin(implications.index)}, ids.isin(acted_on))
 
 
 def _suggestions(

@@ -5,12 +5,14 @@ The dashboard loads those files too, so they import scikit-learn and the like on
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from importlib import import_module
+from operator import or_
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from relook.core.choices import QUEUES
+from relook.core.choices import QUEUES, Concern
 from relook.core.errors import RelookError, listed
 from relook.core.signals.signal import About
 
@@ -19,10 +21,14 @@ if TYPE_CHECKING:
 
 
 class Outcome(NamedTuple):
-    """Of some items. A settled one is confirmed by anything but keeping what was there."""
+    """Of some items: which have each concern open, and which led to more than keeping things."""
 
-    settled: pd.Series
-    confirmed: pd.Series
+    open: dict[Concern, pd.Series]
+    acted_on: pd.Series
+
+    @property
+    def settled(self) -> pd.Series:
+        return ~reduce(or_, self.open.values())
 
 
 class PostScore(NamedTuple):
@@ -42,7 +48,8 @@ def label_decided(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.Dat
     pairs = items[items.twin_id.isin(judged.index[judged.decided])]
     own, twins = (posts.shown_label.loc[ids].array for ids in (pairs.post_id, pairs.twin_id))
     agreed = items.index.isin(pairs.index[own == twins])
-    return Outcome(items.post_id.isin(judged.index) | agreed, items.post_id.isin(acted_on) | agreed)
+    undecided = ~(items.post_id.isin(judged.index) | agreed)
+    return Outcome({Concern.LABEL: undecided}, items.post_id.isin(acted_on) | agreed)
 
 
 @dataclass(frozen=True)

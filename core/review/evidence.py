@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from relook.core.choices import Concern
 from relook.core.flags.queue import Queue
 from relook.core.review.queues import Review, highlights
 from relook.core.signals.signal import About
@@ -22,6 +23,7 @@ class Evidence:
     run: Run | None
     queue: Queue | None  # the one that the item is from
     item: Row
+    concerns: list[Concern]  # those of its queue that are open
     post: Row
     votes: list[Row]
     implication: Row | None  # the one that the item is about
@@ -64,7 +66,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None) -> list
             decisions.history(dataset, post_ids),
         )
     )
-    queue = review.queue if review else None
+    queue, concerns = (review.queue, review.outcome(items).open) if review else (None, {})
     words = _by_index(highlights(dataset, post_ids, queue.words_about if queue else About.LABEL))
 
     def evidence(item: Row) -> Evidence:
@@ -74,6 +76,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None) -> list
             run,
             queue,
             item,
+            [concern for concern, is_open in concerns.items() if is_open[item.Index]],
             posts[post_id],
             votes[post_id],
             implication,

@@ -22,7 +22,7 @@ SCAN_AGAIN = Cure("Scan it again", command="scan")
 class Progress(NamedTuple):
     raised: int
     settled: int
-    confirmed: int
+    confirmed: int  # settled by anything but keeping what was there
     waiting: int
 
 
@@ -36,8 +36,9 @@ class Review:
     @cached_property
     def progress(self) -> Progress:
         flags = self._items(past_flags=False)
-        settled, confirmed = (int(own.sum()) for own in self.outcome(flags))
-        return Progress(len(flags), settled, confirmed, len(flags) - settled)
+        outcome = self.outcome(flags)
+        settled, confirmed = int(outcome.settled.sum()), outcome.settled & outcome.acted_on
+        return Progress(len(flags), settled, int(confirmed.sum()), len(flags) - settled)
 
     @property
     def directions(self) -> list[Direction]:

@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from relook.core.dataset.snapshot import Snapshot, tally
+from relook.core.dataset.splits import stages
 from relook.core.dataset.words import words_of
 from relook.core.semantics.graph import Graph
 
@@ -18,12 +19,13 @@ NEARLY = 0.99
 LARGEST_FAMILY = 0.05  # of the posts; a larger one, as templates make, would unbalance the folds
 # Copies that differ in these are only near: emoji, antisemitic brackets, and who is addressed.
 MARKS = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]|\(\(\(|(?<!(?i:rt) )@\w+")
-HELD_OUT = {"dev": 1, "test": 2}
 
 
 @dataclass(frozen=True)
 class Duplicates:
-    """twins, by row: twin, likeness, conflict (of their labels) and leaks (across splits)."""
+    """twins, by row: twin, likeness, conflict (of their labels), leaks (across splits), and source:
+    the row of a duplicate in an earlier split, be it the twin or another, or else -1.
+    """
 
     twins: pd.DataFrame
     counts: np.ndarray  # each post's votes, with those of its conflicting copies
@@ -63,7 +65,7 @@ def families(copies: np.ndarray, graph: Graph, near: pd.DataFrame) -> np.ndarray
 
 def find_duplicates(snapshot: Snapshot, graph: Graph, near: pd.DataFrame) -> Duplicates:
     posts = snapshot.posts.reset_index(drop=True).assign(node=graph.node)
-    posts["stage"] = posts.split.map(HELD_OUT).fillna(0)
+    posts["stage"] = stages(posts.split)
     posts["marks"] = [" ".join(sorted(set(MARKS.findall(text)))) for text in posts.text]
     # The same words can rightly get another label in another context.
     labelled, same = posts[posts.label != ""], ["node", "context", "marks"]
@@ -92,10 +94,12 @@ def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
     pairs["leaks"] = pairs.stage > pairs.stage_of_twin
     order = ["conflict", "likeness", "leaks"]
     pairs = pairs[pairs.conflict | pairs.leaks].sort_values(order, ascending=False, kind="stable")
+    sources = pairs[pairs.leaks].drop_duplicates("row").set_index("row").twin
     # Twins stay side by side in the queue.
     pairs = pairs.drop_duplicates("row").assign(family=pairs[["node", "other"]].min(axis=1))
     pairs = pairs.sort_values(["conflict", "family"], ascending=[False, True], kind="stable")
-    return pairs.set_index("row")[["twin", *order]]
+    pairs = pairs.set_index("row")[["twin", *order]]
+    return pairs.assign(source=sources.reindex(pairs.index, fill_value=-1))
 
 
 def _paired(posts: pd.DataFrame, links: pd.DataFrame, shared: list[str]) -> pd.DataFrame:

@@ -66,9 +66,13 @@ class Deck {
     Object.assign(this, { view, reviewer });
     const unsaved = new Set(this.outbox.entries.map((entry) => entry.key));
     this.hand = view.items.filter((item) => !unsaved.has(item.key));
-    // The item on screen is never swapped, except for its own update after an undo.
-    const update = this.current?.undone && this.hand.find((item) => item.key === this.current.key);
-    if (update) this.current = { ...update, note: this.current.note };
+    // The item on screen is never swapped, except for its own update after a decision on it or an undo.
+    const update = this.current?.stale && this.hand.find((item) => item.key === this.current.key);
+    // Redrawing takes the focus from a field, and the letters that follow would then be decisions.
+    if (update && !this.root.querySelector("input:focus")) {
+      const note = this.root.querySelector("[name=note]")?.value ?? this.current.note;
+      this.current = { ...update, note, shown: this.current.shown };
+    }
     this.draw();
   }
 
@@ -84,7 +88,7 @@ class Deck {
       if (html) stage.innerHTML = html;
       else stage.replaceChildren(notice(outbox.entries.length ? "Saving…" : view.whenEmpty));
       if (this.current?.note && !this.resting) part("[name=note]").value = this.current.note;
-      stage.classList.toggle("revealed", !view.blur);
+      stage.classList.toggle("revealed", !view.blur || !!this.current?.shown);
       this.drawn = html;
     }
     const last = this.undoable();
@@ -148,8 +152,12 @@ class Deck {
     const { key, post_id, implication_id, seen } = this.current;
     const note = stage.querySelector("[name=note]").value;
     const { batch } = this.add({ key, post_id, implication_id, seen, action, label, text, note });
-    this.past.push({ batch, done, item: { ...this.current, note, undone: true } });
-    this.current = this.drawn = null;
+    this.past.push({ batch, done, item: { ...this.current, note, stale: true } });
+    // A decision settles its own concern, and the item stays while another is open.
+    const settled = action === "accept" ? "leak" : implication_id ? "implication" : "label";
+    const concerns = action === "skip" ? [] : this.current.concerns.filter((one) => one !== settled);
+    this.current = concerns.length ? { ...this.current, concerns, note: "", shown: true, stale: true } : null;
+    this.drawn = null;
     this.resting = this.needsRest();
   }
 

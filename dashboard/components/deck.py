@@ -122,5 +122,6 @@ def _card(evidence: Evidence, labels: list[str], queue: str) -> dict[str, Any]:
         "post_id": post_id,
         "implication_id": implication_id,
         "seen": max((entry.id for entry in evidence.history), default=0),
+        "concerns": evidence.concerns,
         "html": item.html(evidence, labels, queue),
     }

@@ -9,7 +9,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from relook.core.choices import Action
+from relook.core.choices import Action, Concern
 from relook.core.dataset.snapshot import STATUS
 from relook.core.flags.queue import Queue, all_queues
 from relook.core.review.evidence import Evidence, Row
@@ -28,6 +28,7 @@ from relook.dashboard.components.cards import (
 )
 
 DIGITS = "1234567890"
+DONE = STATUS | {Action.ACCEPT: "accepted the leak", Action.SKIP: "skipped"}
 
 
 def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
@@ -44,6 +45,8 @@ def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
         about = "A similar post in its cluster has this implication"
         parts.append(card(masked_html(evidence.item.suggestion), about))
     buttons = _on_implication(evidence) if implication else _on_post(post, labels)
+    if Concern.LEAK in evidence.concerns:
+        buttons = _on_leak(evidence) + buttons
     note = _field("note", "n", "Note")
     return (
         f'<div class="item"><div class="subject"><div class="scroll">{"".join(parts)}</div>'
@@ -55,7 +58,7 @@ def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
 def done(action: str, label: str | None) -> str:
     """A decision in words."""
     joint = " as " if action == Action.RELABEL else " "
-    return STATUS.get(Action(action), "skipped") + (f"{joint}“{label}”" if label else "")
+    return DONE[Action(action)] + (f"{joint}“{label}”" if label else "")
 
 
 def _heading(evidence: Evidence, dealt_from: str) -> str:
@@ -143,6 +146,13 @@ def _on_implication(evidence: Evidence) -> str:
     )
 
 
+def _on_leak(evidence: Evidence) -> str:
+    accept = _button(f"Accept the leak, and leave it in {evidence.post.split}", "a", Action.ACCEPT)
+    both = Concern.LABEL in evidence.concerns
+    hint = "Its label needs a decision too." if both else "Only the leak is open."
+    return f'<div class="row">{accept}<span class="hint">{hint}</span></div>'
+
+
 def _field(name: str, key: str, hint: str) -> str:
     field = f'<input name="{name}" data-key="{key}" dir="auto" placeholder="{hint}">'
     return f"<label><kbd>{key.upper()}</kbd>{field}</label>"
@@ -169,7 +179,7 @@ def _beside(evidence: Evidence, labels: list[str]) -> str:
     others = implication_lines(one.text for one in evidence.implications)
     sections = {
         "History": "".join(_entry(entry) for entry in reversed(evidence.history)),
-        "Its duplicate": evidence.twin and post_card(evidence.twin, labels),
+        "Its duplicate": evidence.twin and post_card(evidence.twin, labels, evidence.twin.split),
         "Its other implications" if evidence.implication else "Its implications": others,
         "Its cluster's anchor": evidence.anchor and post_card(evidence.anchor, labels),
         "Nearest posts": "".join(post_card(post, labels) for post in evidence.nearest),
