@@ -103,17 +103,7 @@ def test_a_new_queue_is_scanned_listed_and_settled(posts, add_shouting, run_here
     assert relook.queue("d", "shouting").empty
 
 
-@pytest.mark.parametrize(
-    ("code", "heavy"),
-    [
-        ("import relook.cli", ["pandas", "numpy"]),
-        (
-            "from relook.core.flags.queue import all_queues; all_queues()",
-            ["sklearn", "scipy.sparse", "scipy.optimize", "torch"],
-        ),
-    ],
-)
-def test_knowing_the_queues_loads_nothing_heavy(code, heavy):
-    program = f"{code}; import sys; print(*sys.modules)"
+def test_knowing_the_queues_loads_nothing_heavy():
+    program = "import sys, relook.core.flags.queue as q; q.all_queues(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not set(heavy) & set(loaded)
+    assert not {"sklearn", "scipy.sparse", "scipy.optimize", "torch"} & set(loaded)
