@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 import relook
-from relook.core.choices import Queue
+from relook.core.choices import QUEUES
 from relook.core.signals.signal import About, Signal
 from relook.core.store import datasets, embeddings, indexes, results, runs
 from relook.core.store.workspace import open_workspace
+from relook.jobs.stored_signals import signal_frames
 
 CLUSTERS, VOTES, VOCABULARY = 50, 3, 30_000
 LABELS = np.array(["harmless", "hostile"])
@@ -54,7 +55,7 @@ def publish(name: str) -> None:
     spots = spots.astype("float32")
     scores = rng.beta(0.4, 3, count)
     predictions = pd.DataFrame({"post_id": ids, "cluster": clusters + 1}).assign(
-        predicted=pd.Categorical(LABELS[clusters % 2]),
+        predicted=pd.Categorical(LABELS[clusters % 2], [*LABELS, ""]),
         confidence=1 - scores,
         error_score=scores,
         disagreement_score=scores**0.5,
@@ -63,14 +64,14 @@ def publish(name: str) -> None:
         distance=np.where(np.arange(count) < CLUSTERS, 0, 1 - rng.random(count)),
     )
     order = np.argsort(-scores)
-    items = pd.DataFrame({"rank": range(1, count + 1), "post_id": ids[order]})
+    items = pd.DataFrame(index=pd.Index(ids[order], name="post_id"))
     items = items.assign(
         score=scores[order], flagged=scores[order] > 0.35, reason="A reason. " * 15
     )
     own, other = (pd.Categorical.from_codes((clusters[order] + n) % 2, LABELS) for n in (0, 1))
-    queues = dict.fromkeys(Queue, items[:0]) | {
-        Queue.ERRORS: items.assign(from_label=own, to_label=other, checked=True),
-        Queue.DISAGREEMENT: items,
+    queues = dict.fromkeys(QUEUES, items[:0]) | {
+        "errors": items.assign(from_label=own, to_label=other),
+        "disagreement": items,
     }
     described = pd.DataFrame({"cluster": range(1, CLUSTERS + 1), "anchor_id": ids[:CLUSTERS]})
     described = described.assign(
@@ -84,7 +85,7 @@ def publish(name: str) -> None:
     metrics = {
         "scored": {queue: len(own) for queue, own in queues.items()},
         "macro_f1": {},
-        "calibration": dict.fromkeys(list(Queue)[:2], checks),
+        "calibration": dict.fromkeys(QUEUES[:2], checks),
     }
     scan = runs.create_job(workspace, dataset.id, [(runs.Kind.SCAN, {}), (runs.Kind.MAP, {})])
     runs.update(workspace, scan, provenance={"space": name, "revision": revision})
@@ -93,7 +94,7 @@ def publish(name: str) -> None:
     frames["priors"] = pd.DataFrame(4 * np.column_stack([1 - hostile, hostile]), columns=LABELS)
     frames["nearest"] = results.nearest_frame(nearest, pd.Index(ids, name="post_id"))
     signals = [Signal(str(n), About.LABEL, rng.random((count, 2))) for n in range(4)]
-    frames |= results.signal_frames(signals, pd.Index(ids, name="post_id"), LABELS.tolist())
+    frames |= signal_frames(signals, pd.Index(ids, name="post_id"), LABELS.tolist())
     results.publish(workspace, scan, metrics, **frames)
     coordinates = pd.DataFrame({"post_id": ids, "x": spots[:, 0], "y": spots[:, 1]})
     results.publish(workspace, scan + 1, {}, coordinates=coordinates)

@@ -28,11 +28,8 @@ class Concern(StrEnum):
     LEAK = "leak"
 
 
-class Queue(StrEnum):
-    ERRORS = "errors"
-    DISAGREEMENT = "disagreement"
-    IMPLICATIONS = "implications"
-    DUPLICATES = "duplicates"
+# Each is the name of a file in core/flags. Pages show them in this order.
+QUEUES = ["errors", "disagreement", "implications", "duplicates"]
 
 
 class Depth(StrEnum):

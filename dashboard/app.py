@@ -9,6 +9,7 @@ from relook.dashboard.components import sidebar
 from relook.dashboard.components.text import errors_on_the_page
 from relook.dashboard.views import (
     annotators,
+    batches,
     clusters,
     datasets,
     experiments,
@@ -34,6 +35,7 @@ VIEWS = {
     "export": export.show,
     "experiments": experiments.show,
     "import": importing.show,
+    "batches": batches.show,
     "datasets": datasets.show,
     "post": post.show,
 }

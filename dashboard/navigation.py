@@ -19,9 +19,10 @@ ICONS = {
     "export": "download",
     "experiments": "science",
     "import": "upload",
+    "batches": "history",
     "datasets": "database",
 }
-FOR_LEADS = ("rounds", "export", "experiments", "import", "datasets")
+FOR_LEADS = ("rounds", "export", "experiments", "import", "batches", "datasets")
 View = Callable[[], None]
 
 

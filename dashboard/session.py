@@ -9,9 +9,7 @@ import streamlit as st
 from relook.core.browsing import clusters
 from relook.core.choices import Role
 from relook.core.experiments.results import Experiment
-from relook.core.review import queues
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.review.directions import Errors
 from relook.core.rounds.report import Report
 from relook.core.services import (
     Dataset,
@@ -96,10 +94,6 @@ def measured_clusters(current: CurrentLabels, run: Run) -> pd.DataFrame:
     return _measured(current, run, current.dataset.token, run.id, current.revision, names)
 
 
-def errors(dataset: Dataset, run: Run) -> Errors:
-    return _errors(dataset, run, dataset.token, run.id, current_labels(dataset).revision)
-
-
 def round_report(dataset: Dataset, run: Run, number: int) -> Report:
     are_open = [one.is_open for one in rounds.all_rounds(user(), dataset)]
     state = dataset.token, dataset.name, current_labels(dataset).revision, run.id, are_open
@@ -123,11 +117,6 @@ def _summary(_dataset: Dataset, *state: object) -> dict[str, Any]:
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _measured(_current: CurrentLabels, _run: Run, *state: object) -> pd.DataFrame:
     return clusters.measured(_current, _run)
-
-
-@st.cache_resource(max_entries=2, show_spinner=False)
-def _errors(_dataset: Dataset, _run: Run, *state: object) -> Errors:
-    return queues.errors(_dataset, _run)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

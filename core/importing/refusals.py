@@ -6,6 +6,10 @@ from relook.core.dataset.votes import tally
 from relook.core.errors import Cure, RelookError, counted, listed
 
 
+class UnclearTallies(RelookError):
+    """The user has to say what unnamed votes do to the stored ones."""
+
+
 def new_labels_refusal(places: dict[str, str]) -> RelookError:
     """`places` says where each new label first occurs."""
     (label, place), *others = places.items()
@@ -26,7 +30,7 @@ def refuse_unclear_tallies(stored: pd.DataFrame, new: pd.DataFrame, keys: pd.Ser
     unclear = posts.index[(posts.lost > 0) & (posts.new > 0) & (posts.old + posts.new > 2)]
     if len(unclear):
         first = tallies.loc[unclear[0]]
-        raise RelookError(
+        raise UnclearTallies(
             f"Unnamed votes differ from the stored ones on {counted(len(unclear), 'post')}. Post "
             f"{keys[unclear[0]]!r} has {tally(first.old, [*first.index])}, and the file gives it "
             f"{tally(first.new, [*first.index])}.",

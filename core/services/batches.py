@@ -12,6 +12,7 @@ from relook.core.store.datasets import Dataset
 
 @for_leads
 def list_batches(user: User, dataset: Dataset) -> pd.DataFrame:
+    """One row a batch, oldest first, with how it was read and what it did."""
     return listing.table(batches.all_batches(dataset))
 
 

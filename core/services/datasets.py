@@ -11,6 +11,7 @@ from relook.core.store.datasets import Dataset
 all_datasets = for_reviewers(in_workspace(datasets.all_datasets))
 find = for_reviewers(in_workspace(datasets.find))
 overview = for_reviewers(in_workspace(datasets.overview))
+revision = for_reviewers(as_is(datasets.revision))
 labels = for_reviewers(as_is(current_labels))
 
 

@@ -19,6 +19,8 @@ from relook.core.store.runs import Kind
 
 history = for_reviewers(as_is(runs.of_dataset))
 finished = for_reviewers(as_is(runs.finished))
+of_job = for_leads(in_workspace(runs.of_job))
+of_kind = for_leads(in_workspace(runs.of_kind))
 start = for_leads(in_workspace(job_queue.enqueue))  # leaves planned jobs to the workers
 
 
@@ -29,6 +31,7 @@ def plan_import(user: User, files: Sequence[File], name: str, options: Options) 
     dataset = next((d for d in datasets.all_datasets(workspace) if d.name == name), None)
     settings: dict[str, Any] = {
         "dataset": datasets.checked_name(name),
+        "author": user.name,
         "options": asdict(options),
         "files": [file.name for file in files],
         "upload": uuid.uuid4().hex,
@@ -78,9 +81,8 @@ def plan_training(
     settings.setdefault("seed", 0)
     settings |= {"method": choose(Method, method), "borrow": [other.id for other in borrow]}
     steps: Steps = [(Kind.TRAIN, settings), (Kind.MODEL, settings)]
-    scanned = any(
-        run.kind == Kind.MAP and run.status in (*runs.UNFINISHED, runs.Status.DONE)
-        for run in runs.of_dataset(dataset)
+    scanned = runs.latest(dataset, Kind.MAP) or any(
+        run.kind == Kind.MAP and run.status in runs.UNFINISHED for run in runs.of_dataset(dataset)
     )
     scan = [] if scanned else scan_steps(dataset, seed=settings["seed"])
     return runs.create_job(user.workspace, dataset.id, scan + steps)

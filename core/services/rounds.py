@@ -1,5 +1,6 @@
 """Relabel rounds: planning one, its files, its answers and its outcome."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,15 +8,16 @@ import pandas as pd
 
 from relook.core.choices import Tool
 from relook.core.errors import RelookError
+from relook.core.importing.files import Source
+from relook.core.importing.options import Options
 from relook.core.rounds import answers, receipt, sending, writers
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.report import Report, report
 from relook.core.services.users import User, as_is, for_leads
-from relook.core.store import rounds
+from relook.core.store import locks, rounds
 from relook.core.store.datasets import Dataset
 
 plan = for_leads(as_is(sending.plan_for))
-take_answers = for_leads(as_is(answers.take_answers))
 all_rounds = for_leads(as_is(rounds.all_rounds))
 
 
@@ -32,6 +34,19 @@ def start(user: User, dataset: Dataset, plan: Plan, tool: Tool, out: Path | None
             path.unlink()
         raise
     return replace(plan, round=started.number, files=paths)
+
+
+@for_leads
+def take_answers(
+    user: User,
+    dataset: Dataset,
+    given: Sequence[Source],
+    options: Options,
+    round: int | None,
+    same_as: Mapping[str, str],
+) -> receipt.Receipt:
+    with locks.holding(user.workspace, locks.BATCHES):
+        return answers.take_answers(dataset, user.name, given, options, round, same_as)
 
 
 @for_leads

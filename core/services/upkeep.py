@@ -5,7 +5,7 @@ from pathlib import Path
 from relook.core.errors import RelookError
 from relook.core.exporting import outputs
 from relook.core.services.users import User, for_leads
-from relook.core.store import backups, datasets, removal, runs
+from relook.core.store import backups, datasets, removal
 from relook.core.store.datasets import Dataset
 
 
@@ -27,6 +27,6 @@ def prune(user: User, dataset: Dataset | None, keep: int) -> int:
     if keep < 1:
         raise RelookError("Keep at least one run of each kind, since the queues come from it.")
     chosen = [dataset] if dataset else datasets.all_datasets(user.workspace)
-    old = [run for one in chosen for run in removal.outdated(runs.of_dataset(one), keep)]
+    old = [run for one in chosen for run in removal.outdated(one, keep)]
     removal.delete_runs(user.workspace, old)
     return len(old)

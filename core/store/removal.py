@@ -51,18 +51,25 @@ def delete_experiment(workspace: Workspace, name: str, unfinished: bool = False)
     delete_runs(workspace, [r for r in trials if not (unfinished and r.status == Status.DONE)])
 
 
-def outdated(history: list[Run], keep: int) -> list[Run]:
-    """Of one dataset's runs, those past the last `keep` of their kind, and old failures.
+def outdated(dataset: Dataset, keep: int) -> list[Run]:
+    """The runs past the last `keep` of their kind, and old failures.
 
     Queues draw on the last scan of each depth and the last training with each method. The last
-    job can be resumed, and trials belong to their experiments.
+    job can be resumed, and trials belong to their experiments. Runs on undone batches are a kind
+    apart, kept for a redo.
     """
-    own = [run for run in history if run.kind != Kind.TRIAL]
+    own = [run for run in runs.of_dataset(dataset) if run.kind != Kind.TRIAL]
+    live = set(datasets.revision(dataset).batches)
     spared = {run.job_id for run in own[-1:] + [r for r in own if r.status in runs.UNFINISHED]}
     done = sorted((r for r in own if r.status == Status.DONE), key=lambda r: r.finished_at or 0)
     kinds: dict[tuple, list[int]] = {}
     for run in done:
-        kind = run.kind, run.settings.get("method"), run.settings.get("depth")
+        kind = (
+            run.kind,
+            run.settings.get("method"),
+            run.settings.get("depth"),
+            live >= {*run.batches},
+        )
         kinds.setdefault(kind, []).append(run.id)
     kept = {run_id for ids in kinds.values() for run_id in ids[-keep:]}
     return [run for run in own if run.id not in kept and run.job_id not in spared]

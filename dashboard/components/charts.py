@@ -13,7 +13,8 @@ from relook.dashboard.components.text import in_chart
 
 def label_bars(summary: dict[str, Any]) -> go.Figure:
     labels = list(summary["labels"])
-    others = {TIE: summary["tied"], UNLABELLED: summary["unlabelled"]}
+    without = summary["posts"] - sum(summary["labels"].values())  # most ties keep a label
+    others = {TIE: without - summary["unlabelled"], UNLABELLED: summary["unlabelled"]}
     counts = summary["labels"] | {name: count for name, count in others.items() if count}
     bars = go.Bar(
         x=list(counts.values()),

@@ -9,17 +9,18 @@ PAGES = {
     "train --borrow": "",
     "runs": "Overview",
     "import": "Import",
-    "batches": "Import",
+    "batches": "Batches",
     "round": "Rounds",
     "export": "Export",
     "experiment": "Experiments",
 }
 # By the setting with its value, or else the setting. Any other has a field of its own name.
 CONTROLS = {
-    "annotator none": "with None in the Annotator field, or by ticking “unnamed votes”",
+    "annotator none": "with None as the Annotator, or by ticking “Add the labels as unnamed votes”",
     "annotator-per-file": "by ticking “Each file is one annotator's”",
     "votes": "by setting “Labels come as” to a column per annotator",
     "counts": "by setting “Labels come as” to vote counts",
+    "unnamed-votes": "under “Unnamed votes”",
     "new-labels": "by ticking “Allow new labels”",
     "same-as": "under “Annotators that the dataset has”",
     "round": "by opening that round first",

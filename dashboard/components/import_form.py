@@ -1,6 +1,5 @@
-"""The proposed columns and labels, for the user to correct, and what importing would then give."""
+"""The proposed columns and labels, for the user to correct."""
 
-import re
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -8,20 +7,17 @@ from typing import Any
 import streamlit as st
 
 from relook.core.choices import SeveralLabels
-from relook.core.dataset.corpus import Existing
 from relook.core.dataset.labels import parse_rules
 from relook.core.errors import RelookError
-from relook.core.importing.assemble import assemble
 from relook.core.importing.columns import Columns
 from relook.core.importing.files import File
-from relook.core.importing.opening import Opened, open_sources
+from relook.core.importing.opening import Opened
 from relook.core.importing.options import LABEL_ROLES, LIST_ROLES, Options
 from relook.core.importing.proposing import propose
-from relook.core.importing.report import Report
-from relook.core.store import datasets, importing
-from relook.core.store.workspace import Workspace
-from relook.dashboard.components import masking, reports
-from relook.dashboard.components.text import plain
+from relook.core.services import importing
+from relook.dashboard import session
+from relook.dashboard.components import import_preview, masking
+from relook.dashboard.components.text import explained, plain
 
 ROLES = {
     "text": "The post.",
@@ -43,69 +39,50 @@ SEVERAL = {
     SeveralLabels.COMBINE: "Count as a label of their own",
 }
 UNNAMED = "Add the labels as unnamed votes"
-TRIAL_ROWS = 25_000  # of each file, so that the page stays quick on a large one
 
 
-def options_for(workspace: Workspace, files: list[File], key: str, name: str) -> Options | None:
-    """Draw the form. Returns the options once a trial import with them succeeds."""
+def options_for(files: list[File], key: str, name: str) -> Options | None:
+    """Draw the form. Returns the options once a preview with them leaves nothing open."""
     try:
-        opened = _opened(files, key)
-        sheets = _ask_sheets(opened, key)
+        is_adding = name in session.dataset_names()
+        # Another dataset may remember other columns, so its fields start afresh.
+        key = f"{key}-{name * is_adding}"
+        opened = _opened(files, name, key)
+        earlier = importing.remembered_options(session.user(), opened, name, Options())
+        sheets = _ask_sheets(opened, earlier, key)
         main = max(
             [one for one in opened if one.table.sheet in ("", *sheets)] or opened,
-            key=lambda one: bool(propose(one.table, one.layout, Options())["text"]),
+            key=lambda one: bool(propose(one.table, one.layout, earlier)["text"]),
         )
         known = f", read as {main.layout.name}" if main.layout.signature else ""
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
-        proposal = propose(main.table, main.layout, Options())
+        proposal = propose(main.table, main.layout, earlier)
         order = dict.fromkeys(chain(*proposal.roles.values(), proposal.free))
         rows = masking.table(main.table.cells.head(20)[list(order)], list(order), "upload")
         st.dataframe(rows, hide_index=True, height=143)
-        options = _ask_columns(proposal, key)
-        options = replace(options, mapping=_ask_rules(key), sheets=sheets)
-        existing = importing.existing(workspace, datasets.checked_name(name))
-
-        report = _trial(opened, options, existing)
-        if renames := _ask_labels(report, f"{key}-{options}"):
-            rules = {rule: renames.get(label, label) for rule, label in options.mapping.items()}
-            options = replace(options, mapping=rules | renames)
-            report = _trial(opened, options, existing)
+        options = replace(_ask_columns(proposal, key), mapping=_ask_rules(key), sheets=sheets)
+        return import_preview.confirmed(opened, key, name, options)
     except RelookError as error:
-        st.warning(plain(in_form_terms(str(error))))
+        st.warning(plain(explained(error)))
         return None
-    partial = any(len(one.table.cells) > TRIAL_ROWS for one in opened)
-    start = f"The first {TRIAL_ROWS:,} rows of each file" if partial else "This"
-    reports.show(report, f"{start} will give {report.amounts}.")
-    return options
-
-
-def in_form_terms(message: str) -> str:
-    """Messages name the command line's flags, which here are the fields of the same name."""
-    message = re.sub(r"--map (\S+=\S+)", r"the rule \1", message)
-    message = message.replace("add them unnamed with --annotator none", f"tick “{UNNAMED}”")
-    message = re.sub(r"--([a-z]+) none\b", r"None in the \1 field", message)
-    return re.sub(
-        r"--([a-z-]+)(?: COL(?:,COL)?| NAME)?",
-        lambda flag: f"the {flag[1].replace('-', ' ')} field",
-        message,
-    )
 
 
 @st.cache_resource(max_entries=2, ttl=1800, show_spinner="Reading the files")
-def _opened(_files: list[File], key: str) -> list[Opened]:
-    return open_sources(_files, Options())
+def _opened(_files: list[File], _name: str, key: str) -> list[Opened]:
+    return importing.open_files(session.user(), _files, _name, Options())
 
 
-def _trial(opened: list[Opened], options: Options, existing: Existing) -> Report:
-    return assemble([one.head(TRIAL_ROWS) for one in opened], options, existing)[1]
-
-
-def _ask_sheets(opened: list[Opened], key: str) -> list[str]:
+def _ask_sheets(opened: list[Opened], earlier: Options, key: str) -> list[str]:
     names = list(dict.fromkeys(one.table.sheet for one in opened if one.table.sheet))
     if not names:
         return []
     return st.multiselect(
-        "Sheet", names, key=f"{key}-sheets", placeholder="The one with posts", width=480
+        "Sheet",
+        names,
+        earlier.sheets,
+        key=f"{key}-sheets",
+        placeholder="The one with posts",
+        width=480,
     )
 
 
@@ -169,17 +146,3 @@ def _ask_rules(key: str) -> dict[str, str]:
             key=f"{key}-rules",
         )
     return parse_rules(filter(str.strip, rules.splitlines()))
-
-
-def _ask_labels(report: Report, key: str) -> dict[str, str]:
-    if not report.labels:
-        return {}
-    st.caption(
-        "Rename a label here. Give two the same name to merge them, or clear one to drop its votes."
-    )
-    with st.container(horizontal=True):
-        names = {
-            label: st.text_input(plain(label), label, key=f"{key}-{label}", width=170).strip()
-            for label in report.labels
-        }
-    return {old: new for old, new in names.items() if new != old}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from relook.core.errors import counted
-from relook.core.services import UNFINISHED, Dataset, Kind, Run, Status, Workspace, jobs
+from relook.core.services import UNFINISHED, Dataset, Kind, Run, Status, jobs
 from relook.dashboard import session
 from relook.dashboard.components.text import errors_as_toasts, plain, why_it_failed
 from relook.jobs import wording
@@ -33,10 +33,10 @@ def is_busy(dataset: Dataset) -> bool:
 
 
 def dataset_progress(dataset: Dataset) -> None:
-    progress(dataset.workspace, lambda: jobs.history(session.user(), dataset))
+    progress(lambda: jobs.history(session.user(), dataset))
 
 
-def progress(workspace: Workspace, read: Callable[[], list[Run]], most: int = 3) -> None:
+def progress(read: Callable[[], list[Run]], most: int = 3) -> None:
     """Live progress of unfinished jobs. The page reloads its data whenever a run ends."""
     history = read()
     if waiting := _unfinished(history):

@@ -49,7 +49,7 @@ def show() -> None:
 def _progress(experiment: Experiment) -> None:
     name, trials = experiment.name, experiment.runs
     if waiting := [run.job_id for run in trials if run.status in UNFINISHED]:
-        jobs.progress(experiment.workspace, lambda: experiments.history(session.user(), name), 1)
+        jobs.progress(lambda: experiments.history(session.user(), name), 1)
         if len(waiting) > 1:
             st.button("Cancel all", on_click=jobs.cancel, args=waiting)
     elif stopped := [run for run in trials if run.status != Status.DONE]:

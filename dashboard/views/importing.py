@@ -6,17 +6,15 @@ import streamlit as st
 
 from relook.core.importing.files import ENDINGS, File
 from relook.core.importing.report import Report
-from relook.core.store import datasets, runs
-from relook.core.store.job_queue import enqueue
-from relook.core.store.workspace import Workspace, open_workspace
-from relook.dashboard import navigation
+from relook.core.services import Kind, datasets
+from relook.core.services import jobs as job_services
+from relook.dashboard import navigation, session
 from relook.dashboard.components import import_form, jobs, reports
 from relook.dashboard.components.text import plain
-from relook.jobs import plans
 
 
 def show() -> None:
-    workspace = open_workspace()
+    user = session.user()
     st.header("Import", anchor=False)
     uploads = st.file_uploader(
         "A table of posts and labels, or an export from Label Studio, Argilla, doccano, Prodigy "
@@ -26,29 +24,31 @@ def show() -> None:
         key=f"uploads-{st.session_state.get('imports_started', 0)}",
     )
     if not uploads:
-        return _latest_import(workspace)
+        return _latest_import()
 
     files = [File(upload.name, upload.getvalue()) for upload in uploads]
     upload_key = "-".join(upload.file_id for upload in uploads)
-    names = [dataset.name for dataset in datasets.all_datasets(workspace)]
+    names = session.dataset_names()
     name = st.text_input("Dataset name", _fresh_name(files[0].name, names), width=320).strip()
     if name in names:
-        st.caption("This dataset exists. New posts and votes will be added to it.")
-    options = import_form.options_for(workspace, files, upload_key, name)
+        st.caption(
+            "This dataset exists. The files will be added to it as a batch, which can be undone."
+        )
+    options = import_form.options_for(files, upload_key, name)
     if st.button("Import and scan", type="primary", disabled=options is None) and options:
-        enqueue(workspace, plans.plan_import(workspace, files, name, options))
+        job_services.start(user, job_services.plan_import(user, files, name, options))
         # A new key empties the uploader.
         st.session_state.imports_started = st.session_state.get("imports_started", 0) + 1
         st.rerun()
 
 
-def _latest_import(workspace: Workspace) -> None:
-    if not (imports := runs.of_kind(workspace, runs.Kind.INTAKE)):
+def _latest_import() -> None:
+    if not (imports := job_services.of_kind(session.user(), Kind.INTAKE)):
         return
     run = imports[-1]
     st.subheader(plain("Last import: " + ", ".join(run.settings["files"][:3])), anchor=False)
-    jobs.progress(workspace, lambda: runs.of_job(workspace, run.job_id))
-    for dataset in datasets.all_datasets(workspace):
+    jobs.progress(lambda: job_services.of_job(session.user(), run.job_id))
+    for dataset in datasets.all_datasets(session.user()):
         if dataset.id == run.dataset_id and run.metrics:
             destination = "overview", {"dataset": dataset.name}
             st.button(

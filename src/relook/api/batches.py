@@ -1,14 +1,9 @@
 """Batches: the imports and rounds' answers that a dataset is made of."""
 
-import pandas as pd
-
-from relook.api.arguments import find, user
+from relook.api.arguments import by_name, find, user
 from relook.core.services import batches as services
 
-
-def batches(dataset: str) -> pd.DataFrame:
-    """One row a batch, oldest first, with how it was read and what it did."""
-    return services.list_batches(user(), find(dataset))
+batches = by_name(services.list_batches)
 
 
 def undo_batch(dataset: str, batch: int) -> str:

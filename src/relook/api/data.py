@@ -9,8 +9,7 @@ from relook.api.arguments import as_list, as_texts, as_user, by_name, find, user
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
-from relook.core.services import datasets, exporting, open_workspace
-from relook.core.services.importing import import_sources
+from relook.core.services import datasets, exporting, importing
 
 
 def import_data(

@@ -154,7 +154,7 @@ def job_panel():
     from relook.core.store.workspace import open_workspace
     from relook.dashboard.components import jobs
 
-    jobs.progress(workspace := open_workspace(), lambda: runs.everything(workspace))
+    jobs.progress(lambda: runs.everything(open_workspace()))
 
 
 def test_a_torch_without_cuda_scans_beside_a_card_and_says_so(

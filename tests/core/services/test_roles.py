@@ -7,11 +7,13 @@ from importlib import import_module
 
 import pandas as pd
 import pytest
+from support.data import stored
 
 import relook
 from relook.core import services
 from relook.core.browsing.filters import Filters
 from relook.core.choices import Role
+from relook.core.review.queues import as_items
 from relook.core.services import browsing, datasets, jobs
 from relook.core.services.users import NotAllowed, User
 
@@ -28,12 +30,27 @@ FOR_REVIEWERS = {
     "datasets.info",
     "datasets.labels",
     "datasets.overview",
+    "datasets.revision",
     "jobs.finished",
     "jobs.history",
     "preferences.change",
     "preferences.read",
+    "reviewing.conflicts",
+    "reviewing.datasets_by_token",
+    "reviewing.deal",
+    "reviewing.decide",
+    "reviewing.evidence",
+    "reviewing.forecast",
+    "reviewing.history",
+    "reviewing.implication_worded",
+    "reviewing.is_outdated",
+    "reviewing.last_decision",
+    "reviewing.posts_named",
+    "reviewing.review",
+    "reviewing.reviews",
+    "reviewing.undecided",
+    "reviewing.undo",
 }
-TAKE_NO_USER_YET = {"importing.import_sources", "importing.read_posts"}
 
 
 def every_service():
@@ -50,7 +67,7 @@ def every_service():
                     yield f"{file.name}.{name}", found
 
 
-SERVICES = {name: found for name, found in every_service() if name not in TAKE_NO_USER_YET}
+SERVICES = dict(every_service())
 
 
 @pytest.fixture
@@ -74,10 +91,15 @@ def test_a_reviewer_is_refused(reviewer, name):
 def test_a_reviewer_may_do_the_rest(scanned, reviewer, sample):
     current, before = datasets.labels(reviewer, scanned), relook.runs("s")
     # Arguments are filled in by their names.
-    known = {"dataset": scanned, "name": "s", "key": "p0001", "annotator": sample.annotator[0]}
+    known = {"dataset": scanned, "key": "p0001", "annotator": sample.annotator[0]}
     known |= {"current": current, "run": browsing.scoring_run(reviewer, scanned)}
-    known |= {"wanted": Filters("the"), "post_ids": current.posts.index[:3], "signed_in": True}
+    known |= {"wanted": Filters("the"), "signed_in": True}
+    written = stored("s").implications.iloc[0]
+    known |= {"post_ids": pd.Index([written.post_id]), "text": written.text, "keys": ["p0001"]}
+    known |= {"items": as_items([1]), "queue": "errors", "showing": None, "review": None}
+    known |= {"action": "contest", "ahead": 10}
     for name in sorted(FOR_REVIEWERS):
+        known["name"] = "errors" if name.startswith("reviewing") else "s"
         wanted = inspect.signature(SERVICES[name]).parameters
         given = {argument: known[argument] for argument in wanted if argument in known}
         SERVICES[name](reviewer, **given)

@@ -16,8 +16,9 @@ import sqlalchemy as sa
 from support import old_workspaces
 
 import relook
-from relook.core.store import upgrading
-from relook.core.store.workspace import Workspace
+from relook.core.store import datasets, upgrading
+from relook.core.store.batches import all_batches, mark
+from relook.core.store.workspace import Workspace, open_workspace
 
 TABLES = {
     "dataset": relook.export,
@@ -124,13 +125,15 @@ def test_a_killed_upgrade_loses_nothing_and_old_batches_can_be_undone(unpack, da
 
     batches = relook.batches("one")
     assert set(batches.kind) == {"import", "answers"}
-    for number in batches.batch[:0:-1]:
-        relook.undo_batch("one", number)
+    dataset = datasets.find(open_workspace(), "one")
+    _, *later = all_batches(dataset)
+    for batch in later:
+        mark(dataset, batch, undone=True)
     first = relook.info("one")
     assert (first["posts"], first["votes"]) == (batches.new_posts[0], batches.new_votes[0])
     assert not relook.list_rounds("one").votes.any()
-    for number in batches.batch[1:]:
-        relook.redo_batch("one", number)
+    for batch in later:
+        mark(dataset, batch, undone=False)
     assert_mixed_is_whole()
 
 

@@ -1,0 +1,75 @@
+"""What importing would do, with the questions that it raises."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from relook.core.choices import UnnamedVotes
+from relook.core.importing.opening import Opened
+from relook.core.importing.options import Options
+from relook.core.importing.refusals import UnclearTallies
+from relook.core.importing.report import Report
+from relook.core.services import datasets, importing
+from relook.dashboard import session
+from relook.dashboard.components import reports
+from relook.dashboard.components.text import explained, plain
+
+PREVIEW_ROWS = 25_000  # of each file for a new dataset, so that the page stays quick
+UNNAMED_VOTES = {
+    UnnamedVotes.ADD: "Add them, as further voters",
+    UnnamedVotes.REPLACE: "Replace the stored votes",
+}
+
+
+def confirmed(opened: list[Opened], key: str, name: str, options: Options) -> Options | None:
+    """Draw the preview. Returns the options with the user's answers, once nothing is left open."""
+    user = session.user()
+    known = [one for one in datasets.all_datasets(user) if one.name == name]
+    state = [(one.token, datasets.revision(user, one)) for one in known]
+    # What a file does to stored votes cannot be told from a part of it.
+    is_partial = not known and any(len(one.table.cells) > PREVIEW_ROWS for one in opened)
+    rows = [one.head(PREVIEW_ROWS) for one in opened] if is_partial else opened
+
+    def report_for(options: Options) -> Report:
+        return _report(rows, options, name, key, repr(options), state)
+
+    try:
+        report = report_for(options)
+    except UnclearTallies as error:
+        st.warning(plain(error.cause))
+        mode = st.radio(
+            "Unnamed votes", UNNAMED_VOTES, None, UNNAMED_VOTES.get, f"{key}-{name}-tallies"
+        )
+        if not mode:
+            return None
+        report = report_for(options := replace(options, unnamed_votes=mode))
+    if renames := _ask_labels(report, f"{key}-{options!r}"):
+        rules = {rule: renames.get(label, label) for rule, label in options.mapping.items()}
+        report = report_for(options := replace(options, mapping=rules | renames))
+
+    start = f"Preview of the first {PREVIEW_ROWS:,} rows of each file" if is_partial else "Preview"
+    reports.show(report, start)
+    if report.refusal:
+        st.warning(plain(explained(report.refusal)))
+        if not st.checkbox("Allow new labels", key=f"{key}-allow-{report.new_labels}"):
+            return None
+    return replace(options, new_labels=bool(report.refusal))
+
+
+@st.cache_resource(max_entries=8, ttl=1800, show_spinner="Working out what would change")
+def _report(_opened: list[Opened], _options: Options, name: str, *state: object) -> Report:
+    return importing.preview(session.user(), _opened, name, _options)
+
+
+def _ask_labels(report: Report, key: str) -> dict[str, str]:
+    if not report.labels:
+        return {}
+    st.caption(
+        "Rename a label here. Give two the same name to merge them, or clear one to drop its votes."
+    )
+    with st.container(horizontal=True):
+        names = {
+            label: st.text_input(plain(label), label, key=f"{key}-{label}", width=170).strip()
+            for label in report.labels
+        }
+    return {old: new for old, new in names.items() if new != old}
