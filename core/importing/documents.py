@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Collection
 from typing import Any
 
 from relook.core.errors import RelookError
+from relook.core.importing.cells import decoded
 from relook.core.importing.table import Table, from_records, too_deep
 
 # Numbers stay as they were typed, so that a 19-digit id keeps every digit.
@@ -12,12 +14,12 @@ DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 SPACE = re.compile(r"\s*")
 
 
-def from_json(name: str, text: str) -> Table:
+def read(name: str, content: bytes, wanted: Collection[str]) -> list[Table]:
     try:
-        values, lines = _values(text)
+        values, lines = _values(decoded(content))
         if len(values) == 1 and (records := _records_within(values[0])) is not None:
-            return from_records(name, records, range(1, len(records) + 1), "record")
-        return from_records(name, values, lines, "line")
+            return [from_records(name, records, range(1, len(records) + 1), "record")]
+        return [from_records(name, values, lines, "line")]
     except json.JSONDecodeError as error:
         raise RelookError(
             f"{name} line {error.lineno} is not valid JSON: {error.msg} at column {error.colno}."

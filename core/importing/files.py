@@ -4,31 +4,28 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
-import chardet
 import pandas as pd
 import pyarrow as pa
-from pyarrow import parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from relook.core.errors import RelookError
-from relook.core.importing import documents, grids, limits
-from relook.core.importing.cells import as_text
+from relook.core.importing import documents, grids, limits, parquet, workbooks
 from relook.core.importing.table import Table, from_frame
 
-DELIMITED = (".csv", ".tsv", ".tab", ".txt")
-JSON = (".json", ".jsonl", ".ndjson")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-ENDINGS = (*DELIMITED, *JSON, *WORKBOOKS, ".parquet", ".gz", ".zip")
-# One for each script: a few accents cannot tell apart two code pages for the same script.
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1256", "cp932", "cp949", "gb18030"),
-)
+# Each takes a file's name and content, and the likely names of its columns.
+READERS: dict[str, Callable[[str, bytes, Collection[str]], Iterable[Table]]] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], grids.read),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], documents.read),
+    **dict.fromkeys(WORKBOOKS, workbooks.read),
+    ".parquet": parquet.read,
+}
+ENDINGS = (*READERS, ".gz", ".zip")
 DAMAGE = (OSError, EOFError, RuntimeError, UnicodeDecodeError, zlib.error, zipfile.BadZipFile)
 
 
@@ -100,53 +97,9 @@ class _Unpacker:
 
 
 def _parse(file: File, wanted: Collection[str]) -> list[Table]:
-    ending = _ending(file.name)
-    if ending in DELIMITED:
-        tables = [grids.from_delimited(file.name, _decode(file), wanted)]
-    elif ending in JSON:
-        tables = [documents.from_json(file.name, _decode(file))]
-    elif ending in WORKBOOKS:
-        tables = list(_sheets(file, wanted))
-    elif ending == ".parquet":
-        tables = [_parquet(file)]
-    else:
+    if not (read := READERS.get(_ending(file.name))):
         raise RelookError(f"Cannot read {file.name}. Its name must end in {', '.join(ENDINGS)}.")
-    return [table for table in tables if len(table.cells)]
-
-
-def _decode(file: File) -> str:
-    found = chardet.detect(
-        file.content, max_bytes=len(file.content) + 1, include_encodings=ENCODINGS
-    )
-    return file.content.decode(found["encoding"] or "utf-8")
-
-
-def _sheets(file: File, wanted: Collection[str]) -> Iterator[Table]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-    for name in book.sheet_names:
-        has_merges = _ending(file.name) != ".ods"
-        page = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-        grid = page.to_python(skip_empty_area=False)
-        # A post merged down over its votes' rows belongs to each of them.
-        for (top, left), (bottom, _) in page.merged_cell_ranges if has_merges else ():
-            for row in grid[top + 1 : bottom + 1]:
-                row[left : left + 1] = grid[top][left : left + 1]
-        rows = {number: list(map(as_text, row)) for number, row in enumerate(grid, 1)}
-        sheet = name if len(book.sheet_names) > 1 else ""
-        yield grids.from_rows(Table(file.name, pd.DataFrame(), "row", sheet), rows, wanted)
-
-
-def _parquet(file: File) -> Table:
-    source = parquet.ParquetFile(io.BytesIO(file.content))
-    if source.metadata.num_rows > limits.ROWS:
-        raise RelookError(f"{file.name} has more than {limits.ROWS:,} rows. Import it in parts.")
-    batches, size = [], 0
-    for batch in source.iter_batches(batch_size=4096):
-        limits.check_size(file.name, size := size + batch.nbytes, "unpacks to")
-        batches.append(batch)
-    whole = pa.Table.from_batches(batches, source.schema_arrow)
-    # Floats would round a long id in a column that has gaps.
-    return from_frame(file.name, whole.to_pandas(integer_object_nulls=True))
+    return [table for table in read(file.name, file.content, wanted) if len(table.cells)]
 
 
 def _ending(name: str) -> str:

@@ -13,7 +13,7 @@ import pandas as pd
 from relook.core import spreadsheets
 from relook.core.errors import RelookError
 from relook.core.importing import limits
-from relook.core.importing.cells import key
+from relook.core.importing.cells import decoded, key
 from relook.core.importing.table import Table, distinct_names
 
 Rows = dict[int, list[str]]  # by the line on which each starts
@@ -24,17 +24,17 @@ TOTALS = re.compile(r"(?i)\s*(grand total|totals?|sum):?[\d\s.,%]*")
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
-def from_delimited(name: str, text: str, wanted: Collection[str]) -> Table:
+def read(name: str, content: bytes, wanted: Collection[str]) -> list[Table]:
     from clevercsv import Detector  # slow to load, and most commands read no file
 
-    text = text.replace("\0", "")
+    text = decoded(content).replace("\0", "")
     dialect = Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ("\t" if name.lower().endswith(".tsv") else ",")
     spaced = f"{delimiter} " in text.lstrip()[:1000].partition("\n")[0] and delimiter != "\t"
     rows = _unquoted_tabs(text) if delimiter == "\t" else None
     rows = rows or _split(name, text, delimiter=delimiter, skipinitialspace=spaced)
     table = from_rows(Table(name, pd.DataFrame()), rows, wanted)
-    return replace(table, cells=spreadsheets.unguard(table.cells))
+    return [replace(table, cells=spreadsheets.unguard(table.cells))]
 
 
 def from_rows(blank: Table, rows: Rows, wanted: Collection[str]) -> Table:
