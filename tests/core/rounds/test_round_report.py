@@ -57,3 +57,42 @@ def test_a_round_from_the_command_line(tmp_path):
     assert "Did it help?" in page.read_text()
     people = cli("annotators", "d")
     assert len(pd.read_csv(io.StringIO(people.stdout))) == 4 and "alpha is" in people.stderr
+
+
+def test_a_tie_keeps_the_label_and_the_export_agrees_with_the_report(tmp_path):
+    relook.plan_round("d", 10, out=tmp_path / "out.csv", control=0)
+    before = relook.export("d")
+    votes = [("000", "x", "hate"), ("003", "x", "fine"), ("003", "y", "fine")]
+    relook.round_answers("d", pd.DataFrame(votes, columns=["post_id", "annotator", "label"]))
+    report, posts = relook.round_report("d"), relook.export("d").set_index("id")
+    columns = ["label", "tied", "original_label", "majority_label", "changed_by"]
+    assert posts.loc["000", columns].tolist() == ["fine", 1, "fine", "fine", ""]
+    assert posts.loc["003", columns].tolist() == ["fine", 0, "hate", "fine", "round 1"]
+    assert (report.changes.id.tolist(), report.ties) == (["003"], 1)
+    assert (relook.info("d")["tied"], relook.scores("d").label[0]) == (1, "fine")
+
+    listed = relook.batches("d").iloc[-1]
+    assert listed[["kind", "round", "new_votes", "reopened_decisions"]].tolist() == [
+        "answers",
+        1,
+        3,
+        2,
+    ]
+    assert cli("batches", "d", "--undo", 2).stdout.splitlines()[-1].startswith("2,answers,1,")
+    pd.testing.assert_frame_equal(relook.export("d"), before)
+    assert relook.list_rounds("d").votes.tolist() == [0]
+
+
+def test_a_rewrite_goes_with_the_last_upload_that_holds_it(tmp_path):
+    key = relook.export("d").id[7]
+    relook.decide("d", key, "send", implication="It is so")
+    relook.plan_round("d", 12, out=tmp_path / "out.csv", control=0)
+    row = pd.DataFrame([{"post_id": key, "annotator": "x", "label": "hate", "implication": "New"}])
+    relook.round_answers("d", row)
+    relook.round_answers("d", pd.concat([row, row.assign(post_id="000", implication="")]))
+    for batch, wording in [(2, "New"), (3, "It is so")]:
+        assert relook.history("d", key).action.tolist() == ["send", "rewrite"]
+        relook.undo_batch("d", batch)
+        assert relook.export("d").implications[7] == [wording]
+    relook.round_answers("d", row)
+    assert relook.export("d").implications[7] == ["New"]

@@ -1,6 +1,5 @@
 """A decision settles its own concern, and evidence finds its post by id."""
 
-from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -10,7 +9,7 @@ from support.leaks import import_leaks, listed
 import relook
 from relook.core.choices import Concern
 from relook.core.flags import duplicates
-from relook.core.review.queues import Review, as_items
+from relook.core.review.queues import as_items
 from relook.core.services import Kind, reviewing
 from relook.core.services.users import Role, User
 from relook.core.store import datasets, results, runs
@@ -65,22 +64,13 @@ def test_a_clash_with_one_duplicate_does_not_hide_a_leak_from_another(leaks):
     assert "third" not in listed()
 
 
-@pytest.mark.parametrize(
-    ("key", "split", "leaking"),
-    [
-        ("leak", "train", False),
-        ("leak", "", False),
-        ("leak source", "test", False),
-        ("leak", "dev", True),
-    ],
-)
-def test_a_leak_ends_once_both_posts_are_in_one_split(leaks, user, key, split, leaking):
-    review = reviewing.review(user, leaks, "duplicates")
-    keys, posts = stored().posts.key, review.current.posts
-    posts = posts.assign(split=posts.split.astype("str").mask(keys == key, split))
-    moved = Review("duplicates", review.run, replace(review.current, posts=posts))
-    assert ("leak" in set(keys[moved.open_items().post_id])) == leaking
-    assert moved.progress.confirmed == (not leaking)
+def test_a_leak_ends_once_an_import_puts_both_posts_in_one_split(leaks, user):
+    moves = [("leak", "train", False), ("leak source", "test", False), ("leak", "dev", True)]
+    for batch, (key, split, leaking) in enumerate(moves, len(relook.batches("d")) + 1):
+        relook.import_data(pd.DataFrame({"id": [key], "split": split}), "d", label="none")
+        assert ("leak" in listed()) == leaking
+        assert reviewing.review(user, leaks, "duplicates").progress.confirmed == (not leaking)
+        relook.undo_batch("d", batch)
 
 
 def test_a_scan_that_stored_no_sources_still_has_its_leaks(leaks, user):
