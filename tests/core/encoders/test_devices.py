@@ -209,8 +209,8 @@ import sys, numpy as np, torch
 from transformers.integrations import hub_kernels
 from relook import RelookError
 from relook.core.contrastive import encoder, methods, recipe, trainer
-from relook.core.models import find_model
-from relook.core.semantics.embeddings import embed
+from relook.core.encoders.models import find_model
+from relook.core.encoders.embeddings import embed
 
 hub_kernels.get_device_type = lambda device: "cuda"
 torch.cuda.get_device_capability = lambda device=None: (8, 0)
