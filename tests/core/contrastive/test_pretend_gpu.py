@@ -11,8 +11,7 @@ import torch
 from support import pretend
 from support.data import first_posts
 from support.processes import PROCESSES
-from support.tiny import gradient, save_model
-from transformers import AutoTokenizer
+from support.tiny import gradient
 
 import relook
 from relook.core.choices import Method
@@ -50,17 +49,6 @@ def on_gpu():
 @pytest.fixture(autouse=True)
 def here_on_the_cpu(monkeypatch):
     monkeypatch.setenv("RELOOK_DEVICE", "cpu")
-
-
-@pytest.fixture(scope="module")
-def models(tmp_path_factory, tiny_model):
-    """The first two run packed, and the last through transformers' own forward pass."""
-    torch.manual_seed(0)
-    tokenizer = AutoTokenizer.from_pretrained(tiny_model)
-    return {
-        name: save_model(tmp_path_factory.mktemp(name), name, 2, tokenizer)
-        for name in ("bert", "roberta", "mpnet")
-    }
 
 
 def start(model, method="ce", cuda=True):
@@ -101,9 +89,9 @@ def train_and_use(model, method, cuda, folder):
     ],
 )
 def test_training_resuming_predicting_and_explaining(
-    on_gpu, models, tmp_path, architecture, method, cuda
+    on_gpu, folders, tmp_path, architecture, method, cuda
 ):
-    arguments = models[architecture], method, cuda
+    arguments = folders[architecture], method, cuda
     device, found = on_gpu(train_and_use, *arguments, tmp_path / "gpu")
     _, expected = train_and_use(*arguments, tmp_path / "cpu")
     assert device == pretend.NAME
