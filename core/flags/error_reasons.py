@@ -10,7 +10,7 @@ from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags.duplicates import Duplicates
 from relook.core.flags.noise import BLATANT, likelihood_ratios
 
-NOTABLE_LEANING = 0.25  # of the post's votes
+NOTABLE_BIAS = 0.25  # of the post's votes
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Reasons:
         label, rival = names[item.label], names[item.rival]
         own = self.duplicates.counts[item.row, item.label]
         words = f"{_support(own, item.votes)} {label}{self._models_view(item, label, rival)}."
-        if item.bias > NOTABLE_LEANING * item.votes:
+        if item.bias > NOTABLE_BIAS * item.votes:
             who = "annotator picks" if item.votes == 1 else "annotators pick"
             words += f" Its {who} {label} more readily than others do."
         if item.twin_label >= 0:

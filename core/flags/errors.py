@@ -55,7 +55,7 @@ def flag_errors(
             "rival": rivals,
             "checked": skilled & _checked_labels(examples)[labels],
             "votes": votes,
-            "leaning": owed[np.arange(len(rows)), labels].clip(min=0),
+            "bias": owed[np.arange(len(rows)), labels].clip(min=0),
             "decided": posts.decided.to_numpy()[rows],
             "followers": followers[rows],
             "alike": (current[nearest[rows]] == rivals[:, None]).sum(axis=1),

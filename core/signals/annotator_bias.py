@@ -7,14 +7,14 @@ from scipy.special import softmax
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.signals.folds import Examples
 
-# The precision of a prior that an annotator has no leaning; about ten votes' worth.
+# The precision of a prior that an annotator has no bias; about ten votes' worth.
 RELUCTANCE = 2.0
 
 
 def votes_owed_to_bias(snapshot: Snapshot, examples: Examples, priors: np.ndarray) -> np.ndarray:
     """For each post and label, how much of its votes comes from who happened to be asked.
 
-    A leaning is a shift in log odds, estimated from the annotator's votes on other posts.
+    A bias is a shift in log odds, estimated from the annotator's votes on other posts.
     """
     votes, owed = snapshot.votes[snapshot.votes.annotator != ""], np.zeros(priors.shape)
     rows = snapshot.posts.index.get_indexer(votes.post_id)
@@ -33,6 +33,6 @@ def votes_owed_to_bias(snapshot: Snapshot, examples: Examples, priors: np.ndarra
     biases = of_other_votes(chosen - expected)
     biases = biases / (of_other_votes(expected * (1 - expected)) + RELUCTANCE)
     # Each label's shift was measured against the rest, which the others' shifts partly repeat.
-    balanced_shares = softmax(np.log(expected) + biases * (1 - 1 / priors.shape[1]), axis=1)
-    np.add.at(owed, rows, balanced_shares - expected)
+    biased = softmax(np.log(expected) + biases * (1 - 1 / priors.shape[1]), axis=1)
+    np.add.at(owed, rows, biased - expected)
     return owed

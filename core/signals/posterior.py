@@ -28,8 +28,8 @@ def chance_outvoted(
     chances = np.empty(len(alpha))
     for size in np.unique(more):
         rows = more == size
-        snapshot = _chance_standing if size <= EXACT_UP_TO else _roughly_standing
-        chances[rows] = 1 - snapshot(alpha[rows], counts[rows], labels[rows], int(size))
+        standing = _chance_standing if size <= EXACT_UP_TO else _roughly_standing
+        chances[rows] = 1 - standing(alpha[rows], counts[rows], labels[rows], int(size))
     return np.clip(chances, 0, 1)
 
 
@@ -56,7 +56,7 @@ def _chance_standing(
     factors = _ways(alpha[:, :, None], votes)
     own_factors, own_counts = factors[posts, labels], counts[posts, labels]
     factors[posts, labels] = votes == 0
-    snapshot = np.zeros(len(alpha))
+    standing = np.zeros(len(alpha))
     for own in range(more + 1):
         left = more - own
         allowed = counts[:, :, None] + votes <= (own_counts + own)[:, None, None]
@@ -64,8 +64,8 @@ def _chance_standing(
         for factor in np.moveaxis(factors * allowed, 1, 0):
             terms = [(product[:, : n + 1] * factor[:, n::-1]).sum(axis=1) for n in range(left + 1)]
             product = np.column_stack(terms)
-        snapshot += own_factors[:, own] * product[:, left]
-    return snapshot / _ways(alpha.sum(axis=1), np.array(more))
+        standing += own_factors[:, own] * product[:, left]
+    return standing / _ways(alpha.sum(axis=1), np.array(more))
 
 
 def _ways(alpha: np.ndarray, votes: np.ndarray) -> np.ndarray:
