@@ -34,9 +34,13 @@ class QuickDropout(nn.Dropout):
 
 
 def quicken(model: nn.Module) -> None:
-    stand_ins = {nn.Dropout: QuickDropout, nn.Linear: QuickLinear}
-    for module in model.modules():
-        module.__class__ = stand_ins.get(type(module), type(module))
+    for name, module in list(model.named_modules()):
+        if type(module) is nn.Dropout:
+            model.set_submodule(name, QuickDropout(module.p))
+        elif type(module) is nn.Linear:
+            linear = QuickLinear(module.in_features, module.out_features, device="meta")
+            linear.weight, linear.bias = module.weight, module.bias
+            model.set_submodule(name, linear)
 
 
 class SeenWords(nn.Module):
