@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support.training import devices, plain_loss, quick, start
+from support.training import devices, needs_gpu, plain_loss, quick, start
 
 from relook import RelookError
 from relook.core.choices import Method
@@ -67,9 +67,10 @@ def test_a_seed_repeats(tiny_model, posts):
     assert curves[0] == curves[1] != curves[2]
 
 
+@devices
 @pytest.mark.parametrize("name", ["default", "paper"])
 def test_an_interrupted_run_resumes_and_ends_the_same(
-    tiny_model, posts, tmp_path, monkeypatch, name
+    tiny_model, posts, tmp_path, monkeypatch, name, device
 ):
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
     recipe = quick("sharedcon", recipe=name, epochs=2, batch_size=4, anchor="random")
@@ -81,7 +82,7 @@ def test_an_interrupted_run_resumes_and_ends_the_same(
                 raise KeyboardInterrupt
 
         steps = []
-        model, _ = train(start(tiny_model, recipe), posts, posts, recipe, progress, folder)
+        model, _ = train(start(tiny_model, recipe, device), posts, posts, recipe, progress, folder)
         return model.state_dict(), len(steps)
 
     whole, _ = run(None)
@@ -102,3 +103,11 @@ def test_a_loss_that_blows_up_is_reported(tiny_model, posts):
     broken = replace(posts, shares=posts.shares * np.nan)
     with pytest.raises(RelookError, match="lower learning rate"):
         Trainer(start(tiny_model, quick("ce")), broken, quick("ce")).stretch()
+
+
+@needs_gpu
+def test_a_card_without_bfloat16_learns_in_float16(folders, posts, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
+    recipe = quick("sharedcon", recipe="paper", epochs=5)
+    _, history = train(start(folders["bert"], recipe, "cuda"), posts, posts, recipe)
+    assert history.epochs[-1]["macro_f1"] > 0.95
