@@ -19,7 +19,7 @@ ICONS = {
     "export": "download",
     "experiments": "science",
     "import": "upload",
-    "batches": "history",
+    "batches": "stacks",
     "datasets": "database",
 }
 FOR_LEADS = ("rounds", "export", "experiments", "import", "batches", "datasets")

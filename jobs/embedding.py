@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.encoders.language import ENGLISH_FROM, english_share
@@ -81,5 +82,7 @@ def neighbour_graph(
         nearest, post_ids = results.nearest(context.workspace, last), snapshot.posts.index
         # It may have seen a later import, if another worker overtook this one.
         if (rows := post_ids.get_indexer(nearest.index)).min() >= 0:
-            known = nearest.apply(post_ids.get_indexer).set_axis(rows)
+            known = pd.DataFrame(
+                {place: post_ids.get_indexer(ids) for place, ids in nearest.items()}, rows
+            )
     return Graph.of(vectors, examples.copies, known)

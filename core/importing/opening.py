@@ -17,7 +17,9 @@ from relook.core.importing.sheet import Sheet, split_in
 from relook.core.importing.table import Table
 
 EXTRAS = ("implication", "target", "context", "split")
-NO_TEXT = RelookError("No column is named like the posts.", Cure("Name it", "text", "COL"))
+NO_TEXT = RelookError(
+    "No column is named like the posts.", Cure("Name the posts' column", "text", "COL")
+)
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,9 @@ def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:
     # need only fit one.
     votes_apart = not all(other["text"] for other in proposals)
     missing = [
-        RelookError(f"It has no column {name!r}.", Cure("Choose another", role, "COL"))
+        RelookError(
+            f"It has no column {name!r} for the {role}.", Cure("Choose another", role, "COL")
+        )
         for role, name in columns.missing
         if all((role, name) in other.missing for other in proposals)
         or not (votes_apart or role in EXTRAS)

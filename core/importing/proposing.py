@@ -99,7 +99,7 @@ def _take_label(columns: Columns, layout: Layout) -> None:
     elif likely:
         columns.doubts["label"] = RelookError(
             f"No column is named like a label, but it could be {listed(likely)}.",
-            Cure("Choose it", "label", "COL"),
+            Cure("Choose the label", "label", "COL"),
             Cure("a column per annotator", "votes", "COL,COL"),
             Cure("a column per label", "counts", "COL,COL"),
             Cure("leave the posts unlabelled", "label", "none"),

@@ -6,6 +6,7 @@ import pandas as pd
 import psutil
 import pytest
 import sqlalchemy as sa
+from support import plans
 from support.data import first_posts
 from support.processes import is_gone, refusal, wait_until
 
@@ -13,7 +14,7 @@ import relook
 from relook.core.contrastive.trainer import Trainer
 from relook.core.store import datasets, job_queue, runs
 from relook.core.store.runs import Kind, Status
-from relook.jobs import folds, plans, supervisor
+from relook.jobs import folds, supervisor
 from relook.jobs.execute import execute
 
 pytestmark = pytest.mark.databases("postgresql")

@@ -78,7 +78,7 @@ def test_filters_need_no_scan_and_combine(workspace):
     assert passing(statuses=["undecided"], words="1") == list(range(10, 20))
 
 
-def test_the_catalogue_keeps_up_with_decisions_and_imports(workspace):
+def test_current_labels_keep_up_with_decisions_and_imports(workspace):
     rng = np.random.default_rng(0)
 
     def vote(count):
@@ -111,13 +111,13 @@ def test_two_readers_may_catch_up_with_an_import_at_once(workspace, monkeypatch)
     relook.import_data(rows.assign(annotator="x"), "d")
     assert relook.info("d")["votes"] == 1
     relook.import_data(rows.assign(annotator="y"), "d")
-    patch, patches = indexes._with_new_votes, []
+    patch, patches = indexes._patched, []
 
     def slowly(*arguments):
         patches.append(time.sleep(0.2))
         return patch(*arguments)
 
-    monkeypatch.setattr(indexes, "_with_new_votes", slowly)
+    monkeypatch.setattr(indexes, "_patched", slowly)
     dataset = datasets.find(workspace, "d")
     with ThreadPoolExecutor() as pool:
         list(pool.map(indexes.refresh, [dataset] * 2, [datasets.revision(dataset)[0]] * 2))

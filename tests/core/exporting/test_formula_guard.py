@@ -16,6 +16,7 @@ from relook.cli import app
 from relook.core import spreadsheets
 from relook.core.exporting import formats
 from relook.core.importing.files import File, read_tables
+from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
 from relook.core.rounds.readers import read_answers
 
@@ -124,7 +125,7 @@ def test_a_relabel_file_filled_in_by_hand_gives_votes_on_the_same_posts(posts):
 def test_a_round_sheet_filled_in_by_hand_answers_for_the_same_posts(posts):
     tasks = pd.DataFrame({"post_id": posts.id, "text": posts.text, "votes_wanted": 1})
     file = filled_in(formats.as_file(tasks, "csv"), posts)
-    answers = read_answers([file], Options(), LABELS, {"text"}).query("label != ''")
+    answers = read_answers(open_sources([file]), Options(), LABELS, {"text"}).query("label != ''")
     assert sorted(zip(answers.id, answers.label, strict=True)) == votes_in(posts)
 
 

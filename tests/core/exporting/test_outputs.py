@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import sqlalchemy as sa
 from typer.testing import CliRunner
 
 import relook
@@ -81,9 +80,7 @@ def test_exports_are_written_again_even_where_a_source_once_was():
 
 def test_an_import_that_recorded_no_path_is_known_by_its_name_and_age(workspace):
     with workspace.writing() as connection:
-        report = connection.scalar(sa.select(tables.imports.c.report))
-        del report["sources"]
-        connection.execute(tables.imports.update(), {"report": report})
+        connection.execute(tables.batches.update(), {"sources": None})
     refused("imported into 'd'", "posts.csv")
     Path("clean").mkdir()
     export("clean/posts.csv")

@@ -131,11 +131,15 @@ def test_a_post_repeated_for_each_implication_has_one_vote(save):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("utterance,label\na,x", {}, "--text COL.*'utterance', 'label'"),
+        ("utterance,label\na,x", {}, "'utterance', 'label'.*--text COL"),
         ("tweet,comment,label\na,b,x", {}, "text could be 'tweet', 'comment'.*--text"),
         ("text,label,label\na,x,y", {}, r"label could be 'label', 'label \(3\)'"),
         ("text,toxic,insult\na,0,1", {}, "could be 'toxic', 'insult'.*--label none"),
-        ("text,label\na,x", {"annotator": "who"}, "no column 'who' for --annotator"),
+        (
+            "text,label\na,x",
+            {"annotator": "who"},
+            "no column 'who' for the annotator.*--annotator COL",
+        ),
         ("id,text,annotator,label\n1,a,ann,x\n2,a,bob,x", {}, "may number the votes"),
         ("text,label\na,x|y\nb,\"['x', 'y']\"", {}, "several labels.*line 3.*--several-labels"),
         ("text,x,y\na,0.5,0.5", {"counts": "x,y"}, "line 2 has '0.5'"),

@@ -6,6 +6,7 @@ from support.workbooks import workbook
 
 from relook.core import spreadsheets
 from relook.core.importing.files import File
+from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
 from relook.core.rounds.readers import read_answers
 
@@ -14,7 +15,7 @@ ANSWER = pd.DataFrame({"post_id": ["7"], "annotator": "ann", "label": "hate"})
 
 
 def read(*sources, **options):
-    rows = read_answers(sources, Options(**options), LABELS, {"text"})
+    rows = read_answers(open_sources(sources), Options(**options), LABELS, {"text"})
     return rows[["id", "given", "label"]].values.tolist()
 
 
