@@ -26,15 +26,11 @@ def table(every: list[Batch]) -> pd.DataFrame:
             "files": ", ".join(batch.reading.get("files", [])),
             "read_with": str(Options(**batch.reading.get("options", {}))),
             **{name: batch.report.get(name) for name in COUNTS},
-            "report": str(report_of(batch)),
+            "report": str(Report.from_dict(batch.report)),
         }
 
     rows = pd.DataFrame(row(number, batch) for number, batch in enumerate(every, 1))
     return rows.astype(dict.fromkeys(["round", *COUNTS], "Int64"))
-
-
-def report_of(batch: Batch) -> Report:
-    return Report.from_dict(batch.report)
 
 
 def numbered(dataset: Dataset, number: int) -> Batch:

@@ -17,8 +17,8 @@ def list_batches(user: User, dataset: Dataset) -> pd.DataFrame:
 
 
 @for_leads
-def batch_report(user: User, dataset: Dataset, number: int) -> Report:
-    return listing.report_of(listing.numbered(dataset, number))
+def reports(user: User, dataset: Dataset) -> list[Report]:
+    return [Report.from_dict(batch.report) for batch in batches.all_batches(dataset)]
 
 
 @for_leads

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from relook.core.errors import counted
+from relook.core.importing.report import Report
 from relook.core.services import Dataset, batches
 from relook.dashboard import session
 from relook.dashboard.components import reports
@@ -21,16 +22,16 @@ def show() -> None:
         "dataset as if it had never come. Nothing is deleted, so it can be redone."
     )
     newest_first = list(batches.list_batches(session.user(), dataset).itertuples())[::-1]
+    stored = batches.reports(session.user(), dataset)
     for batch in newest_first[:AT_FIRST]:
-        _card(dataset, batch)
+        _card(dataset, batch, stored[batch.batch - 1])
     if (older := newest_first[AT_FIRST:]) and st.toggle(f"Show {counted(len(older), 'older one')}"):
         for batch in older:
-            _card(dataset, batch)
+            _card(dataset, batch, stored[batch.batch - 1])
 
 
-def _card(dataset: Dataset, batch: Any) -> None:
+def _card(dataset: Dataset, batch: Any, report: Report) -> None:
     number, key = batch.batch, f"{dataset.token}-{batch.batch}"
-    report = batches.batch_report(session.user(), dataset, number)
     what = "Import" if batch.kind == "import" else f"Answers to round {batch.round}"
     when = f"{batch.time[:10]} {batch.time[11:16]} UTC"
     with st.container(border=True, key=f"batch-{number}"):

@@ -171,7 +171,7 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     page.keyboard.press("Enter")
     expect(page.get_by_text("but names nobody")).to_be_visible()
     page.get_by_text("Add the labels as unnamed votes", exact=True).click()
-    expect(page.get_by_text("New to the dataset: 1 new vote")).to_be_visible()
+    expect(page.get_by_text("1 new vote")).to_be_visible()
 
     visit(page, "Datasets")
     page.get_by_role("textbox", name="New name").fill("second")

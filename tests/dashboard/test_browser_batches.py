@@ -22,7 +22,7 @@ def test_the_preview_asks_and_counts_and_a_batch_is_undone(page, serve, save):
 
     start = page.get_by_role("button", name="Import and scan")
     upload(first)
-    expect(page.get_by_text("New to the dataset: nothing")).to_be_visible()
+    expect(page.get_by_role("status").filter(has_text="Preview")).to_contain_text("nothing")
     upload(save("typo.csv", "id,text,label\n3,three,haet"))
     expect(page.get_by_text("line 2 has the label 'haet'")).to_be_visible()
     expect(start).to_be_disabled()
