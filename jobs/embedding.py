@@ -76,7 +76,7 @@ def neighbour_graph(
     """Starting from the last published one, if that is of the same embeddings."""
     context.stage("Finding neighbours")
     context.record(space=space_of(pinned(context, encoder)))
-    last, known = runs.latest(context.dataset, *runs.SCORING), None
+    last, known = runs.scoring_run(context.dataset), None
     if last and context.has_space_of(last):
         nearest, post_ids = results.nearest(context.workspace, last), snapshot.posts.index
         # It may have seen a later import, if another worker overtook this one.

@@ -51,7 +51,7 @@ def clear_up_abandoned(workspace: Workspace) -> None:
         clean_up(workspace, job_id)
 
 
-def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = unwatched) -> list[Run]:
+def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = unwatched) -> None:
     """Execute the job here, with no worker needed, and raise if it does not finish."""
     supervise(workspace, job_id, watch)
     # A worker may have claimed it first.
@@ -61,7 +61,6 @@ def run_and_wait(workspace: Workspace, job_id: int, watch: Watcher = unwatched) 
     watch(state)
     if state[-1].status != Status.DONE:
         raise RelookError(state[-1].error or "The job was cancelled.")
-    return state
 
 
 def run_all(workspace: Workspace, job_ids: list[int], watch: Watcher = unwatched) -> None:

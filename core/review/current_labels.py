@@ -1,6 +1,7 @@
 """Where every post stands, without its text: light enough to keep a million in memory."""
 
 import threading
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -51,6 +52,23 @@ class CurrentLabels:
 
     def rows(self, post_ids: Any) -> np.ndarray:
         return self.posts.index.searchsorted(np.asarray(post_ids, dtype=np.int64))
+
+    def summary(self) -> dict[str, Any]:
+        posts = self.posts
+        labels = posts.shown_label.value_counts().to_dict()
+        decided = Counter(posts.status.value_counts().drop("").to_dict())
+        decided += Counter(self.implications.status)
+        return {
+            "posts": len(posts),
+            "votes": int(posts.voters.sum()),
+            # Unnamed voters count as one annotator.
+            "annotators": len(self.index("voters").annotator.cat.categories),
+            "implications": datasets.implication_count(self.dataset) - decided["dropped"],
+            "labels": {label: labels[label] for label in self.labels},
+            "tied": int(posts.tied.sum()),
+            "unlabelled": labels[UNLABELLED],
+            "decided": dict(decided.most_common()),
+        }
 
 
 def current_labels(dataset: Dataset) -> CurrentLabels:

@@ -40,7 +40,7 @@ class Evidence:
 def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None) -> list[Evidence]:
     """`items` have a post_id and an implication_id. With `review`, they are some of its own."""
     workspace, post_ids = dataset.workspace, items.post_id.unique()
-    run = review.run if review else runs.latest(dataset, *runs.SCORING)
+    run = review.run if review else runs.scoring_run(dataset)
     predictions: dict[int, Row] = {}
     nearest: dict[int, list[int]] = {}
     if run:

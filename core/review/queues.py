@@ -129,7 +129,7 @@ def _memory(*state: object) -> dict[str, Review]:
 
 
 def current_run(dataset: Dataset) -> Run:
-    if run := runs.latest(dataset, *runs.SCORING):
+    if run := runs.scoring_run(dataset):
         return run
     cure = Cure("Scan it first", command="scan")
     raise RelookError(f"{dataset.name!r} has no finished scan yet.", cure)

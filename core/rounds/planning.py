@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.browsing.posts import scored
+from relook.core.choices import Tool
 from relook.core.dataset.round_settings import Settings
 from relook.core.dataset.words import duplicate_group
 from relook.core.errors import RelookError, counted
@@ -91,7 +92,7 @@ def priors_of(current: CurrentLabels, run: Run) -> np.ndarray:
     return np.where(np.isfinite(known).all(axis=1, keepdims=True), known, totals / totals.sum())
 
 
-def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -> Plan:
+def plan(dataset: Dataset, settings: Settings, tool: Tool = Tool.CSV) -> Plan:
     current, run = current_labels(dataset), queues.current_run(dataset)
     if len(current.labels) < 2:
         raise RelookError("A round needs a dataset with at least two labels to choose from.")
@@ -104,7 +105,8 @@ def plan(dataset: Dataset, settings: Settings, with_implications: bool = True) -
     requests = posts.index[posts.status == "sent"].difference(out)
     posts = posts[~posts.index.isin(out) & (posts.room > 0)]
     asked = posts.index[posts.status == "sent"]
-    rewrites = _rewrites(current, run, settings.rewrites, with_implications)
+    # doccano cannot ask for an implication, so those that reviewers sent wait for another tool.
+    rewrites = _rewrites(current, run, settings.rewrites, sent=tool != Tool.DOCCANO)
     rewrites = rewrites[rewrites.index.isin(posts.index)]
     open_to_doubt = posts[~posts.decided & (posts.voters > 0)]
 

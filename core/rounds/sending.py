@@ -1,20 +1,11 @@
-"""Starting a round, and saving its files."""
+"""Saving a round's files."""
 
 from pathlib import Path
 
-from relook.core.choices import Tool
-from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError
 from relook.core.exporting import outputs
-from relook.core.rounds import planning
 from relook.core.rounds.writers import Files
-from relook.core.store.datasets import Dataset
 from relook.core.store.workspace import Workspace
-
-
-def plan_for(dataset: Dataset, settings: Settings, tool: Tool) -> planning.Plan:
-    """doccano cannot ask for an implication, so those that reviewers sent wait for another tool."""
-    return planning.plan(dataset, settings, with_implications=tool != Tool.DOCCANO)
 
 
 def save(workspace: Workspace, files: Files, out: Path) -> list[Path]:

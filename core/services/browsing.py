@@ -19,22 +19,13 @@ SCORE_COLUMNS = [
 ]
 
 texts = for_reviewers(as_is(datasets.texts))
-
-
-@for_reviewers
-def scoring_run(user: User, dataset: Dataset) -> Run | None:
-    """The scan or training whose scores are on show."""
-    return runs.latest(dataset, *runs.SCORING)
+post_ids = for_reviewers(as_is(datasets.post_ids))
+scoring_run = for_reviewers(as_is(runs.scoring_run))
 
 
 @for_reviewers
 def posts(user: User, current: CurrentLabels, run: Run | None, wanted: Filters) -> pd.DataFrame:
     return wanted.apply(current, run, scored(current, run))
-
-
-@for_reviewers
-def post_id(user: User, dataset: Dataset, key: str) -> int:
-    return datasets.post_ids(dataset, [key])[0]
 
 
 @for_leads
@@ -50,7 +41,7 @@ def search(
     """The rows of `scores` that have these words, or that are most like the post with this id."""
     if not words.strip() and like is None:
         raise RelookError("Give some words to search for, or the id of a post to find its like.")
-    wanted = Filters(words, None if like is None else post_id(user, dataset, str(like)))
+    wanted = Filters(words, None if like is None else datasets.post_ids(dataset, [str(like)])[0])
     hits = posts(user, current_labels(dataset), current_run(dataset), wanted)
     return _as_scores(score_table(dataset, hits.index))
 

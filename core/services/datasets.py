@@ -3,7 +3,6 @@
 from typing import Any
 
 from relook.core.review.current_labels import current_labels
-from relook.core.review.summary import summarise
 from relook.core.services.users import User, as_is, for_leads, for_reviewers, in_workspace
 from relook.core.store import datasets, removal
 from relook.core.store.datasets import Dataset
@@ -18,7 +17,7 @@ labels = for_reviewers(as_is(current_labels))
 @for_reviewers
 def info(user: User, dataset: Dataset) -> dict[str, Any]:
     """Counts of posts, votes, annotators, implications, labels and decisions."""
-    return summarise(current_labels(dataset))
+    return current_labels(dataset).summary()
 
 
 @for_leads

@@ -17,14 +17,13 @@ from relook.core.store import datasets, decisions, runs
 from relook.core.store.datasets import Dataset
 
 is_outdated = for_reviewers(as_is(queues.is_outdated))
-posts_named = for_reviewers(as_is(datasets.post_ids))
 evidence = for_reviewers(as_is(gather))
 
 
 @for_reviewers
 def reviews(user: User, dataset: Dataset, must_exist: bool = False) -> dict[str, Review]:
     """Each queue with its progress and its open items. There are none before the first scan."""
-    run = queues.current_run(dataset) if must_exist else runs.latest(dataset, *runs.SCORING)
+    run = queues.current_run(dataset) if must_exist else runs.scoring_run(dataset)
     return queues.reviews(dataset, run) if run else {}
 
 
@@ -37,8 +36,9 @@ def review(user: User, dataset: Dataset, name: str) -> Review:
 
 
 @for_reviewers
-def forecast(user: User, dataset: Dataset, ahead: int) -> forecasts.Forecast:
-    return forecasts.forecast(review(user, dataset, "errors"), ahead)
+def forecast(user: User, dataset: Dataset, reviews: int = 100) -> forecasts.Forecast:
+    """About how many labels are wrong, and how many of them the next `reviews` will find."""
+    return forecasts.forecast(review(user, dataset, "errors"), reviews)
 
 
 @for_reviewers
@@ -103,5 +103,6 @@ def undo(user: User, dataset: Dataset, token: str = "") -> bool:
 
 
 @for_reviewers
-def history(user: User, dataset: Dataset, key: str | None = None) -> pd.DataFrame:
-    return log_table(dataset, None if key is None else datasets.post_ids(dataset, [key]))
+def history(user: User, dataset: Dataset, id: str | None = None) -> pd.DataFrame:
+    """The decisions on one post or on all, oldest first, with those undone or in conflict."""
+    return log_table(dataset, None if id is None else datasets.post_ids(dataset, [str(id)]))

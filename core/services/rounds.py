@@ -10,14 +10,14 @@ from relook.core.choices import Tool
 from relook.core.errors import RelookError
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
-from relook.core.rounds import answers, receipt, sending, writers
+from relook.core.rounds import answers, planning, receipt, sending, writers
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.report import Report, report
 from relook.core.services.users import User, as_is, for_leads
 from relook.core.store import locks, rounds
 from relook.core.store.datasets import Dataset
 
-plan = for_leads(as_is(sending.plan_for))
+plan = for_leads(as_is(planning.plan))
 all_rounds = for_leads(as_is(rounds.all_rounds))
 
 

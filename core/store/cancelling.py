@@ -7,15 +7,11 @@ from relook.core.store.runs import Status
 from relook.core.store.workspace import Workspace
 
 
-def cancel(workspace: Workspace, job_id: int) -> None:
-    runs.request_cancel(workspace, job_id)
-    clean_up(workspace, job_id)
-
-
 def cancel_all(workspace: Workspace, job_ids: list[int]) -> None:
     # Last first, or a worker would start the next as soon as the running one stops.
     for job_id in reversed(job_ids):
-        cancel(workspace, job_id)
+        runs.request_cancel(workspace, job_id)
+        clean_up(workspace, job_id)
 
 
 def clean_up(workspace: Workspace, job_id: int) -> None:

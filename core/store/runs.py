@@ -146,6 +146,11 @@ def latest(dataset: Dataset, *kinds: Kind) -> Run | None:
     return next(reversed(finished(dataset, *kinds)), None)
 
 
+def scoring_run(dataset: Dataset) -> Run | None:
+    """The scan or training whose scores are on show."""
+    return latest(dataset, *SCORING)
+
+
 def unclaimed_jobs(workspace: Workspace) -> list[int]:
     waiting = _select(workspace, (t.runs.c.status == Status.QUEUED) & _unclaimed())
     return sorted({run.job_id for run in waiting})

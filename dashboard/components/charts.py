@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from relook.core.dataset.snapshot import TIE, UNLABELLED
+from relook.core.flags.queue import queue_named
 from relook.dashboard.components.colours import GREY, PALETTE, label_colour
-from relook.dashboard.components.queues import TITLES
 from relook.dashboard.components.text import in_chart
 
 
@@ -42,7 +42,7 @@ def reliability(bins: pd.DataFrame) -> go.Figure:
             go.Scatter(
                 x=own.predicted,
                 y=own.observed,
-                name=TITLES[queue],
+                name=queue_named(queue).title,
                 mode="markers",
                 marker={"color": colour, "size": 5 + 14 * (own.posts / own.posts.max()) ** 0.5},
                 customdata=own.posts,

@@ -30,7 +30,7 @@ def ask(current: CurrentLabels, run: Run | None, cluster_titles: dict[int, str])
         )
 
     if key := st.query_params.pop("like", None):
-        find_like(dataset, browsing.post_id(session.user(), dataset, key))
+        find_like(dataset, browsing.post_ids(session.user(), dataset, [key])[0])
     words = st.text_input(
         "Search",
         type="search",

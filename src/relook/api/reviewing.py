@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from relook.api.arguments import as_list, find, user
+from relook.api.arguments import as_list, by_name, find, user
 from relook.core.errors import RelookError
-from relook.core.review.forecasts import Forecast
-from relook.core.services import reviewing
+from relook.core.services import browsing, reviewing
+
+forecast = by_name(reviewing.forecast)
+history = by_name(reviewing.history)
 
 
 def queue(
@@ -35,11 +37,6 @@ def open_flags(dataset: str) -> dict[str, int]:
     return {name: review.progress.waiting for name, review in reviews.items()}
 
 
-def forecast(dataset: str, reviews: int = 100) -> Forecast:
-    """About how many labels are wrong, and how many of them the next `reviews` will find."""
-    return reviewing.forecast(user(), find(dataset), reviews)
-
-
 def decide(
     dataset: str,
     id: str | Sequence[str],
@@ -57,7 +54,7 @@ def decide(
     With `overrule` it settles what others have decided, and does not conflict with it.
     """
     who, found = user(reviewer), find(dataset)
-    post_ids = reviewing.posts_named(who, found, list(map(str, as_list(id))))
+    post_ids = browsing.post_ids(who, found, list(map(str, as_list(id))))
     details: dict[str, object] = {"label": str(label), "text": text, "note": note}
     if implication is not None:
         details["wording"] = implication
@@ -68,8 +65,3 @@ def decide(
 def undo(dataset: str, reviewer: str | None = None) -> bool:
     """Take back the reviewer's latest decision. Returns whether there was one."""
     return reviewing.undo(user(reviewer), find(dataset))
-
-
-def history(dataset: str, id: str | None = None) -> pd.DataFrame:
-    """The decisions on one post or on all, oldest first, with those undone or in conflict."""
-    return reviewing.history(user(), find(dataset), None if id is None else str(id))

@@ -1,6 +1,5 @@
 """A decision settles its own concern, and evidence finds its post by id."""
 
-
 import pandas as pd
 import pytest
 from support.data import stored

@@ -21,7 +21,7 @@ FOR_REVIEWERS = {
     "annotators.agreement",
     "annotators.labels_without",
     "annotators.table",
-    "browsing.post_id",
+    "browsing.post_ids",
     "browsing.posts",
     "browsing.scoring_run",
     "browsing.texts",
@@ -45,7 +45,6 @@ FOR_REVIEWERS = {
     "reviewing.implication_worded",
     "reviewing.is_outdated",
     "reviewing.last_decision",
-    "reviewing.posts_named",
     "reviewing.review",
     "reviewing.reviews",
     "reviewing.undecided",
@@ -91,13 +90,13 @@ def test_a_reviewer_is_refused(reviewer, name):
 def test_a_reviewer_may_do_the_rest(scanned, reviewer, sample):
     current, before = datasets.labels(reviewer, scanned), relook.runs("s")
     # Arguments are filled in by their names.
-    known = {"dataset": scanned, "key": "p0001", "annotator": sample.annotator[0]}
+    known = {"dataset": scanned, "id": "p0001", "annotator": sample.annotator[0]}
     known |= {"current": current, "run": browsing.scoring_run(reviewer, scanned)}
     known |= {"wanted": Filters("the"), "signed_in": True}
     written = stored("s").implications.iloc[0]
     known |= {"post_ids": pd.Index([written.post_id]), "text": written.text, "keys": ["p0001"]}
     known |= {"items": as_items([1]), "queue": "errors", "showing": None, "review": None}
-    known |= {"action": "contest", "ahead": 10}
+    known |= {"action": "contest", "reviews": 10}
     for name in sorted(FOR_REVIEWERS):
         known["name"] = "errors" if name.startswith("reviewing") else "s"
         wanted = inspect.signature(SERVICES[name]).parameters
