@@ -1,6 +1,8 @@
 """Which dataset is open, who is reviewing, and data kept between reruns."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import pandas as pd
@@ -28,6 +30,7 @@ from relook.dashboard.gate import SIGNED_IN
 
 COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
 access = Access()  # the server puts its own here
+Result = TypeVar("Result")
 
 
 def user(name: str | None = None) -> User:
@@ -86,44 +89,36 @@ def current_labels(dataset: Dataset) -> CurrentLabels:
 
 
 def summary(dataset: Dataset) -> dict[str, Any]:
-    return _summary(dataset, dataset.token, current_labels(dataset).revision)
+    state = dataset.token, current_labels(dataset).revision
+    return cached(partial(datasets.info, user(), dataset), "summary", *state)
 
 
 def measured_clusters(current: CurrentLabels, run: Run) -> pd.DataFrame:
     names = clusters.named(current.dataset, run)["name"].tolist()
-    return _measured(current, run, current.dataset.token, run.id, current.revision, names)
+    state = current.dataset.token, run.id, current.revision, names
+    return cached(partial(clusters.measured, current, run), "clusters", *state)
 
 
 def round_report(dataset: Dataset, run: Run, number: int) -> Report:
     are_open = [one.is_open for one in rounds.all_rounds(user(), dataset)]
     state = dataset.token, dataset.name, current_labels(dataset).revision, run.id, are_open
-    return _report(dataset, number, *state)
+    return cached(partial(rounds.outcome, user(), dataset, number), "report", number, *state)
 
 
 def experiment(name: str) -> Experiment:
     """It keeps its bootstrap intervals for as long as its trials and datasets stay the same."""
-    found = experiments.results(user(), name)
-    return _experiment(
-        found, dataset_names(), [(r.id, r.status, r.finished_at) for r in found.runs]
-    )
+    fresh = experiments.results(user(), name)
+    trials = [(run.id, run.status, run.finished_at) for run in fresh.runs]
+    return _experiment(fresh, dataset_names(), trials)
 
 
 # Streamlit keys these on the arguments that have no underscore.
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _summary(_dataset: Dataset, *state: object) -> dict[str, Any]:
-    return datasets.info(user(), _dataset)
-
-
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _measured(_current: CurrentLabels, _run: Run, *state: object) -> pd.DataFrame:
-    return clusters.measured(_current, _run)
+@st.cache_resource(max_entries=64, show_spinner=False)
+def cached(_work: Callable[[], Result], name: str, *state: object) -> Result:
+    """For small results. The work is done again only when the state is new."""
+    return _work()
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _experiment(_found: Experiment, *state: object) -> Experiment:
-    return _found
-
-
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _report(_dataset: Dataset, number: int, *state: object) -> Report:
-    return rounds.outcome(user(), _dataset, number)
+def _experiment(_fresh: Experiment, *state: object) -> Experiment:
+    return _fresh

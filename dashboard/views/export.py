@@ -3,7 +3,6 @@
 import re
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from relook.core.choices import Export, Format
@@ -75,7 +74,9 @@ def show() -> None:
         preview = masking.table(preview, TEXTS, "export")
     notice = st.empty()
     st.dataframe(preview, hide_index=True)
-    if cells := _guarded(dataset, post_ids[:COUNTED_POSTS], what, dataset.token, current.revision):
+    table = partial(exporting.table, session.user(), dataset, what, post_ids[:COUNTED_POSTS])
+    state = what, dataset.token, current.revision
+    if cells := session.cached(lambda: formats.guarded_cells(table()), "guarded", *state):
         within = f"In the first {COUNTED_POSTS:,} posts, " if len(post_ids) > COUNTED_POSTS else ""
         notice.caption(within + formats.guard_notice(cells))
 
@@ -91,12 +92,6 @@ def _downloads(dataset: Dataset, what: Export, offered: tuple[Format, ...]) -> N
                 icon=":material/download:",
                 on_click="ignore",
             )
-
-
-# Streamlit keys this on the arguments that have no underscore.
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _guarded(_dataset: Dataset, _post_ids: pd.Index, what: Export, *state: object) -> int:
-    return formats.guarded_cells(exporting.table(session.user(), _dataset, what, _post_ids))
 
 
 def _file(user: User, dataset: Dataset, what: Export, format: Format) -> bytes:
