@@ -1,13 +1,12 @@
 """Commands that bring data in and describe it."""
 
 import json
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import relook
-from relook.cli.terminal import Name, emit, printable, say, spinner, write
+from relook.cli.terminal import Files, Name, emit, printable, say, spinner, write
 from relook.core.choices import SeveralLabels, UnnamedVotes
 from relook.core.errors import RelookError, counted
 
@@ -20,7 +19,7 @@ def _column(meaning: str, several: bool = False) -> Any:
 
 @app.command("import")
 def import_(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Files,
     dataset: Annotated[str, typer.Option(metavar="NAME", help="A new or an existing dataset.")],
     id: Annotated[str | None, _column("The post's id.")] = None,
     text: Annotated[str | None, _column("The post.")] = None,
@@ -106,13 +105,13 @@ def batches(
         say(relook.undo_batch(name, undo))
     if redo is not None:
         say(relook.redo_batch(name, redo))
-    write(relook.batches(name), None, None)
+    write(relook.batches(name))
 
 
 @app.command("list")
 def list_() -> None:
     """List the datasets as CSV."""
-    write(relook.list_datasets(), None, None)
+    write(relook.list_datasets())
 
 
 @app.command()

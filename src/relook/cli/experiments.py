@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import relook
-from relook.cli.terminal import As, Background, Out, progress_bars, say, write
+from relook.cli.terminal import As, Background, Out, Paraphrases, progress_bars, say, write
 from relook.core.choices import Results
 from relook.core.contrastive.settings import SETTINGS, comma_separated
 from relook.core.errors import counted
@@ -47,9 +47,7 @@ def run(
     anchor: Annotated[str, _values("Of centroid, cp-3, cp-5 and random.")] = "",
     epochs: Annotated[str, _values("The best on dev is kept.")] = "",
     batch_size: Annotated[str, _values("Posts in a step.")] = "",
-    paraphrases: Annotated[
-        str | None, typer.Option(metavar="COL", help="Used in place of synonym replacement.")
-    ] = None,
+    paraphrases: Paraphrases = None,
     seed: Annotated[str, _values("Each configuration runs once with each.")] = "0",
     search: Annotated[
         int | None,

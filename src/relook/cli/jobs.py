@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import Background, Name, progress_bars, say, write
+from relook.cli.terminal import Background, Name, Paraphrases, progress_bars, say, write
 from relook.core.choices import Anchor, Depth, Method, RecipeName
 from relook.core.errors import counted
 
@@ -46,9 +46,7 @@ def train(
     ce_weight: Annotated[float | None, typer.Option(help="The papers' λ.")] = None,
     clusters: Annotated[int | None, typer.Option(help="SharedCon's K, for each label.")] = None,
     anchor: Anchor | None = None,
-    paraphrases: Annotated[
-        str | None, typer.Option(metavar="COL", help="Used in place of synonym replacement.")
-    ] = None,
+    paraphrases: Paraphrases = None,
     borrow: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="For infonce: neighbours from this dataset too."),
@@ -71,7 +69,7 @@ def runs(name: Name) -> None:
     from relook.core.review.log import in_utc
 
     table = relook.runs(name).drop(columns=["settings", "provenance", "metrics"])
-    write(table.assign(**{n: in_utc(table[n]) for n in ("started_at", "finished_at")}), None, None)
+    write(table.assign(**{n: in_utc(table[n]) for n in ("started_at", "finished_at")}))
 
 
 @app.command()

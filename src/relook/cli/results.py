@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Name, Out, check_output, emit, say, write
+from relook.cli.terminal import As, Files, Name, Out, check_output, emit, say, write
 from relook.core.choices import QUEUES, Export
 
 app = typer.Typer()
@@ -91,7 +91,7 @@ def export(
 @app.command()
 def predict(
     name: Name,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Files,
     text: Annotated[str | None, typer.Option(metavar="COL", help="The post.")] = None,
     id: Annotated[str | None, typer.Option(metavar="COL", help="The post's id.")] = None,
     context: Annotated[str | None, typer.Option(metavar="COL", help="What came before.")] = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Name, Out, emit, printable, save, say, write
+from relook.cli.terminal import As, Files, Name, Out, emit, printable, save, say, write
 from relook.core.choices import SeveralLabels, Tool
 
 app, rounds = typer.Typer(), typer.Typer(help="Plan, send and judge relabel rounds.")
@@ -62,7 +62,7 @@ def write_(
 @rounds.command()
 def answers(
     name: Name,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Files,
     round: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Default: the one that the ids fit.")
     ] = None,
@@ -115,7 +115,7 @@ def report(
 @rounds.command("list")
 def list_(name: Name) -> None:
     """List the rounds as CSV."""
-    write(relook.list_rounds(name), None, None)
+    write(relook.list_rounds(name))
 
 
 @rounds.command()

@@ -18,9 +18,13 @@ if TYPE_CHECKING:
     from relook.core.services import Run
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset.")]
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...")]
 Background = Annotated[bool, typer.Option("--background", help="Leave the work to a worker.")]
 Out = Annotated[Path | None, typer.Option(metavar="PATH", help="A file in place of stdout.")]
 As = Annotated[Format | None, typer.Option(help="Default: by the file's ending, else csv.")]
+Paraphrases = Annotated[
+    str | None, typer.Option(metavar="COL", help="Used in place of synonym replacement.")
+]
 
 
 def say(message: str) -> None:
@@ -53,7 +57,7 @@ def save(content: bytes, out: Path) -> None:
     exporting.save(user(), content, out)
 
 
-def write(table: "pd.DataFrame", out: Path | None, format: Format | None) -> None:
+def write(table: "pd.DataFrame", out: Path | None = None, format: Format | None = None) -> None:
     from relook.core.exporting import formats
 
     format = format or choose(Format, (out and out.suffix[1:].lower()) or "csv")
