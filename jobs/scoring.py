@@ -98,29 +98,29 @@ class Scoring:
             ),
         )
 
-    def _highlights(self, found: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
+    def _highlights(self, assessment: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
         """A later explainer takes the place of an earlier one, unless it fails."""
         rows: dict[tuple, tuple] = {}
         for explainer in explainers:
             try:
-                rows |= self._explained(found, explainer)
+                rows |= self._explained(assessment, explainer)
             except Exception:
                 # The queues may have taken hours, and are of use without marked words.
                 logging.exception("Explaining by %s failed", explainer.source)
                 self.context.notify(f"Words could not be marked by {explainer.source}.")
         return pd.DataFrame(rows.values(), columns=["post_id", "about", "label", "source", "spans"])
 
-    def _explained(self, found: Assessment, explainer: Explainer) -> dict[tuple, tuple]:
+    def _explained(self, assessment: Assessment, explainer: Explainer) -> dict[tuple, tuple]:
         """For the top of each queue."""
         post_ids, labels, wanted = self.snapshot.posts.index, self.snapshot.labels, set()
         unsettled = post_ids[self.snapshot.posts.status == ""]
         for queue in all_queues():
-            items = found.items(queue.name).reset_index()
+            items = assessment.items(queue.name).reset_index()
             top = items.post_id[items.post_id.isin(unsettled) | ("implication_id" in items)]
             top = post_ids.get_indexer(top.head(explainer.depth)).tolist()
             wanted |= {(row, about) for row in top for about in (About.LABEL, queue.words_about)}
         progress, rows = self.context.stage("Finding the words that matter"), {}
-        explained = found.explained_labels()
+        explained = assessment.explained_labels()
         for row, about in sorted(wanted):
             label = explained[row] if about == About.LABEL else highlights.SPLIT
             spans = highlights.spans(self.examples.texts[row], explainer.pulls(row, label))

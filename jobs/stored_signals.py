@@ -27,8 +27,8 @@ def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> 
         for row in stored_frames.read("signals").itertuples():
             if list(row.labels) == labels:
                 newest[row.name] = row.about, stored_frames
-    found = {}
+    signals = {}
     for name, (about, stored_frames) in newest.items():
         outputs = stored_frames.read(f"signal_{name}").set_index("post_id").reindex(post_ids)
-        found[name] = Signal(name, about, outputs.to_numpy(np.float64))
-    return found
+        signals[name] = Signal(name, about, outputs.to_numpy(np.float64))
+    return signals

@@ -74,7 +74,7 @@ class Experiment:
         ).astype({"best_epoch": "Int64"})
 
     def scores(self) -> pd.DataFrame:
-        """`outdated` marks scores on test posts or labels that a later trial found changed.
+        """`outdated` marks scores on test posts or labels that a later trial records changed.
 
         `best` marks each method's configuration with the highest score on dev, among the rest.
         """
@@ -177,5 +177,5 @@ class Experiment:
     def _table(
         self, rows: Callable[[Outcome], list[dict[str, Any]]], columns: list[str]
     ) -> pd.DataFrame:
-        found = [self._key(one.seeds[0]) | row for one in self._outcomes for row in rows(one)]
-        return pd.DataFrame(found, columns=[*KEY, *columns])
+        records = [self._key(one.seeds[0]) | row for one in self._outcomes for row in rows(one)]
+        return pd.DataFrame(records, columns=[*KEY, *columns])

@@ -1,4 +1,4 @@
-"""The tables that leave Relook, and writing them as files."""
+"""The corrected dataset, the relabel queue and the votes, as tables."""
 
 import pandas as pd
 

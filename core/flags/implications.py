@@ -46,7 +46,7 @@ def score(assessment: "Assessment") -> pd.DataFrame:
     labelled = posts.label[posts.label != ""]
     shares = pd.Series(labelled.index.isin(pairs.post_id), labelled.index).groupby(labelled).mean()
     # Each with how surely it shows that the implication needs mending.
-    found = [
+    checks = [
         (0.95, faults.says_nothing(pairs)),
         (0.6, faults.repeats_the_post(pairs)),
         (FLAG_FROM, faults.on_a_harmless_post(pairs, shares)),
@@ -59,23 +59,25 @@ def score(assessment: "Assessment") -> pd.DataFrame:
             odds.append(logit(misfit.scores().clip(1e-9, 1 - 1e-9)))
         assert misfit
         scores, reasons = expit(np.mean(odds, axis=0)), misfit.reasons()
-        found.append((0.5, faults.names_the_wrong_group(pairs, examples, misfit.posts)))
+        checks.append((0.5, faults.names_the_wrong_group(pairs, examples, misfit.posts)))
     else:
         scores, reasons = _by_similarity(np.multiply(*np.split(embeddings[-1], 2)).sum(axis=1))
 
     named = [
-        " ".join(filter(None, own)) for own in zip(*(words for _, words in found), strict=True)
+        " ".join(filter(None, own)) for own in zip(*(words for _, words in checks), strict=True)
     ]
     reasons = [
         f"{fault} {reason}".strip() if score >= FLAG_FROM or not fault else fault
         for fault, reason, score in zip(named, reasons, scores, strict=True)
     ]
-    for weight, words in found:
+    for weight, words in checks:
         scores = np.where(np.array(words, dtype=bool), weight + (1 - weight) * scores, scores)
     items = pairs[["post_id"]].assign(score=scores, flagged=scores >= FLAG_FROM, reason=reasons)
     clusters = assessment.clusters.membership[rows]
-    offers = _suggestions(pairs.text, scores, clusters, misfit) if misfit else {}
-    return worst_first(items.assign(suggestion=[offers.get(row, "") for row in range(len(items))]))
+    suggested = _suggestions(pairs.text, scores, clusters, misfit) if misfit else {}
+    return worst_first(
+        items.assign(suggestion=[suggested.get(row, "") for row in range(len(items))])
+    )
 
 
 def outcome(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame) -> Outcome:
@@ -88,15 +90,15 @@ def _suggestions(
 ) -> dict[int, str]:
     """For the worst rows, the best fit among the sound implications of their cluster."""
     worst = np.argsort(-scores, kind="stable")[: min(MOST_SUGGESTIONS, (scores >= FLAG_FROM).sum())]
-    groups, wording, offers = misfit.examples.groups, pd.factorize(texts.str.lower())[0], []
+    groups, wording, candidates = misfit.examples.groups, pd.factorize(texts.str.lower())[0], []
     for row in worst:
         taken = np.isin(wording, wording[groups == groups[row]])
         sound = np.flatnonzero((clusters == clusters[row]) & (scores < FLAG_FROM) & ~taken)
         nearest = sound[np.argsort(-misfit.posts[sound] @ misfit.posts[row])[:CANDIDATES]]
-        offers += [(row, other) for other in nearest]
-    if not offers:
+        candidates += [(row, other) for other in nearest]
+    if not candidates:
         return {}
-    table = pd.DataFrame(offers, columns=["row", "other"])
+    table = pd.DataFrame(candidates, columns=["row", "other"])
     table["score"] = misfit.of_pairs(table.row.to_numpy(), table.other.to_numpy())
     best = table[table.score < GOOD_FIT].sort_values("score").drop_duplicates("row")
     return dict(zip(best.row, texts.iloc[best.other], strict=True))

@@ -75,15 +75,15 @@ class Columns:
         if role in self.roles:
             return
         filled = [n for n in self.named(*NAMES[role].split()) if (self.table.cells[n] != "").any()]
-        found = self.named(role) or filled
+        candidates = self.named(role) or filled
         if role == "implication":
-            self.roles[role] = found + self.named(r"implication\d+")
+            self.roles[role] = candidates + self.named(r"implication\d+")
             return
         # A header that names a column twice has had the second one numbered.
-        found += self.named(rf"{re.escape(key(found[0]))}\(\d+\)") if found else []
-        self.roles[role] = found[:1]
-        if len(found) > 1:
-            self.doubt_among(role, found)
+        candidates += self.named(rf"{re.escape(key(candidates[0]))}\(\d+\)") if candidates else []
+        self.roles[role] = candidates[:1]
+        if len(candidates) > 1:
+            self.doubt_among(role, candidates)
 
     def doubt_among(self, role: str, names: list[str]) -> None:
         self.doubts[role] = RelookError(

@@ -81,19 +81,19 @@ def _take_label(columns: Columns, layout: Layout) -> None:
     cells = columns.table.cells
     columns.guess("label")
     likely = [n for n in columns.free if key(n) not in BOOKKEEPING and _looks_like_labels(cells[n])]
-    if found := columns["label"]:
+    if chosen := columns["label"]:
         if layout.mixes_answers:
             # The answers are what differs between a task's annotators. `label` may be an old one.
-            tasks = cells.groupby(columns["id"] or columns["text"] or found)
+            tasks = cells.groupby(columns["id"] or columns["text"] or chosen)
             likely = [
                 n
                 for n in likely
                 if key(n) in NAMES["label"].split() or tasks[n].nunique().max() > 1
             ]
-        elif key(found[0]) not in VAGUE:
+        elif key(chosen[0]) not in VAGUE:
             likely = []
         if likely:
-            columns.doubt_among("label", found + likely)
+            columns.doubt_among("label", chosen + likely)
     elif layout.is_tool and len(likely) == 1:
         columns.roles["label"] = likely
     elif likely:

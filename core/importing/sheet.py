@@ -135,12 +135,12 @@ class Sheet:
         targets = self.column("target")[texts.index]
         groups = {cell: ", ".join(items(cell)).strip() for cell in targets.unique()}
         authors = self.names("annotator")[texts.index]
-        found = {
+        parts = {
             "text": texts,
             "target": targets.map(groups),
             "author": "" if self.columns["votes"] else authors,
         }
-        return pd.DataFrame(found, dtype="str").sort_index(kind="stable")
+        return pd.DataFrame(parts, dtype="str").sort_index(kind="stable")
 
     def metadata(self) -> pd.DataFrame:
         # A target belongs to an implication, and would be lost on a row that has none.

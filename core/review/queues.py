@@ -152,11 +152,11 @@ def highlights(dataset: Dataset, post_ids: Collection[int], about: About) -> pd.
     """label, source and spans, by post_id. A trained model's outlast a rescan."""
     sources = runs.finished(dataset, *runs.SCORING)
     sources = sources[-1:] + [run for run in sources if run.kind == runs.Kind.TRAIN][-1:]
-    found = results.highlights(dataset.workspace, sources, post_ids)
-    found = found[(found.spans.map(len) > 0) & found.about.isin([About.LABEL, about])]
-    found = found.assign(wanted=found.about == about, trained=found.source == GRADIENTS)
-    found = found.sort_values(["wanted", "trained"], kind="stable")
-    return found.drop_duplicates("post_id", keep="last").set_index("post_id")
+    marked = results.highlights(dataset.workspace, sources, post_ids)
+    marked = marked[(marked.spans.map(len) > 0) & marked.about.isin([About.LABEL, about])]
+    marked = marked.assign(wanted=marked.about == about, trained=marked.source == GRADIENTS)
+    marked = marked.sort_values(["wanted", "trained"], kind="stable")
+    return marked.drop_duplicates("post_id", keep="last").set_index("post_id")
 
 
 def is_outdated(dataset: Dataset) -> bool:

@@ -36,10 +36,10 @@ class Report(Outcome):
         return f"Round {self.receipt.round} of {self.dataset}"
 
     def findings(self) -> dict[str, str]:
-        found = {"What came back": self.receipt.progress}
+        sections = {"What came back": self.receipt.progress}
         if not self.receipt.votes:
-            return found
-        return found | {
+            return sections
+        return sections | {
             "Did it help?": self._help(),
             "Did the flags beat chance?": self._against_chance(),
             "What is left?": self._left(),

@@ -74,13 +74,13 @@ def allot(gains: np.ndarray, clusters: np.ndarray, budget: int, given: np.ndarra
 
 def _steps(gains: np.ndarray, start: np.ndarray) -> list[list[int]]:
     """(row, from, to), best first. A step spans several votes where fewer would change nothing."""
-    rows, found, rates = np.arange(len(gains)), [], []
+    rows, steps, rates = np.arange(len(gains)), [], []
     for _ in range(MOST_NEW):
         extra = np.arange(MOST_NEW + 1) - start[:, None]
         rate = (gains - gains[rows, start, None]) / np.where(extra > 0, extra, np.inf)
         end, best = rate.argmax(axis=1), rate.max(axis=1)
         useful = best > 1e-9
-        found.append(np.column_stack([rows, start, end])[useful])
+        steps.append(np.column_stack([rows, start, end])[useful])
         rates.append(best[useful])
         start = np.where(useful, end, start)
-    return np.concatenate(found)[np.argsort(-np.concatenate(rates), kind="stable")].tolist()
+    return np.concatenate(steps)[np.argsort(-np.concatenate(rates), kind="stable")].tolist()

@@ -35,16 +35,16 @@ def words(text: str) -> list[re.Match[str]]:
 
 def spans(text: str, pulls: np.ndarray) -> list[Span]:
     """The strongest words, in their order in the text."""
-    found = words(text)
-    pulls = pulls[: len(found)]  # any further ones are its context's
+    matches = words(text)
+    pulls = pulls[: len(matches)]  # any further ones are its context's
     pulls = pulls * [
         abs(pull) >= LEAST_PULL and abs(pull) >= _least_pull(word[0])
-        for word, pull in zip(found, pulls, strict=True)
+        for word, pull in zip(matches, pulls, strict=True)
     ]
     pulls /= max(np.abs(pulls).max(initial=0), 1e-9)
     strongest = np.sort(np.argsort(-np.abs(pulls), kind="stable")[:MOST_WORDS])
     return [
-        (found[n].start(), found[n].end(), round(float(pulls[n]), 2))
+        (matches[n].start(), matches[n].end(), round(float(pulls[n]), 2))
         for n in strongest
         if abs(pulls[n]) >= FAINTEST
     ]

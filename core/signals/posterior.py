@@ -30,12 +30,12 @@ def chance_outvoted(
     chances = np.empty(len(alpha))
     for size in np.unique(more):
         rows = more == size
-        standing = _chance_standing if size <= EXACT_UP_TO else _roughly_standing
-        chances[rows] = 1 - standing(alpha[rows], counts[rows], labels[rows], int(size))
+        upheld = _chance_upheld if size <= EXACT_UP_TO else _rough_chance_upheld
+        chances[rows] = 1 - upheld(alpha[rows], counts[rows], labels[rows], int(size))
     return np.clip(chances, 0, 1)
 
 
-def _roughly_standing(
+def _rough_chance_upheld(
     alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, more: int
 ) -> np.ndarray:
     """The lead over each rival is about normal, and the closest rival decides."""
@@ -48,7 +48,7 @@ def _roughly_standing(
     return ndtr(leads / spread).min(axis=1)
 
 
-def _chance_standing(
+def _chance_upheld(
     alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, more: int
 ) -> np.ndarray:
     """Exactly. A Dirichlet-multinomial is a product with a factor for each label's new votes, so
@@ -58,7 +58,7 @@ def _chance_standing(
     factors = _ways(alpha[:, :, None], votes)
     own_factors, own_counts = factors[posts, labels], counts[posts, labels]
     factors[posts, labels] = votes == 0
-    standing = np.zeros(len(alpha))
+    upheld = np.zeros(len(alpha))
     for own in range(more + 1):
         left = more - own
         allowed = counts[:, :, None] + votes <= (own_counts + own)[:, None, None]
@@ -66,8 +66,8 @@ def _chance_standing(
         for factor in np.moveaxis(factors * allowed, 1, 0):
             terms = [(product[:, : n + 1] * factor[:, n::-1]).sum(axis=1) for n in range(left + 1)]
             product = np.column_stack(terms)
-        standing += own_factors[:, own] * product[:, left]
-    return standing / _ways(alpha.sum(axis=1), np.array(more))
+        upheld += own_factors[:, own] * product[:, left]
+    return upheld / _ways(alpha.sum(axis=1), np.array(more))
 
 
 def _ways(alpha: np.ndarray, votes: np.ndarray) -> np.ndarray:

@@ -7,11 +7,11 @@ from relook.core.signals.folds import Examples
 from relook.core.signals.metrics import confusion, macro_f1
 from relook.core.signals.signal import About, Signal
 
-TILTS = (0, 0.25, 0.5, 0.75, 1)
+POWERS = (0, 0.25, 0.5, 0.75, 1)
 
 
 def balanced(examples: Examples, shares: np.ndarray) -> np.ndarray:
-    """The stack's shares, tilted towards rare labels as far as that raises macro-F1 out of fold.
+    """The stack's shares, reweighted for rare labels as far as that raises macro-F1 out of fold.
 
     The likeliest label is seldom a rare one, which is the very one that a detector is for.
     """
@@ -25,7 +25,7 @@ def balanced(examples: Examples, shares: np.ndarray) -> np.ndarray:
         guess = (shares[rows] / rates**power).argmax(axis=1)
         return float(macro_f1(confusion(truth[rows], guess, len(rates))))
 
-    return shares / rates ** max(TILTS, key=score)
+    return shares / rates ** max(POWERS, key=score)
 
 
 def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, float]]:

@@ -40,8 +40,8 @@ def find(workspace: Workspace, name: str) -> Dataset:
 
 
 def with_id(workspace: Workspace, dataset_id: int | None) -> Dataset:
-    if found := [dataset for dataset in all_datasets(workspace) if dataset.id == dataset_id]:
-        return found[0]
+    if matches := [dataset for dataset in all_datasets(workspace) if dataset.id == dataset_id]:
+        return matches[0]
     raise RelookError("A dataset that this run needs has been deleted. Start it again without it.")
 
 
@@ -101,20 +101,20 @@ def checked_name(name: str, whose: str = "A dataset's") -> str:
 
 def known_keys(dataset: Dataset, keys: Collection[str]) -> dict[str, int]:
     """The row of each post that the user knows by one of these ids."""
-    found: dict[str, int] = {}
+    by_key: dict[str, int] = {}
     with dataset.workspace.reading() as connection:
         query, waiting = Rows(connection, dataset.id).posts(*t.posts.c["key", "id"]), iter(keys)
         while some := list(islice(waiting, CHUNK_ROWS)):
             rows = connection.execute(query.where(t.posts.c.key.in_(some)))
-            found.update((row.key, row.id) for row in rows)
-    return found
+            by_key.update((row.key, row.id) for row in rows)
+    return by_key
 
 
 def post_ids(dataset: Dataset, keys: Sequence[str]) -> list[int]:
-    found = known_keys(dataset, keys)
-    if missing := [key for key in keys if key not in found]:
+    by_key = known_keys(dataset, keys)
+    if missing := [key for key in keys if key not in by_key]:
         raise RelookError(f"{dataset.name!r} has no post with the id {listed(missing)}.")
-    return [found[key] for key in keys]
+    return [by_key[key] for key in keys]
 
 
 def overview(workspace: Workspace) -> pd.DataFrame:

@@ -44,7 +44,7 @@ def of_runs(workspace: Workspace, run_ids: Collection[int]) -> list[Evaluation]:
     query = sa.select(t.evaluations).join(t.runs, t.runs.c.id == e.run_id).order_by(e.run_id)
     query = query.where(among(e.run_id, run_ids), t.runs.c.status == Status.DONE)
     with workspace.reading() as connection:
-        found = [row._asdict() for row in connection.execute(query)]
-    for row in found:
+        stored = [row._asdict() for row in connection.execute(query)]
+    for row in stored:
         row.update({name: np.frombuffer(row[name], kind) for name, kind in ARRAYS.items()})
-    return [Evaluation(**row) for row in found]
+    return [Evaluation(**row) for row in stored]

@@ -47,13 +47,13 @@ def all_rounds(dataset: Dataset) -> list[Round]:
 
 def find(dataset: Dataset, number: int | None) -> Round:
     """The latest, unless one is named."""
-    if not (found := all_rounds(dataset)):
+    if not (every := all_rounds(dataset)):
         raise RelookError(
             f"{dataset.name!r} has no round yet.", Cure("Plan one", command="round plan")
         )
-    if number is not None and not 1 <= number <= len(found):
-        raise RelookError(f"There is no round {number}. The latest is {len(found)}.")
-    return found[(number or 0) - 1]
+    if number is not None and not 1 <= number <= len(every):
+        raise RelookError(f"There is no round {number}. The latest is {len(every)}.")
+    return every[(number or 0) - 1]
 
 
 def posts_out(every: list[Round]) -> list[int]:

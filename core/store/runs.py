@@ -212,10 +212,10 @@ def _update(workspace: Workspace, which: sa.ColumnElement[bool], **values: Any) 
 
 def _select(workspace: Workspace, which: sa.ColumnElement[bool]) -> list[Run]:
     """A run whose supervisor has died reads as failed."""
-    found = _stored(workspace, which)
-    taken = {run.job_id for run in found if run.worker and run.status in UNFINISHED}
+    stored = _stored(workspace, which)
+    taken = {run.job_id for run in stored if run.worker and run.status in UNFINISHED}
     if not (gone := {job for job in taken if not locks.is_held(workspace, f"job-{job}")}):
-        return found
+        return stored
     # Read again, because a supervisor also lets go when its job has just ended.
     return [
         replace(run, status=Status.FAILED, error=INTERRUPTED)

@@ -76,7 +76,7 @@ def show(dataset: Dataset) -> None:
 def _start() -> None:
     form, user = st.session_state, session.user()
     with errors_as_toasts():
-        found = {
+        by_role = {
             role: [datasets.find(user, name) for name in form[f"x_{role}"]]
             for role in ("train_on", "test_on", "borrow")
         }
@@ -88,7 +88,7 @@ def _start() -> None:
             values=values | {"anchor": form.x_anchor, "recipe": [form.x_recipe]},
             mapping=parse_rules(comma_separated(form.x_mapping)),
             search=form.x_search,
-            **found,
+            **by_role,
         )
         job_ids = experiments.plan(user, design)
         jobs.start(user, *job_ids)

@@ -66,10 +66,10 @@ def show() -> None:
         return
     st.write(f"**{counted(len(post_ids), 'post')}.** {SECTIONS[what][1]}")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        for purpose, offered in FORMATS.items():
+        for purpose, choices in FORMATS.items():
             with st.container(width="content", gap="xxsmall"):
                 st.caption(purpose)
-                _downloads(dataset, what, offered)
+                _downloads(dataset, what, choices)
         preview = exporting.table(session.user(), dataset, what, post_ids[:PREVIEW_POSTS])
         preview = masking.table(preview, TEXTS, "export")
     notice = st.empty()
@@ -81,9 +81,9 @@ def show() -> None:
         notice.caption(within + formats.guard_notice(cells))
 
 
-def _downloads(dataset: Dataset, what: Export, offered: tuple[Format, ...]) -> None:
+def _downloads(dataset: Dataset, what: Export, choices: tuple[Format, ...]) -> None:
     with st.container(horizontal=True, width="content"):
-        for format in offered:
+        for format in choices:
             st.download_button(
                 format.upper(),
                 partial(_file, session.user(), dataset, what, format),

@@ -55,8 +55,8 @@ def show() -> None:
     deck.show(dataset, queue, source)
 
 
-def _choose_direction(offered: list[Direction]) -> Direction | None:
-    by_title = {one.title: one for one in offered}
+def _choose_direction(choices: list[Direction]) -> Direction | None:
+    by_title = {one.title: one for one in choices}
     if len(by_title) < 2:
         return None
     title = st.selectbox(

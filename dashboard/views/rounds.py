@@ -19,25 +19,25 @@ def show() -> None:
     dataset = session.dataset()
     if not (run := session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "A round's choice of posts")
-    found = {f"Round {one.number}": one for one in rounds.all_rounds(session.user(), dataset)}
+    by_title = {f"Round {one.number}": one for one in rounds.all_rounds(session.user(), dataset)}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Rounds", anchor=False, width="content")
-        names, key = [*found, NEW], f"round-{dataset.id}"
-        st.session_state.setdefault(key, names[max(len(found) - 1, 0)])
+        names, key = [*by_title, NEW], f"round-{dataset.id}"
+        st.session_state.setdefault(key, names[max(len(by_title) - 1, 0)])
         name = st.segmented_control(
             "Round", names, required=True, key=key, label_visibility="collapsed"
         )
-    if name not in found:
+    if name not in by_title:
         return round_form.show(session.current_labels(dataset))
     left, right = st.columns([2, 3], gap="large")
     with left:
-        _send(found[name])
-        _receive(found[name])
+        _send(by_title[name])
+        _receive(by_title[name])
     with right, st.spinner("Working out the outcome"):
-        outcome = session.round_report(dataset, run, found[name].number)
+        outcome = session.round_report(dataset, run, by_title[name].number)
         st.html(outcome.body())
         if outcome.receipt.votes:
-            file = f"round-{found[name].number}-report.html"
+            file = f"round-{by_title[name].number}-report.html"
             left.download_button("Download the report", outcome.html(), file, on_click="ignore")
 
 

@@ -1,1 +1,1 @@
-"""One module per kind of run, each with a `run(job)` that the run's process calls by name."""
+"""One module per kind of run, each with a `run(context)` that the run's process calls by name."""

@@ -45,11 +45,11 @@ def run(context: RunContext) -> None:
 
     dev_score = max((epoch["macro_f1"] for epoch in history.epochs), default=0.0)
     judge = Judge(context, encoder, own)
-    found = list(judge.classifier(direct, dev_score, f"epoch {history.best_epoch}"))
+    tested = list(judge.classifier(direct, dev_score, f"epoch {history.best_epoch}"))
     if recipe.method == Method.INFONCE:
-        found += judge.neighbourhoods()
+        tested += judge.neighbourhoods()
     metrics = {"history": history.condensed(), "dev_macro_f1": dev_score, "posts": len(rows)}
-    context.publish(metrics, evaluations=evaluations.rows(found))
+    context.publish(metrics, evaluations=evaluations.rows(tested))
     shutil.rmtree(context.checkpoints, ignore_errors=True)
     _keep_only_best_models(context)
 

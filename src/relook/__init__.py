@@ -90,6 +90,8 @@ def __getattr__(name: str) -> Any:
     parts = "data", "batches", "browsing", "reviewing", "models", "rounds", "upkeep"
     for part in parts if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
-        if getattr(found := getattr(module, name, None), "__module__", "").startswith("relook.api"):
-            return found
+        if getattr(function := getattr(module, name, None), "__module__", "").startswith(
+            "relook.api"
+        ):
+            return function
     raise AttributeError(f"module 'relook' has no attribute {name!r}")

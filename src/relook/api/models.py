@@ -64,10 +64,10 @@ def predict(
     context: str | None = None,
 ) -> pd.DataFrame:
     """Score the posts of files or data frames with the dataset's trained model. Stores nothing."""
-    found = find(dataset)
-    model = trained.model_run(found, run)
+    stored = find(dataset)
+    model = trained.model_run(stored, run)
     posts = read_posts(user(), as_list(source), {"text": text, "id": id, "context": context})
-    chances = trained.predict(found, model, posts)
+    chances = trained.predict(stored, model, posts)
     best = {"predicted": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}
     return posts[["id", "text"]].assign(**best).join(chances.add_prefix("chance_of_"))
 

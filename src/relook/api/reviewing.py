@@ -53,13 +53,13 @@ def decide(
 
     With `overrule` it settles what others have decided, and does not conflict with it.
     """
-    who, found = user(reviewer), find(dataset)
-    post_ids = browsing.post_ids(who, found, list(map(str, as_list(id))))
+    who, stored = user(reviewer), find(dataset)
+    post_ids = browsing.post_ids(who, stored, list(map(str, as_list(id))))
     details: dict[str, object] = {"label": str(label), "text": text, "note": note}
     if implication is not None:
         details["wording"] = implication
-        details["implication_id"] = reviewing.implication_worded(who, found, post_ids, implication)
-    reviewing.decide(who, found, post_ids, action, overrule, **details)
+        details["implication_id"] = reviewing.implication_worded(who, stored, post_ids, implication)
+    reviewing.decide(who, stored, post_ids, action, overrule, **details)
 
 
 def undo(dataset: str, reviewer: str | None = None) -> bool:

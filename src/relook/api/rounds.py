@@ -35,9 +35,9 @@ def plan_round(
 
     `settings` are control, most_votes, rewrites, blind and seed.
     """
-    found, tool = find(dataset), _tool(format, out)
-    plan = rounds.plan(user(), found, Settings(budget, columns=as_list(columns), **settings), tool)
-    return plan if out is None else rounds.start(user(), found, plan, tool, Path(out))
+    stored, tool = find(dataset), _tool(format, out)
+    plan = rounds.plan(user(), stored, Settings(budget, columns=as_list(columns), **settings), tool)
+    return plan if out is None else rounds.start(user(), stored, plan, tool, Path(out))
 
 
 def write_round(
@@ -61,8 +61,8 @@ def round_answers(
     """Add a round's answers as votes. `same_as` maps its annotators to those of the dataset."""
     roles = {role: names for role, names in columns.items() if names is not None}
     options = Options(roles, as_texts(mapping), several_labels, annotator_per_file)
-    found, known = find(dataset), as_texts(same_as)
-    return rounds.take_answers(user(), found, as_list(source), options, round, known)
+    stored, known = find(dataset), as_texts(same_as)
+    return rounds.take_answers(user(), stored, as_list(source), options, round, known)
 
 
 def _tool(format: str | None, out: str | Path | None) -> Tool:
