@@ -30,8 +30,8 @@ def label_posts(
     current = in_force(votes)
     counts = count_votes(current, post_ids, labels)
     label = majority(counts)
-    standing = _still_standing(decisions, current, label, labels)
-    deciding = standing[standing.label != ""].drop_duplicates("post_id", keep="last")
+    upheld = _upheld(decisions, current, label, labels)
+    deciding = upheld[upheld.label != ""].drop_duplicates("post_id", keep="last")
     deciding = deciding.set_index("post_id")
     if len(deciding):
         label.loc[deciding.index] = deciding.label
@@ -40,7 +40,7 @@ def label_posts(
         last = current[current.post_id.isin(post_ids[tied])].groupby("post_id").batch_id.max()
         earlier = as_of(last - 1, votes, decisions)
         label.loc[last.index] = label_posts(last.index, labels, *earlier).label
-    return Labelling(label, tied, current, counts, standing, deciding)
+    return Labelling(label, tied, current, counts, upheld, deciding)
 
 
 def as_of(
@@ -53,7 +53,7 @@ def as_of(
     )
 
 
-def _still_standing(
+def _upheld(
     decisions: pd.DataFrame, votes: pd.DataFrame, lead: pd.Series, labels: list[str]
 ) -> pd.DataFrame:
     """Less any that later votes have outvoted or, for requests, answered."""

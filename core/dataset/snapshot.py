@@ -58,9 +58,9 @@ class Snapshot:
             decider=now.deciding.reviewer.reindex(posts.index, fill_value=""),
             leak_accepted=posts.index.isin(on_leaks.post_id),
         )
-        standing = _kept_or_relabelled(record, on_labels, now)
+        upheld = _kept_or_relabelled(record, on_labels, now)
         return cls(
-            _with_status(posts, standing, "post_id"),
+            _with_status(posts, upheld, "post_id"),
             now.counts,
             now.votes,
             _implications(record.implications, on_implications),

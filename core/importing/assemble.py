@@ -23,8 +23,8 @@ EXPORTED = (
 def assemble(opened: list[Opened], own: Options, existing: Existing) -> tuple[Corpus, Report]:
     options, adding = remembering.remembered(own, opened, existing), len(existing.texts) > 0
     report = Report(reading=remembering.reading_of(opened, options))
-    if options != own:
-        report.remarks.append(f"Read like the dataset's earlier files, with {options}.")
+    if kept := str(remembering.added(own, options)):
+        report.remarks.append(f"Read like the dataset's earlier files, with {kept}.")
     joined = JoinedSheets.of(settle(opened, options, adding, report), options, report)
     if adding and not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
         joined.extra = joined.extra.drop(columns=joined.extra.filter(regex=EXPORTED).columns)

@@ -48,4 +48,4 @@ class Options:
         parts += [f"sheet {name}" for name in self.sheets]
         modes = {"several labels": self.several_labels, "unnamed votes": self.unnamed_votes}
         parts += [f"{name}: {mode}" for name, mode in modes.items() if mode]
-        return ", ".join(parts + ["one annotator for each file"] * self.annotator_per_file)
+        return "; ".join(parts + ["one annotator for each file"] * self.annotator_per_file)

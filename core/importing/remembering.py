@@ -56,6 +56,16 @@ def remembered(own: Options, opened: list[Opened], existing: Existing) -> Option
     return options
 
 
+def added(own: Options, whole: Options) -> Options:
+    """What `remembered` has added."""
+    return Options(
+        {role: names for role, names in whole.columns.items() if role not in own.columns},
+        {rule: label for rule, label in whole.mapping.items() if rule not in own.mapping},
+        None if own.several_labels else whole.several_labels,
+        sheets=() if own.sheets else whole.sheets,
+    )
+
+
 def _fits(role: str, names: str | Sequence[str], tables: list[Table], old: list[list[str]]) -> bool:
     """Whether a choice that was made for files with other columns holds for these too."""
     having = []

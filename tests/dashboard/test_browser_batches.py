@@ -33,7 +33,7 @@ def test_the_preview_asks_and_counts_and_a_batch_is_undone(page, serve, save):
     effects = "3 new votes, 1 replaced vote, 1 reopened decision, 1 changed label"
     expect(page.get_by_text(effects)).to_be_visible()
     start.click()
-    expect(page.get_by_text("Last import")).to_be_visible()
+    expect(page.get_by_role("button", name="Open d")).to_be_visible()
     expect(page.get_by_text(effects)).to_be_visible()
 
     visit(page, "Batches")
