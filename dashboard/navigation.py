@@ -23,6 +23,7 @@ ICONS = {
     "datasets": "database",
 }
 FOR_LEADS = ("rounds", "export", "experiments", "import", "batches", "datasets")
+WITHOUT_POSTS = ("experiments", "import", "batches", "datasets")
 View = Callable[[], None]
 
 
@@ -46,7 +47,14 @@ def run(views: dict[str, View], sidebar: Callable[[str], bool], welcome: View) -
     wanted = st.session_state.pop("go_to", None) if has_data else "import"
     if wanted and pages[wanted].title != page.title:
         st.switch_page(pages[wanted])
-    page.run() if session.reviewer() or page.title == "Import" else welcome()
+    if page.title != "Import" and not session.reviewer():
+        welcome()
+    elif page.title.lower() in WITHOUT_POSTS or len(
+        session.current_labels(session.dataset()).posts
+    ):
+        page.run()
+    else:
+        st.info("This dataset has no posts, as its imports are undone. Batches can redo them.")
 
 
 def go(name: str, choices: dict[str, Any]) -> None:
