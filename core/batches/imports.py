@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from relook.core.batches import repeats
 from relook.core.dataset.changes import Changes
-from relook.core.dataset.corpus import Corpus, Existing, found_in
+from relook.core.dataset.corpus import Additions, Corpus, Existing, found_in
+from relook.core.dataset.record import Record
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.importing.assemble import assemble
 from relook.core.importing.files import File, Source
@@ -19,6 +21,8 @@ from relook.core.store import batches, datasets, importing, sources
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
 
+SUSPECT_IDS = "Most of the new posts have a text that the dataset has, so check the column of ids."
+
 
 @dataclass(frozen=True)
 class PlannedImport:
@@ -26,7 +30,8 @@ class PlannedImport:
     digest: str
     report: Report
     known: pd.Series  # the post_id for each of its keys that the dataset has
-    repeats: Batch | None = None
+    on_known: Additions
+    same_batch: Batch | None = None
 
     @classmethod
     def of(cls, dataset: Dataset | None, opened: list[Opened], options: Options) -> "PlannedImport":
@@ -34,13 +39,15 @@ class PlannedImport:
         corpus, report = assemble(opened, options, existing)
         ids, digest = existing.post_ids, corpus.digest()
         known = ids[found_in(ids.index, corpus.posts.key)]
-        changes = Changes()
+        changes, rows = Changes(), corpus.on_posts(known, options.adds_votes)
         if dataset and len(known):
             # Without this, an older file would take back its annotators' later votes.
             same = _same_batch(dataset, digest, options, known)
             if same and len(known) == len(corpus.posts):
-                return cls(corpus, digest, report, known, same)
-            changes = _on_known_posts(dataset, corpus, options, known, len(ids))
+                return cls(corpus, digest, report, known, rows, same)
+            # Reading every post is quicker than naming many.
+            record = datasets.record(dataset, known if 4 * len(known) < len(ids) else None)
+            changes = _changes(record, rows := repeats.marked(rows, record), options)
         posts, votes, implications = (
             rows[~found_in(rows.key, known.index)]
             for rows in (corpus.posts, corpus.votes, corpus.implications)
@@ -49,8 +56,10 @@ class PlannedImport:
         changes.new_votes += len(votes)
         changes.new_implications += len(implications)
         changes.known_texts = int(found_in(posts.text, existing.texts).sum())
+        if 2 * changes.known_texts > len(posts):
+            report.remarks.append(SUSPECT_IDS)
         changes.new_labels = [label for label in report.labels if label not in existing.labels]
-        return cls(corpus, digest, replace(report, **vars(changes)), known)
+        return cls(corpus, digest, replace(report, **vars(changes)), known, rows)
 
 
 def fingerprints(given: Sequence[Source]) -> list[sources.Fingerprint]:
@@ -68,12 +77,10 @@ def _same_batch(dataset: Dataset, digest: str, options: Options, known: pd.Serie
     return None
 
 
-def _on_known_posts(
-    dataset: Dataset, corpus: Corpus, options: Options, known: pd.Series, all_posts: int
-) -> Changes:
-    # Reading every post is quicker than naming many.
-    record = datasets.record(dataset, known if 4 * len(known) < all_posts else None)
+def _changes(record: Record, rows: Additions, options: Options) -> Changes:
+    news = Additions(*(table[table.repeats == 0] for table in rows))
+    record = record.only(pd.concat([table.post_id for table in news]))
     before = Snapshot.of(record)
     if not options.unnamed_votes:
-        refuse_unclear_tallies(before.votes, corpus.on_posts(known, False)[1], before.posts.key)
-    return Changes.between(before, Snapshot.of(record.plus_corpus(corpus, options.adds_votes)))
+        refuse_unclear_tallies(before.votes, news.votes, before.posts.key)
+    return Changes.between(before, Snapshot.of(record.plus_import(news)))

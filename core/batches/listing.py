@@ -7,11 +7,13 @@ from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, counted
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
-from relook.core.store import batches, datasets
+from relook.core.store import batches, datasets, rounds, runs
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
 
 COUNTS = [*NOUNS, "known_texts"]
+TO_EARLIER_SCAN = "takes the queues and the map back to an earlier scan"
+TO_NO_SCAN = "sets aside the queues and the map, until the dataset is scanned again"
 
 
 def table(every: list[Batch]) -> pd.DataFrame:
@@ -40,13 +42,25 @@ def numbered(dataset: Dataset, number: int) -> Batch:
     return every[number - 1]
 
 
-def contribution(dataset: Dataset, batch: Batch) -> str:
-    """In words, how the dataset differs today with the batch from without it."""
+def consequences(dataset: Dataset, batch: Batch) -> str:
+    """What undoing the batch, or else redoing it, does to the dataset as it is today."""
     live = set(datasets.revision(dataset).batches)
     states = sorted(live - {batch.id}), sorted(live | {batch.id})
     post_ids = batches.posts_affected(dataset, batch)
     without, whole = (datasets.record(dataset, post_ids, state) for state in states)
-    effects = Changes.between(Snapshot.of(without), Snapshot.of(whole)).effects
-    if resting := (~whole.decisions.id.isin(without.decisions.id)).sum():
-        return f"{effects}, and with them {counted(resting, 'decision')}"
-    return effects
+    changes = Changes.between(Snapshot.of(without), Snapshot.of(whole))
+    decisions = counted(
+        resting := (~whole.decisions.id.isin(without.decisions.id)).sum(), "decision"
+    )
+    if batch.undone:
+        return f"It brings {changes.effects}" + f", and with them {decisions}" * bool(resting) + "."
+    clauses = changes.undoing + [f"sets aside {decisions}"] * bool(resting)
+    gone = whole.posts.index.difference(without.posts.index)
+    for round_ in rounds.all_rounds(dataset):
+        if sent := round_.items.index.isin(gone).sum():
+            clauses.append(f"takes {counted(sent, 'post')} out of round {round_.number}")
+    scans = runs.finished(dataset, *runs.SCORING)
+    if scans and batch.id in scans[-1].batches:
+        earlier = any(batch.id not in run.batches for run in scans)
+        clauses.append(TO_EARLIER_SCAN if earlier else TO_NO_SCAN)
+    return " ".join(f"It {clause}." for clause in clauses) or "It changes nothing."

@@ -15,6 +15,7 @@ NOUNS = {
     "replaced_votes": "replaced vote",
     "reopened_decisions": "reopened decision",
     "changed_labels": "changed label",
+    "new_ties": "new tie",
     "updated_posts": "updated post",
 }
 
@@ -27,6 +28,8 @@ class Changes:
     replaced_votes: int = 0
     reopened_decisions: int = 0  # outvoted, or for a post that was sent back, answered
     changed_labels: int = 0  # of posts that had one
+    first_labels: int = 0  # of known posts that had none
+    new_ties: int = 0  # on known posts
     updated_posts: int = 0  # in their context, their split or a column of the user's
     known_texts: int = 0  # new posts whose text the dataset has under another id
     new_labels: list[str] = field(default_factory=list)
@@ -47,6 +50,8 @@ class Changes:
                 ).sum()
             ),
             changed_labels=int(((old.label != "") & (old.label != new.label)).sum()),
+            first_labels=int(((old.label == "") & (new.label != "")).sum()),
+            new_ties=int((new.tied & ~old.tied).sum()),
             updated_posts=_updated(old, new),
             new_labels=[label for label in after.labels if label not in before.labels],
         )
@@ -62,6 +67,29 @@ class Changes:
                 f"{counted(len(self.new_labels), 'new label')} ({listed(self.new_labels)})"
             )
         return ", ".join(parts) or "nothing"
+
+    @property
+    def undoing(self) -> list[str]:
+        """What taking the batch back does, as clauses that follow "it"."""
+        gone = {
+            "post": self.new_posts,
+            "vote": self.new_votes,
+            "implication": self.new_implications,
+        }
+        back = {"replaced vote": self.replaced_votes, "reopened decision": self.reopened_decisions}
+        clauses = {
+            "removes {}": gone,
+            "brings back {}": back,
+            "changes {}": {"label": self.changed_labels},
+            "leaves {} without a label": {"post": self.first_labels},
+            "restores the earlier columns of {}": {"post": self.updated_posts},
+        }
+        words = [
+            clause.format(", ".join(counted(n, noun) for noun, n in amounts.items() if n))
+            for clause, amounts in clauses.items()
+            if any(amounts.values())
+        ]
+        return words + [f"drops {listed(self.new_labels)} from the labels"] * bool(self.new_labels)
 
 
 def _tallies(snapshot: Snapshot) -> pd.Series:

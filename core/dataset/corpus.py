@@ -3,12 +3,20 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+
+class Additions(NamedTuple):
+    """A corpus's rows on stored posts, with a post_id in place of each key."""
+
+    fields: pd.DataFrame
+    votes: pd.DataFrame
+    implications: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -35,18 +43,18 @@ class Corpus:
             )
         return digest.hexdigest()
 
-    def on_posts(self, post_ids: pd.Series, adds: bool) -> list[pd.DataFrame]:
-        """The rows of its three frames whose key has a post_id, with that in the key's place.
+    def on_posts(self, post_ids: pd.Series, adds: bool) -> Additions:
+        """Its rows whose key has a post_id.
 
         With `adds`, unnamed votes join those that a post has, and otherwise replace them.
         """
         votes = self.votes.assign(adds=((self.votes.annotator == "") & adds).astype("int64"))
         frames = []
-        for rows in (self.posts, votes, self.implications):
+        for rows in (self.posts.drop(columns="text"), votes, self.implications):
             places = pc.index_in(_arrow(rows.key), _arrow(post_ids.index)).fill_null(-1).to_numpy()
             known = rows[places >= 0].drop(columns="key")
             frames.append(known.assign(post_id=post_ids.to_numpy()[places[places >= 0]]))
-        return frames
+        return Additions(*frames)
 
 
 @dataclass(frozen=True)

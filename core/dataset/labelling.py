@@ -24,9 +24,8 @@ def label_posts(
     """A reviewer's label, unless later votes have outvoted it. Otherwise the majority, and in a
     tie the label that the post had before.
 
-    `votes` and `decisions` on labels are those of a Record, and may cover other posts too.
+    `votes` and `decisions` on labels are these posts' rows of a Record.
     """
-    votes, decisions = (rows[rows.post_id.isin(post_ids)] for rows in (votes, decisions))
     current = in_force(votes)
     counts = count_votes(current, post_ids, labels)
     label = majority(counts)
@@ -38,8 +37,8 @@ def label_posts(
     tied = (label == "") & counts.to_numpy().any(axis=1)
     if tied.any():
         last = current[current.post_id.isin(post_ids[tied])].groupby("post_id").batch_id.max()
-        earlier = as_of(last - 1, votes, decisions)
-        label.loc[last.index] = label_posts(last.index, labels, *earlier).label
+        if any(map(len, earlier := as_of(last - 1, votes, decisions))):
+            label.loc[last.index] = label_posts(last.index, labels, *earlier).label
     return Labelling(label, tied, current, counts, upheld, deciding)
 
 
@@ -62,7 +61,8 @@ def _upheld(
     pairs = decisions[["id", "post_id", "last_batch_id"]].merge(
         votes[["post_id", "batch_id", "label"]]
     )
-    later = pairs[pairs.batch_id > pairs.last_batch_id]
+    if (later := pairs[pairs.batch_id > pairs.last_batch_id]).empty:
+        return decisions
     later_counts = count_votes(later.assign(post_id=later.id), pd.Index(decisions.id), labels)
     later_choice = majority(later_counts).to_numpy()
     overall_choice = lead.reindex(decisions.post_id).to_numpy()

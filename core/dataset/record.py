@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from relook.core.dataset.corpus import Corpus
+from relook.core.dataset.corpus import Additions
 
 
 class Revision(NamedTuple):
@@ -27,7 +27,7 @@ class Record:
     fields: post_id, context, split, metadata, as later batches gave them
     votes: id, batch_id, post_id, annotator, label, metadata, round, adds
     implications: id, post_id, text, target, author; a text that recurs has one id
-    decisions: the columns of their table, and stale (1 if something before it is undone)
+    decisions: most columns of their table, and stale (1 if something before it is undone)
     """
 
     labels: list[str]
@@ -36,6 +36,11 @@ class Record:
     votes: pd.DataFrame
     implications: pd.DataFrame
     decisions: pd.DataFrame
+
+    def only(self, post_ids: pd.Series) -> "Record":
+        tables = self.fields, self.votes, self.implications, self.decisions
+        rows = (table[table.post_id.isin(post_ids)] for table in tables)
+        return Record(self.labels, self.posts[self.posts.index.isin(post_ids)], *rows)
 
     def up_to(self, decision_id: int) -> "Record":
         return replace(self, decisions=self.decisions[self.decisions.id <= decision_id])
@@ -51,15 +56,11 @@ class Record:
             self, labels=labels, votes=_appended(self.votes, votes.assign(batch_id=batch_id))
         )
 
-    def plus_corpus(self, corpus: Corpus, adds: bool) -> "Record":
-        """Likewise for an import. Its rows on other posts are left out."""
-        fields, votes, implications = corpus.on_posts(
-            pd.Series(self.posts.index, self.posts.key), adds
-        )
+    def plus_import(self, rows: Additions) -> "Record":
         return replace(
-            self.plus(votes.assign(round=0)),
-            fields=pd.concat([self.fields, fields]),
-            implications=_appended(self.implications, implications),
+            self.plus(rows.votes.assign(round=0)),
+            fields=pd.concat([self.fields, rows.fields]),
+            implications=_appended(self.implications, rows.implications),
         )
 
 

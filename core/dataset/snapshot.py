@@ -105,7 +105,8 @@ def _by_votes_alone(record: Record, now: Labelling) -> dict[str, pd.Series]:
     def again(known: pd.Series, differ: np.ndarray, votes: pd.DataFrame) -> pd.Series:
         if not differ.any():
             return known
-        fresh = label_posts(known.index[differ], record.labels, votes, record.decisions[:0])
+        own = votes[votes.post_id.isin(post_ids[differ])]
+        fresh = label_posts(post_ids[differ], record.labels, own, record.decisions[:0])
         return known.mask(differ, fresh.label)
 
     votes, post_ids = record.votes, now.label.index
@@ -130,13 +131,15 @@ def _kept_or_relabelled(record: Record, on_labels: pd.DataFrame, now: Labelling)
 def _implications(rows: pd.DataFrame, decisions: pd.DataFrame) -> pd.DataFrame:
     """To keep one is to choose the wording that the reviewer saw."""
     rows = rows.drop_duplicates(["post_id", "text"]).set_index("id").rename_axis("implication_id")
+    rows = rows.assign(imported=rows.text, rewriter="")
+    if decisions.empty:
+        return _with_status(rows, decisions, "implication_id")
     rewrites = _latest(decisions[decisions.text != ""], "implication_id").reviewer
     decisions = decisions.assign(
         text=decisions.text.mask(decisions.action == Action.KEEP, decisions.wording)
     )
     chosen = _latest(decisions[decisions.text != ""], "implication_id").text
     rows = rows.assign(
-        imported=rows.text,
         text=chosen.reindex(rows.index).fillna(rows.text).astype("str"),
         rewriter=rewrites.reindex(rows.index, fill_value=""),
     )
@@ -148,6 +151,8 @@ def _latest(decisions: pd.DataFrame, subject: str) -> pd.DataFrame:
 
 
 def _with_status(subjects: pd.DataFrame, decisions: pd.DataFrame, subject: str) -> pd.DataFrame:
+    if decisions.empty:
+        return subjects.assign(status="", reviewer="", note="", conflict=False)
     latest = _latest(decisions, subject)
     columns = latest.assign(status=latest.action.map(STATUS))[["status", "reviewer", "note"]]
     subjects = subjects.join(columns.astype("str").reindex(subjects.index, fill_value=""))

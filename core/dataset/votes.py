@@ -13,14 +13,13 @@ def in_force(votes: pd.DataFrame) -> pd.DataFrame:
 
     A vote that is merely given again keeps its first batch, so it is no news to a decision.
     """
-    if votes.batch_id.nunique() < 2:
-        return votes
     codes, names = pd.factorize(votes.annotator)
-    voter = votes.post_id * len(names) + codes
-    returning = votes.batch_id.groupby(voter).transform("nunique") > 1
+    voter, batch = votes.post_id.to_numpy() * len(names) + codes, votes.batch_id.to_numpy()
+    _, first_vote, place = np.unique(voter, return_index=True, return_inverse=True)
+    returning = np.bincount(place, batch != batch[first_vote][place])[place] > 0
     if not returning.any():
         return votes
-    own = votes[returning].assign(voter=voter)
+    own = votes[returning].assign(voter=voter[returning])
     # A ballot is what a voter has given since they last replaced all that they gave before.
     opens = ~own.duplicated(["voter", "batch_id"]) & (own.adds == 0)
     own["ballot"] = opens.groupby(own.voter).cumsum()

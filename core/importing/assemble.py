@@ -25,7 +25,7 @@ def assemble(opened: list[Opened], own: Options, existing: Existing) -> tuple[Co
     report = Report(reading=remembering.reading_of(opened, options))
     if kept := str(remembering.added(own, options)):
         report.remarks.append(f"Read like the dataset's earlier files, with {kept}.")
-    joined = JoinedSheets.of(settle(opened, options, adding, report), options, report)
+    joined = JoinedSheets.of(settle(opened, options, existing, report), options, report)
     if adding and not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
         joined.extra = joined.extra.drop(columns=joined.extra.filter(regex=EXPORTED).columns)
     _tidy_labels(joined, own, existing)
@@ -65,6 +65,7 @@ def _tidy_labels(joined: JoinedSheets, options: Options, existing: Existing) -> 
     votes["label"] = one_spelling(votes.label, existing.labels)
     limits.check_labels({*existing.labels, *votes.label.unique()})
     seen = {*votes.raw.unique(), *(v for s in joined.sheets for v in s.layout_mapping.values())}
+    seen |= {*existing.labels}  # a remembered rule may have led to one
     for rule, result in options.mapping.items():
         if result and all(mapped(value, {rule: result}) is None for value in seen):
             joined.report.remarks.append(f"No label matched the rule {rule}={result}.")

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from relook.core.dataset.corpus import Existing, found_in
+from relook.core.dataset.labels import label_key
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.columns import Columns, header_keys
 from relook.core.importing.files import Source, read_tables
@@ -38,8 +40,14 @@ def open_sources(sources: Sequence[Source], *options: Options) -> list[Opened]:
     return [Opened(*recognise(table), len(table.cells)) for table in pair_ihc_files(tables)]
 
 
-def settle(opened: list[Opened], options: Options, adding: bool, report: Report) -> list[Sheet]:
-    """A table with ids but no texts will do where another table or the dataset has the texts."""
+def settle(
+    opened: list[Opened], options: Options, existing: Existing | None, report: Report
+) -> list[Sheet]:
+    """A table with ids but no texts will do where another table or the dataset has the texts.
+
+    A round's answers have no `existing`, and need no texts.
+    """
+    adding = existing is None or len(existing.texts) > 0
     opened = _chosen_sheets(opened, options, report)
     proposals = [propose(one.table, one.layout, options) for one in opened]
     has_texts = any(columns["text"] for columns in proposals)
@@ -49,6 +57,8 @@ def settle(opened: list[Opened], options: Options, adding: bool, report: Report)
         usable = columns["text"] or ((has_texts or adding) and columns["id"])
         if not usable and "text" not in options.columns:
             columns.doubts = {"text": NO_TEXT} | columns.doubts
+        if existing and not columns.of_labels and _only_describes(columns, existing):
+            del columns.doubts["label"]
         _refuse_doubts(columns, proposals)
         report.rows += one.rows
         kind = f"read as {one.layout.name}, with " if one.layout.signature else ""
@@ -95,6 +105,16 @@ def _likely_sheets(book: list[Opened], options: Options) -> list[str]:
             Cure("Name each that is meant", "sheet", "NAME"),
         )
     return titles
+
+
+def _only_describes(columns: Columns, existing: Existing) -> bool:
+    """Whether it names only known posts, and no column holds their labels or codes for them."""
+    cells, labels = columns.table.cells, set(map(label_key, existing.labels))
+    if not (labels and columns["id"] and "label" in columns.doubts):
+        return False
+    values = {label_key(value) for name in columns.free for value in cells[name].unique()[:100]}
+    is_known = found_in(cells[columns["id"][0]].str.strip(), existing.texts.index).all()
+    return bool(is_known) and values.isdisjoint({*labels, *"012", "true", "false", "yes", "no"})
 
 
 def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:

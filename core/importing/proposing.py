@@ -102,7 +102,7 @@ def _take_label(columns: Columns, layout: Layout) -> None:
             Cure("Choose the label", "label", "COL"),
             Cure("a column per annotator", "votes", "COL,COL"),
             Cure("a column per label", "counts", "COL,COL"),
-            Cure("leave the posts unlabelled", "label", "none"),
+            Cure("say that the file has no labels", "label", "none"),
         )
 
 

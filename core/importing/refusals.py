@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from relook.core.dataset.votes import tally
 from relook.core.errors import Cure, RelookError, counted, listed
 
 
@@ -30,10 +29,12 @@ def refuse_unclear_tallies(stored: pd.DataFrame, new: pd.DataFrame, keys: pd.Ser
     unclear = posts.index[(posts.lost > 0) & (posts.new > 0) & (posts.old + posts.new > 2)]
     if len(unclear):
         first = tallies.loc[unclear[0]]
+        held, given = (
+            ", ".join(f"{n} for {label}" for label, n in first[c].items()) for c in first
+        )
         raise UnclearTallies(
             f"Unnamed votes differ from the stored ones on {counted(len(unclear), 'post')}. Post "
-            f"{keys[unclear[0]]!r} has {tally(first.old, [*first.index])}, and the file gives it "
-            f"{tally(first.new, [*first.index])}.",
+            f"{keys[unclear[0]]!r} has {held}, and the file gives it {given}.",
             Cure("If these are further voters, add them", "unnamed-votes", "add"),
             Cure("If they are the same ones, replace the stored votes", "unnamed-votes", "replace"),
         )

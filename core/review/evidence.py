@@ -38,7 +38,10 @@ class Evidence:
 
 
 def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) -> list[Evidence]:
-    """`items` have a post_id and an implication_id. With `review`, they are some of its own."""
+    """`items` have a post_id and an implication_id. With `review`, they are some of its own.
+
+    Those whose post has been undone meanwhile are left out.
+    """
     workspace, post_ids = dataset.workspace, items.post_id.unique()
     run = review.run if review else runs.scoring_run(dataset)
     predictions: dict[int, Row] = {}
@@ -89,7 +92,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
             [posts[other] for other in nearest.get(post_id, [])],
         )
 
-    return [evidence(item) for item in items.itertuples()]
+    return [evidence(item) for item in items.itertuples() if item.post_id in posts]
 
 
 def _by_index(frame: pd.DataFrame) -> dict[int, Row]:

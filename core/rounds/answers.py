@@ -33,6 +33,7 @@ def take_answers(
     options: Options,
     number: int | None = None,
     same_as: Mapping[str, str] | None = None,
+    dry_run: bool = False,
 ) -> Receipt:
     """`same_as` says which of the files' annotators the dataset knows already, and by what name."""
     every = rounds.all_rounds(dataset)
@@ -62,12 +63,17 @@ def take_answers(
     same = [
         one.id for one in batches.all_batches(dataset) if one.digest == digest and not one.undone
     ]
+    changes = Changes() if same else _changes(round_, answers)
+    if dry_run:
+        return replace(Receipt.of(round_, changes.new_votes, unknown), changes=changes)
     if same:
         batch_id = same[0]
         sources.add(dataset.workspace, batch_id, fingerprints(given))
     else:
-        changes = _changes(round_, answers)
-        about = digest, author, reading_of(opened, options), asdict(changes), fingerprints(given)
+        labels = answers.label[answers.label != ""].value_counts().sort_index().to_dict()
+        amounts = {"rows": len(rows), "posts": answers.post_id.nunique(), "labels": labels}
+        report = asdict(changes) | amounts | {"votes": sum(labels.values())}
+        about = digest, author, reading_of(opened, options), report, fingerprints(given)
         batch_id = rounds.add_answers(
             round_, Batch(BatchKind.ANSWERS, *about, round_.number), answers
         )
@@ -75,7 +81,7 @@ def take_answers(
     now = rounds.find(dataset, round_.number)
     new_votes = int((~_stored(round_, now.answers)).sum())
     replaced = new_votes - int(now.items.votes.sum() - round_.items.votes.sum())
-    return replace(Receipt.of(now, new_votes, unknown), replaced=replaced)
+    return replace(Receipt.of(now, new_votes, unknown), replaced=replaced, changes=changes)
 
 
 def _matched(rows: pd.DataFrame, round_: Round) -> pd.DataFrame:

@@ -30,7 +30,7 @@ def read_answers(
     if all("post_id" in one.table.cells for one in opened):
         options = replace(options, columns={"id": "post_id"} | options.columns)
     report = Report()
-    joined = JoinedSheets.of(settle(opened, options, True, report), options, report)
+    joined = JoinedSheets.of(settle(opened, options, None, report), options, report)
     rows = joined.rows[["id", "file"]].join(joined.votes[["annotator", "label"]])
     named = pd.concat([sheet.names("annotator") for sheet in joined.sheets])
     rows = rows.assign(given=rows.annotator.fillna(named), label=rows.label.fillna(""))

@@ -1,10 +1,11 @@
 """How much of a round has come back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
+from relook.core.dataset.changes import Changes
 from relook.core.errors import counted, listed
 from relook.core.store.rounds import Round
 
@@ -24,6 +25,7 @@ class Receipt:
     unknown: list[str]  # are in these files, but not in the round
     annotators: list[str]
     replaced: int = 0  # earlier answers that these files changed
+    changes: Changes = field(default_factory=Changes)  # that these files make to the dataset
 
     @classmethod
     def of(cls, round_: Round, new_votes: int = 0, unknown: Sequence[str] = ()) -> "Receipt":

@@ -94,8 +94,8 @@ class Report(Outcome):
         if min(flagged.posts, control.posts) < FEWEST:
             return (
                 f"The sample is too small to tell: {flagged.posts:,} flagged and {control.posts:,} "
-                f"control posts have votes, and each group needs {FEWEST}. Posts that were tied "
-                "had no label to change, and count in neither."
+                f"control posts have votes, and each group needs {FEWEST}. Posts that had no label "
+                "count in neither."
             )
         # Newcombe's interval for a difference.
         ours, theirs = flagged.against, control.against

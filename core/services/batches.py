@@ -22,9 +22,9 @@ def reports(user: User, dataset: Dataset) -> list[Report]:
 
 
 @for_leads
-def contribution(user: User, dataset: Dataset, number: int) -> str:
-    """What undoing the batch would take back, or redoing it would bring."""
-    return listing.contribution(dataset, listing.numbered(dataset, number))
+def consequences(user: User, dataset: Dataset, number: int) -> str:
+    """What undoing the batch, or else redoing it, would do."""
+    return listing.consequences(dataset, listing.numbered(dataset, number))
 
 
 @for_leads
@@ -34,7 +34,6 @@ def set_undone(user: User, dataset: Dataset, number: int, undone: bool) -> str:
         batch = listing.numbered(dataset, number)
         if batch.undone == undone:
             raise RelookError(f"Batch {number} is {'already' if undone else 'not'} undone.")
-        effects = listing.contribution(dataset, batch)
+        effects = listing.consequences(dataset, batch)
         batches.mark(dataset, batch, undone)
-    done = "undone, which takes back" if undone else "redone, which brings"
-    return f"Batch {number} is {done} {effects}."
+    return f"{'Undid' if undone else 'Redid'} batch {number}. {effects}"

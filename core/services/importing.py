@@ -40,12 +40,12 @@ def import_sources(
         if refusal := planned.report.refusal:
             raise refusal
         stage("Storing")
-        if dataset and planned.repeats:
-            sources.add(user.workspace, planned.repeats.id, fingerprints(given))
+        if dataset and planned.same_batch:
+            sources.add(user.workspace, planned.same_batch.id, fingerprints(given))
             return dataset, planned.report
         report = asdict(planned.report)
         about = planned.digest, user.name, report.pop("reading"), report, fingerprints(given)
-        rows = planned.corpus, planned.known, options.adds_votes
+        rows = planned.corpus, planned.on_known, planned.known
         batch = Batch(BatchKind.IMPORT, *about)
         return importing.add_corpus(user.workspace, dataset or name, batch, *rows), planned.report
 

@@ -44,9 +44,10 @@ def take_answers(
     options: Options,
     round: int | None,
     same_as: Mapping[str, str],
+    dry_run: bool = False,
 ) -> receipt.Receipt:
     with locks.holding(user.workspace, locks.BATCHES):
-        return answers.take_answers(dataset, user.name, given, options, round, same_as)
+        return answers.take_answers(dataset, user.name, given, options, round, same_as, dry_run)
 
 
 @for_leads

@@ -39,7 +39,7 @@ class Batch:
 
 def all_batches(dataset: Dataset) -> list[Batch]:
     """Oldest first. Users know each by its place in this list, from 1."""
-    columns = (column for column in b if column is not b.dataset_id)
+    columns = (column for column in b if column.name in Batch.__annotations__)
     query = sa.select(*columns).where(b.dataset_id == dataset.id).order_by(b.id)
     with dataset.workspace.reading() as connection:
         return [Batch(**row._asdict()) for row in connection.execute(query)]
@@ -51,10 +51,12 @@ def add(
     """Returns the batch_id and the question_id for its votes."""
     if not connection.scalar(sa.select(t.datasets.c.id).filter_by(id=dataset_id)):
         raise RelookError("The dataset was deleted meanwhile, so nothing was stored.")
+    rows = Rows(connection, dataset_id)
     row = {name: value for name, value in vars(batch).items() if name != "id"}
+    row["came_without"] = rows.gaps
     created = t.batches.insert().values(dataset_id=dataset_id, **row).returning(b.id)
     ids = {"batch_id": connection.execute(created).scalar_one()}
-    ids["question_id"] = Rows(connection, dataset_id).question_id()
+    ids["question_id"] = rows.question_id()
     for label in labels:
         connection.execute(t.options.insert(), ids | {"name": label})
     return ids

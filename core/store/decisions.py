@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from relook.core.choices import Action, Concern
 from relook.core.dataset.labelling import label_posts
 from relook.core.dataset.labels import label_key
-from relook.core.dataset.record import Record
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, listed
 from relook.core.store import datasets
@@ -55,22 +54,22 @@ def record(
     """
     _check(post_ids, action, implication_id, text)
     with dataset.workspace.reading() as connection:
-        rows = Rows(connection, dataset.id, post_ids)
+        rows, asked = Rows(connection, dataset.id, post_ids), len(set(post_ids))
         shared: dict[str, object] = {
             "question_id": rows.question_id(),
             "last_batch_id": rows.last_batch_id,
         }
-        stored = rows.record()
-    strange = implication_id is not None and implication_id not in set(stored.implications.id)
-    if strange or len(stored.posts) < len(set(post_ids)):
-        raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
-    outcomes = [(str(action), "")] * len(stored.posts)
-    concern = Concern.LEAK if action == Action.ACCEPT else Concern.LABEL
-    if implication_id is not None:
-        concern = Concern.IMPLICATION
-        wording = wording or Snapshot.of(stored.up_to(seen)).implications.text[implication_id]
-    elif action in (Action.KEEP, Action.RELABEL):
-        outcomes = _labelling(stored, action, label)
+        post_ids = sorted(connection.scalars(rows.posts(t.posts.c.id)))
+        stored = None if implication_id is None else rows.record()
+        if len(post_ids) < asked or (stored and implication_id not in set(stored.implications.id)):
+            raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
+        outcomes = [(str(action), "")] * len(post_ids)
+        concern = Concern.LEAK if action == Action.ACCEPT else Concern.LABEL
+        if stored:
+            concern = Concern.IMPLICATION
+            wording = wording or Snapshot.of(stored.up_to(seen)).implications.text[implication_id]
+        elif action in (Action.KEEP, Action.RELABEL):
+            outcomes = _labelling(rows, post_ids, action, label)
     key = {"token": token or uuid.uuid4().hex, "batch_id": batch_id}
     shared |= key | {
         "dataset_id": dataset.id,
@@ -86,7 +85,7 @@ def record(
     }
     entries = [
         shared | {"post_id": post_id, "action": done, "label": chosen}
-        for post_id, (done, chosen) in zip(stored.posts.index.tolist(), outcomes, strict=True)
+        for post_id, (done, chosen) in zip(post_ids, outcomes, strict=True)
     ]
     with dataset.workspace.writing() as connection:
         if entries and not connection.scalar(sa.select(d.id).filter_by(**key).limit(1)):
@@ -171,10 +170,10 @@ def _check(post_ids: Collection[int], action: str, implication_id: int | None, t
         raise RelookError(f"One decision covers at most {MOST_AT_ONCE:,} posts. Choose fewer.")
 
 
-def _labelling(stored: Record, action: str, label: str) -> list[tuple[str, str]]:
+def _labelling(rows: Rows, post_ids: list[int], action: str, label: str) -> list[tuple[str, str]]:
     """An action and a label for each post. A keep records the label that the reviewer saw."""
-    labels, earlier = stored.labels, stored.decisions[stored.decisions.concern == Concern.LABEL]
-    current = label_posts(stored.posts.index, labels, stored.votes, earlier).label.tolist()
+    labels, earlier = rows.labels(), rows.decided(Concern.LABEL)
+    current = label_posts(pd.Index(post_ids), labels, rows.votes(), earlier).label.tolist()
     label = {label_key(name): name for name in labels}.get(label_key(label), label)
     chosen = current if action == Action.KEEP and not label else [label] * len(current)
     if set(chosen) - set(labels):

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.dataset.corpus import Corpus, Existing, found_in
+from relook.core.dataset.corpus import Additions, Corpus, Existing, found_in
 from relook.core.store import batches
 from relook.core.store import tables as t
 from relook.core.store.batches import Batch, BatchKind
@@ -46,8 +46,8 @@ def add_corpus(
     target: Dataset | str,
     batch: Batch,
     corpus: Corpus,
+    on_known: Additions,
     known: pd.Series,
-    adds: bool,
 ) -> Dataset:
     """`target` is a name for a new dataset. `known` has the post_id for each key that it holds."""
     posts = corpus.posts[~found_in(corpus.posts.key, known.index)].drop(columns="has_text")
@@ -58,12 +58,11 @@ def add_corpus(
         insert(connection, t.posts, posts.assign(dataset_id=dataset.id, batch_id=batch_id))
         # Ids rise in the order of insertion.
         created = sorted(connection.scalars(sa.select(p.id).filter_by(batch_id=batch_id)))
-        post_ids = pd.concat([known, pd.Series(created, posts.key, dtype="int64")])
-        fields, votes, implications = corpus.on_posts(post_ids, adds)
-        fields = fields[fields.post_id.isin(known)].drop(columns="text")
-        insert(connection, t.fields, fields.assign(batch_id=batch_id))
-        insert(connection, t.votes, votes.assign(**ids))
-        insert(connection, t.implications, implications.assign(batch_id=batch_id))
+        on_new = corpus.on_posts(pd.Series(created, posts.key, dtype="int64"), adds=False)
+        insert(connection, t.fields, on_known.fields.assign(batch_id=batch_id))
+        for rows in (on_known, on_new):
+            insert(connection, t.votes, rows.votes.assign(**ids))
+            insert(connection, t.implications, rows.implications.assign(batch_id=batch_id))
     return dataset
 
 

@@ -15,10 +15,9 @@ from relook.core.store import tables as t
 from relook.core.store.batches import posts_named
 from relook.core.store.columnar import StoredFrames
 from relook.core.store.datasets import Dataset
-from relook.core.store.frames import among
 
 MOST_VALUES = 1_000  # of a column of text that can still be filtered or coloured by
-MOST_PATCHED = 100_000  # posts
+MOST_PATCHED = 20_000  # posts
 VOTERS = {"post_id": "int32", "annotator": "category", "label": "category"}
 NAMES = ("posts", "counts", "voters", "metadata", "texts")
 BATCHES = "batches"  # that the frames are made from. It is written last, so it proves them whole.
@@ -73,21 +72,18 @@ def _posts(snapshot: Snapshot) -> pd.DataFrame:
 
 def _patched(dataset: Dataset, batches: tuple[int, ...], stored: StoredFrames) -> Frames | None:
     """The frames of other batches, mended. None unless only some votes and splits differ."""
-    differing, f = set(stored.read(BATCHES).id) ^ set(batches), t.fields.c
+    others = stored.read(BATCHES).id.tolist()
     with dataset.workspace.reading() as connection:
-        post_ids = posts_named(connection, differing)
-        created = sa.exists().where(among(t.posts.c.batch_id, differing))
-        described = sa.exists().where(among(f.batch_id, differing), f.context + f.metadata != "")
-        if len(post_ids) > MOST_PATCHED or connection.scalar(sa.select(created | described)):
-            return None
-    touched = datasets.load(dataset, post_ids, batches)
+        post_ids = posts_named(connection, set(others) ^ set(batches))
+    if len(post_ids) > MOST_PATCHED:
+        return None
+    before, touched = (datasets.load(dataset, post_ids, state) for state in (others, batches))
+    rest = ["context", "metadata"]
+    if touched.labels != before.labels or not touched.posts[rest].equals(before.posts[rest]):
+        return None
     frames = {name: stored.read(name) for name in NAMES}
     posts, voters = frames["posts"].set_index("post_id"), frames["voters"]
     rows = posts.index.isin(post_ids)
-    if touched.labels != list(frames["counts"]) or not posts.index[rows].equals(
-        touched.posts.index
-    ):
-        return None
     frames["counts"].loc[rows] = touched.counts.to_numpy("int32")
     for name, column in _posts(touched).items():
         posts[name] = posts[name].cat.set_categories(

@@ -5,13 +5,18 @@ from collections.abc import Collection
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.choices import Action
+from relook.core.choices import Action, Concern
 from relook.core.dataset.fields import FIELDS
 from relook.core.dataset.record import Record
 from relook.core.store import tables as t
 from relook.core.store.frames import among, fetch
 
 b, d, f, p = t.batches.c, t.decisions.c, t.fields.c, t.posts.c
+OTHER = t.decisions.alias().c  # made once, since an alias takes a millisecond
+DECIDED = d[
+    *("id", "post_id", "implication_id", "concern", "action", "label", "text", "wording"),
+    *("note", "reviewer", "seen", "last_batch_id"),
+]
 
 
 class Rows:
@@ -25,41 +30,45 @@ class Rows:
         batches: Collection[int] | None = None,
     ) -> None:
         self.connection, self.dataset_id, self.post_ids = connection, dataset_id, post_ids
-        query = sa.select(b.id, b.undone).where(b.dataset_id == dataset_id).order_by(b.id)
+        query = (
+            sa.select(b.id, b.undone, b.came_without)
+            .where(b.dataset_id == dataset_id)
+            .order_by(b.id)
+        )
         every = connection.execute(query).all()
         live = (batch.id for batch in every if not batch.undone)
         self.batches = tuple(live if batches is None else batches)
         self.last_batch_id = max((batch.id for batch in every), default=0)
         # Where every batch counts, so does every row, and the queries are far simpler.
-        self._gaps = {batch.id for batch in every}.difference(self.batches)
+        self.gaps = sorted({batch.id for batch in every}.difference(self.batches))
+        self._shifted = [
+            batch.id
+            for batch in every
+            if batch.came_without != [gap for gap in self.gaps if gap < batch.id]
+        ]
 
     def record(self) -> Record:
-        def read(query: sa.Select, order: str = "id") -> pd.DataFrame:
-            return fetch(self.connection, query).sort_values(order, ignore_index=True)
-
-        first = (
-            self._if_gaps(sa.case((self.live(p.batch_id), p[n]), else_=""), p[n]) for n in FIELDS
-        )
-        posts = self.posts(p.id, p.key, p.text, *map(sa.label, FIELDS, first))
-        fields = self.of(t.fields, f.batch_id, f.post_id, *f[*FIELDS])
-        i, same = t.implications.c, t.implications.alias().c
-        first_id = sa.select(sa.func.min(same.id)).where(
-            same.post_id == i.post_id, same.text == i.text
-        )
-        implications = self.of(
-            t.implications,
-            self._if_gaps(first_id.scalar_subquery(), i.id).label("id"),
-            i.id.label("place"),
-            *i["post_id", "text", "target", "author"],
-        )
+        own = (sa.case((self.live(p.batch_id), p[name]), else_="") for name in FIELDS)
+        first = map(sa.label, FIELDS, own) if self.gaps else p[*FIELDS]
+        posts = self._read(self.posts(p.id.label("post_id"), p.key, p.text, *first), "post_id")
+        fields = self._news(t.fields, f.batch_id, f.post_id, *f[*FIELDS])
         return Record(
             self.labels(),
-            read(posts).set_index("id").rename_axis("post_id"),
-            read(fields.where(sa.or_(*(f[name] != "" for name in FIELDS))), "batch_id"),
-            read(self.of(t.votes, *(c for c in t.votes.c if c.name != "question_id"))),
-            read(implications, "place").drop(columns="place"),
-            read(self.decisions().where(d.action != Action.SKIP).add_columns(self._stale())),
+            posts.set_index("post_id"),
+            self._read(fields, "batch_id"),
+            self.votes(),
+            self._implications(),
+            self.decided(),
         )
+
+    def votes(self) -> pd.DataFrame:
+        names = "id", "batch_id", "post_id", "annotator", "label", "metadata", "round", "adds"
+        return self._read(self._news(t.votes, *t.votes.c[*names]))
+
+    def decided(self, concern: Concern | None = None) -> pd.DataFrame:
+        query = self.decisions().where(d.action != Action.SKIP)
+        query = query.where(d.concern == concern) if concern else query
+        return fetch(self.connection, query.with_only_columns(*DECIDED, self._stale()))
 
     def labels(self) -> list[str]:
         query = sa.select(t.options.c.name).where(self.live(t.options.c.batch_id)).distinct()
@@ -71,17 +80,18 @@ class Rows:
 
     def posts(self, *columns: sa.ColumnElement) -> sa.Select:
         query = sa.select(*columns).select_from(t.posts).where(self._ours(p.dataset_id, p.id))
-        return query.where(self._if_gaps(self.since().is_not(None)))
+        return query.where(self.since().is_not(None)) if self.gaps else query
 
     def of(self, table: sa.Table, *columns: sa.ColumnElement) -> sa.Select:
         """Select from a table whose rows each belong to a post and a batch."""
         query = sa.select(*columns or table.c).join_from(table, t.posts, table.c.post_id == p.id)
-        counts = self.live(table.c.batch_id) & (table.c.batch_id >= self.since())
-        return query.where(self._ours(p.dataset_id, p.id), self._if_gaps(counts))
+        if self.gaps:
+            query = query.where(self.live(table.c.batch_id), table.c.batch_id >= self.since())
+        return query.where(self._ours(p.dataset_id, p.id))
 
     def log(self) -> sa.Select:
         """Select decisions, oldest first, with those that their reviewers have undone."""
-        first = t.decisions.alias().c
+        first = OTHER
         # The same rewrite may come in several uploads of a round's answers.
         repeated = sa.exists().where(
             first.token == d.token, first.id < d.id, self.live(first.batch_id)
@@ -90,7 +100,7 @@ class Rows:
             sa.select(t.decisions)
             .where(self._ours(d.dataset_id, d.post_id), d.action != Action.UNDO)
             .where((d.batch_id == 0) | (self.live(d.batch_id) & ~repeated))
-            .where(self._if_gaps(self._could_be_decided()))
+            .where(self._could_be_decided() if self.gaps else sa.true())
             .order_by(d.id)
         )
 
@@ -106,6 +116,33 @@ class Rows:
         given = sa.select(sa.func.min(later.batch_id)).correlate(t.posts)
         given = given.where(later.post_id == p.id, later.has_text, self.live(later.batch_id))
         return sa.case((self.live(p.batch_id), p.batch_id), else_=given.scalar_subquery())
+
+    def _news(self, table: sa.Table, *columns: sa.ColumnElement) -> sa.Select:
+        """Like `of`, less the rows that repeat others which still count."""
+        needed = table.c.repeats == 0
+        if self._shifted:
+            needed |= among(table.c.batch_id, self._shifted)
+        return self.of(table, *columns).where(needed)
+
+    def _read(self, query: sa.Select, order: str = "id") -> pd.DataFrame:
+        rows = fetch(self.connection, query)
+        return (
+            rows
+            if rows[order].is_monotonic_increasing
+            else rows.sort_values(order, ignore_index=True)
+        )
+
+    def _implications(self) -> pd.DataFrame:
+        """A text keeps the id that decisions know it by, though its first row is undone."""
+        i = t.implications.c
+        columns = [i.id.label("place"), i.id, *i["post_id", "text", "target", "author"]]
+        if self.gaps:
+            same = t.implications.alias().c
+            first = sa.select(sa.func.min(same.id)).where(
+                same.post_id == i.post_id, same.text == i.text
+            )
+            columns[1] = first.scalar_subquery().label("id")
+        return self._read(self._news(t.implications, *columns), "place").drop(columns="place")
 
     def _could_be_decided(self) -> sa.ColumnElement[bool]:
         """Whether a decision's post, and its label or implication, were there before it."""
@@ -126,17 +163,12 @@ class Rows:
 
     def _stale(self) -> sa.Label[int]:
         """1 where a batch or another decision from before a decision has since been undone."""
-        undoing = t.decisions.alias().c
+        undoing = OTHER
         earlier = sa.exists().where(
             undoing.post_id == d.post_id, d.id.between(undoing.undoes, undoing.id)
         )
-        gap = d.last_batch_id >= min(self._gaps) if self._gaps else sa.false()
+        gap = d.last_batch_id >= min(self.gaps) if self.gaps else sa.false()
         return sa.case((gap | earlier, 1), else_=0).label("stale")
-
-    def _if_gaps(
-        self, exact: sa.ColumnElement, plain: sa.ColumnElement | None = None
-    ) -> sa.ColumnElement:
-        return exact if self._gaps else sa.true() if plain is None else plain
 
     def _ours(self, dataset: sa.Column, post: sa.Column) -> sa.ColumnElement[bool]:
         # The sum hides the dataset's index, which SQLite would otherwise walk from end to end.
@@ -146,4 +178,4 @@ class Rows:
 
 def not_undone() -> sa.ColumnElement[bool]:
     """Whether a decision's reviewer has let it stand."""
-    return ~sa.exists().where(t.decisions.alias().c.undoes == d.id)
+    return ~sa.exists().where(OTHER.undoes == d.id)

@@ -95,6 +95,8 @@ batches = Table(
     *_texts("kind", "digest", "author"),
     *_numbers("round"),  # the number of the round that it answers; 0 for an import
     *(Column(name, Json, nullable=False) for name in ("reading", "report", "sources")),
+    # The batches that were undone when it came. Its rows' `repeats` hold while these are the same.
+    Column("came_without", Json, nullable=False),
     Column("undone", Boolean, nullable=False),
     Column("created_at", Float, nullable=False),
     sqlite_autoincrement=True,
@@ -140,6 +142,7 @@ fields = Table(
     _owner("post_id", "posts", key=True),
     Column("batch_id", Integer, primary_key=True, index=True),
     *_texts("context", "split", "metadata"),
+    *_numbers("repeats"),
     # If so, the post stays when the batch that created it is undone.
     Column("has_text", Boolean, nullable=False),
     sqlite_with_rowid=False,
@@ -151,7 +154,7 @@ votes = Table(
     _id(),
     _owner("post_id", "posts", index=True),
     *_texts("annotator", "label", "metadata"),
-    *_numbers("round", "batch_id", "question_id"),
+    *_numbers("round", "batch_id", "question_id", "repeats"),
     # 1 if it joins the post's earlier unnamed votes. Any other vote replaces its voter's.
     *_numbers("adds"),
     sqlite_autoincrement=True,
@@ -163,7 +166,7 @@ implications = Table(
     _id(),
     _owner("post_id", "posts", index=True),
     *_texts("text", "target", "author"),
-    *_numbers("batch_id"),
+    *_numbers("batch_id", "repeats"),
     sqlite_autoincrement=True,
 )
 

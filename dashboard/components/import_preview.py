@@ -12,7 +12,7 @@ from relook.core.importing.report import Report
 from relook.core.services import datasets, importing
 from relook.dashboard import session
 from relook.dashboard.components import reports
-from relook.dashboard.components.text import explained, plain
+from relook.dashboard.components.text import plain
 
 PREVIEW_ROWS = 25_000  # of each file for a new dataset, so that the page stays quick
 UNNAMED_VOTES = {
@@ -50,7 +50,7 @@ def confirmed(opened: list[Opened], key: str, name: str, options: Options) -> Op
     start = f"Preview of the first {PREVIEW_ROWS:,} rows of each file" if is_partial else "Preview"
     reports.show(report, start)
     if report.refusal:
-        st.warning(plain(explained(report.refusal)))
+        st.warning(plain(f"{report.refusal.cause} Rename it above, or allow it."))
         if not st.checkbox("Allow new labels", key=f"{key}-allow-{report.new_labels}"):
             return None
     return replace(options, new_labels=bool(report.refusal))

@@ -93,7 +93,7 @@ def _post(evidence: Evidence, labels: list[str]) -> str:
     body = masked_html(post.context, "context") + masked_html(
         post.text, spans=words.spans if words else ()
     )
-    tied = "tied" if post.tied and post.label else ""
+    tied = "its votes are tied" if post.tied and post.label else ""
     about = f"Label: {chip(post.shown_label, labels)}{facts(tied, post.status, post.split)}"
     if words:
         towards = f"“{words.label}”" if words.label else "a split vote"

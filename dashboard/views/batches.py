@@ -9,7 +9,7 @@ from relook.core.importing.report import Report
 from relook.core.services import Dataset, batches
 from relook.dashboard import session
 from relook.dashboard.components import reports
-from relook.dashboard.components.text import errors_as_toasts, plain, toast
+from relook.dashboard.components.text import errors_as_toasts, plain
 
 AT_FIRST = 20
 
@@ -37,12 +37,13 @@ def _card(dataset: Dataset, batch: Any, report: Report) -> None:
     with st.container(border=True, key=f"batch-{number}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             badge = " :orange-badge[Undone]" * batch.undone
-            st.markdown(f"**{number} · {what}**{badge} {plain(batch.files)}", width="stretch")
+            st.markdown(f"**{number} · {what}** {plain(batch.files)}{badge}", width="stretch")
             st.caption(plain(f"{batch.by}, {when}" if batch.by else when), width="content")
             verb = "Redo" if batch.undone else "Undo"
             if st.button(f"{verb}…", f"ask-{key}-{verb}"):
-                _confirm(dataset, number, verb)
-        st.markdown(plain(f"It brought {report.effects}."))
+                st.dialog(f"{verb} batch {number}?")(_confirm)(dataset, batch, verb)
+        write = st.caption if batch.undone else st.markdown
+        write(plain(f"It brought {report.effects}."))
         if batch.read_with:
             st.caption(plain(f"Read with {batch.read_with}"))
         if report.rows:
@@ -50,13 +51,17 @@ def _card(dataset: Dataset, batch: Any, report: Report) -> None:
                 reports.details(report)
 
 
-@st.dialog("Please confirm")
-def _confirm(dataset: Dataset, number: int, verb: str) -> None:
+def _confirm(dataset: Dataset, batch: Any, verb: str) -> None:
+    user, number = session.user(), batch.batch
     with errors_as_toasts():
-        effects = batches.contribution(session.user(), dataset, number)
-        does = "takes back" if verb == "Undo" else "brings"
-        st.markdown(plain(f"{verb}ing batch {number} {does} {effects}."))
-        if st.button(f"{verb} batch {number}", type="primary"):
+        st.caption(plain(" · ".join(filter(None, [dataset.name, batch.files]))))
+        st.markdown(plain(batches.consequences(user, dataset, number)))
+        st.caption("These counts are of the dataset as it is today, with its other batches.")
+        with st.container(horizontal=True):
+            confirmed = st.button(f"{verb} batch {number}", type="primary")
+            cancelled = st.button("Cancel")
+        if confirmed:
             with errors_as_toasts():
-                toast(batches.set_undone(session.user(), dataset, number, verb == "Undo"))
+                batches.set_undone(user, dataset, number, verb == "Undo")
+        if confirmed or cancelled:
             st.rerun()

@@ -37,7 +37,7 @@ def test_the_preview_asks_and_counts_and_a_batch_is_undone(page, serve, save):
     expect(page.get_by_text(effects)).to_be_visible()
 
     visit(page, "Batches")
-    for number, takes_back in [(2, effects), (1, "and with them 1 decision")]:
+    for number, takes_back in [(2, "1 reopened decision"), (1, "sets aside 1 decision")]:
         page.locator(f".st-key-batch-{number}").get_by_role("button", name="Undo").click()
         expect(page.get_by_role("dialog")).to_contain_text(takes_back)
         page.get_by_role("button", name=f"Undo batch {number}").dblclick()

@@ -7,7 +7,7 @@ batches = by_name(services.list_batches)
 
 
 def undo_batch(dataset: str, batch: int) -> str:
-    """Leave the dataset as if this batch had never come. Returns what that took back, in words."""
+    """Leave the dataset as if this batch had never come. Returns what that did, in words."""
     return services.set_undone(user(), find(dataset), batch, True)
 
 

@@ -105,7 +105,8 @@ def batches(
         say(relook.undo_batch(name, undo))
     if redo is not None:
         say(relook.redo_batch(name, redo))
-    write(relook.batches(name))
+    table = relook.batches(name)
+    write(table if undo is redo is None else table.drop(columns="report"))
 
 
 @app.command("list")

@@ -79,6 +79,7 @@ def answers(
     ] = None,
     several_labels: SeveralLabels | None = None,
     annotator_per_file: Annotated[bool, typer.Option("--annotator-per-file")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change.")] = False,
 ) -> None:
     """Add a round's answers as votes. Partial returns add up."""
     from relook.core.dataset.labels import parse_rules
@@ -91,12 +92,15 @@ def answers(
         same_as=parse_rules(same_as or []),
         several_labels=several_labels,
         annotator_per_file=annotator_per_file,
+        dry_run=dry_run,
         id=id,
         label=label,
         annotator=annotator,
         votes=votes,
     )
     say(str(receipt))
+    if dry_run:
+        say(f"Nothing was stored. The answers would bring {receipt.changes.effects}.")
 
 
 @rounds.command()

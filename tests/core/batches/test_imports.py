@@ -10,7 +10,7 @@ from relook.core.importing.options import Options
 from relook.core.review.current_labels import current_labels
 from relook.core.services import jobs
 from relook.core.services.users import User
-from relook.core.store.datasets import find
+from relook.core.store.datasets import find, record
 from relook.jobs.execute import execute
 
 pytestmark = pytest.mark.databases
@@ -87,7 +87,7 @@ def test_a_new_label_is_refused_by_its_row_unless_allowed():
 
 def test_a_new_column_and_a_corrected_split_are_added(workspace):
     relook.import_data(rows("id,text,label,split,lang\n1,one,a,train,en\n2,two,b,train,de"), "d")
-    report = relook.import_data(rows("id,split,source\n1,test,web\n2,,"), "d", label="none")
+    report = relook.import_data(rows("id,split,source\n1,test,web\n2,,"), "d")
     assert report.effects == "1 updated post"
     columns = ["split", "lang", "source"]
     assert relook.export("d")[columns].values.tolist() == [
@@ -95,6 +95,8 @@ def test_a_new_column_and_a_corrected_split_are_added(workspace):
         ["train", "de", ""],
     ]
     assert current_labels(find(workspace, "d")).posts.split.tolist() == ["test", "train"]
+    with pytest.raises(relook.RelookError, match="could be 'verdict'"):
+        relook.import_data(rows("id,verdict\n1,b"), "d")
     relook.undo_batch("d", 2)
     assert "source" not in relook.export("d") and set(relook.export("d").split) == {"train"}
 
@@ -169,3 +171,19 @@ def test_a_batch_follows_a_rename_while_it_is_queued_or_being_read(workspace):
     relook.import_data(rows("id,text,label\n6,six,1"), "e", watch=rename_midway)
     assert relook.list_datasets()[["name", "posts"]].values.tolist() == [["f", 6]]
     assert relook.batches("f").by[1] == "lead"
+
+
+def test_a_growing_export_is_read_once_but_stands_alone_after_an_undo(workspace):
+    days = [
+        "id,text,annotator,label,implication,site\n1,one,ann,a,So,x",
+        "2,two,ann,b,,y",
+        "2,two,bo,b,,y",
+    ]
+    for day in (1, 2, 3):
+        relook.import_data(rows("\n".join(days[:day])), "d")
+    before, dataset = state(), find(workspace, "d")
+    read = record(dataset)
+    assert (len(read.votes), len(read.implications), len(read.fields)) == (4, 1, 0)
+    for batch in (1, 2):
+        relook.undo_batch("d", batch)
+        assert state() == before

@@ -1,6 +1,7 @@
 """Undoing a batch leaves a dataset as if the batch had never come."""
 
 import itertools
+import re
 from contextlib import suppress
 
 import pandas as pd
@@ -20,7 +21,7 @@ pytestmark = pytest.mark.databases
 names = (f"d{number}" for number in itertools.count())
 BASE = pd.DataFrame({"id": ["p", "q"], "text": ["Post p", "Post q"], "label": ["a", "b"]})
 post, who = st.sampled_from("pprrs"), st.sampled_from(["ann", "bo", "cy"])
-row = st.tuples(post, who, st.sampled_from("aabbc"), st.sampled_from(["", "", "train", "test"]))
+row = st.tuples(post, who, st.sampled_from("aaabbc"), st.sampled_from(["", "", "train", "test"]))
 steps = st.one_of(
     st.tuples(
         st.just("import"),
@@ -53,8 +54,12 @@ def take(name, number, kind, *details):
             rows, form, implication = details
             table = pd.DataFrame(rows, columns=["id", "annotator", "label", "split"])
             # No two batches are alike, since a repeat is no batch.
-            table = table.assign(text="Post " + table.id, implication=implication, step=number)
-            if form == "by id":
+            table = table.assign(text="Post " + table.id, implication=implication)
+            if number % 2:
+                table["step"] = number
+            else:
+                table.loc[len(table)] = [f"n{number}", "ann", "a", "", f"Post n{number}", ""]
+            if form == "by id" and number % 2:
                 table = table.drop(columns="text").replace({"label": {"c": "a"}})
             unnamed = form if form in ("add", "replace") else None
             table = table.assign(annotator="") if unnamed else table
@@ -117,7 +122,8 @@ def test_undoing_brings_back_the_earlier_scan_and_redoing_the_later(scanned, sam
     relook.import_data(posts.assign(annotator="new " + posts.annotator, label="hostile"), "s")
     run_here("s")
     after = shown("s")
-    assert "30 new posts" in relook.undo_batch("s", 2) and shown("s") == before != after
+    assert re.search("removes 30 posts.*an earlier scan", relook.undo_batch("s", 2))
+    assert shown("s") == before != after
     relook.redo_batch("s", 2)
     assert shown("s") == after
 
@@ -125,7 +131,7 @@ def test_undoing_brings_back_the_earlier_scan_and_redoing_the_later(scanned, sam
 def test_every_import_can_be_undone_and_the_dataset_filled_again():
     relook.import_data(BASE, "d")
     relook.decide("d", "p", "contest")
-    assert "2 new posts" in (said := relook.undo_batch("d", 1)) and "1 decision" in said
+    assert "removes 2 posts" in (said := relook.undo_batch("d", 1)) and "1 decision" in said
     assert relook.info("d")["posts"] == 0 and relook.list_datasets().labels[0] == []
     assert relook.export("d").empty and relook.history("d").empty and not relook.undo("d")
     with pytest.raises(relook.RelookError, match="has no posts"):

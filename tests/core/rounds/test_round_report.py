@@ -63,7 +63,10 @@ def test_a_tie_keeps_the_label_and_the_export_agrees_with_the_report(tmp_path):
     relook.plan_round("d", 10, out=tmp_path / "out.csv", control=0)
     before = relook.export("d")
     votes = [("000", "x", "hate"), ("003", "x", "fine"), ("003", "y", "fine")]
-    relook.round_answers("d", pd.DataFrame(votes, columns=["post_id", "annotator", "label"]))
+    votes = pd.DataFrame(votes, columns=["post_id", "annotator", "label"])
+    preview = relook.round_answers("d", votes, dry_run=True).changes
+    assert preview == relook.round_answers("d", votes).changes
+    assert preview.effects == "3 new votes, 2 reopened decisions, 1 changed label, 1 new tie"
     report, posts = relook.round_report("d"), relook.export("d").set_index("id")
     columns = ["label", "tied", "original_label", "majority_label", "changed_by"]
     assert posts.loc["000", columns].tolist() == ["fine", 1, "fine", "fine", ""]

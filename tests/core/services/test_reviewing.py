@@ -111,3 +111,11 @@ def test_evidence_of_a_run_that_lacks_earlier_posts(scanned, user, workspace):
     for now, before in zip(others, whole[1:], strict=True):
         assert pd.Series(now.prediction).equals(pd.Series(before.prediction))
         assert [post.key for post in now.nearest] == [post.key for post in before.nearest]
+
+
+def test_an_item_whose_post_is_undone_has_no_evidence(workspace, user):
+    for key in "pq":
+        relook.import_data(pd.DataFrame({"id": [key], "text": key}), "d")
+    relook.undo_batch("d", 1)
+    shown = reviewing.evidence(user, datasets.find(workspace, "d"), as_items([1, 2]))
+    assert [one.post.key for one in shown] == ["q"]

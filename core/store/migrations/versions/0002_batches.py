@@ -14,8 +14,8 @@ down_revision = "0001"
 
 NEW_NUMBERS = {
     "posts": ["batch_id"],
-    "votes": ["batch_id", "question_id", "adds"],
-    "implications": ["batch_id"],
+    "votes": ["batch_id", "question_id", "adds", "repeats"],
+    "implications": ["batch_id", "repeats"],
     "decisions": ["question_id", "batch_id", "last_batch_id"],
 }
 # A dataset's rows in each table, as far as imports brought them.
@@ -56,7 +56,7 @@ def _create_tables() -> None:
         owner("dataset_id", "datasets", index=True),
         *filled(sa.Text, "", "kind", "digest", "author"),
         *filled(sa.Integer, "0", "round"),
-        *filled(sa.Text, None, "reading", "report", "sources"),
+        *filled(sa.Text, None, "reading", "report", "sources", "came_without"),
         *filled(sa.Boolean, None, "undone"),
         *filled(sa.Float, None, "created_at"),
         sqlite_autoincrement=True,
@@ -86,6 +86,7 @@ def _create_tables() -> None:
         owner("post_id", "posts", primary_key=True),
         sa.Column("batch_id", sa.Integer, primary_key=True, index=True),
         *filled(sa.Text, "", "context", "split", "metadata"),
+        *filled(sa.Integer, "0", "repeats"),
         *filled(sa.Boolean, None, "has_text"),
         sqlite_with_rowid=False,
     )
@@ -115,7 +116,7 @@ def _fill_batches() -> None:
         report, is_answers = json.loads(old.report), old.digest.startswith("round ")
         _run(
             "INSERT INTO batches VALUES (:id, :dataset_id, :kind, :digest, '', :round, '{}', "
-            ":report, :sources, FALSE, :created_at)",
+            ":report, :sources, '[]', FALSE, :created_at)",
             **old._asdict()
             | {
                 "kind": "answers" if is_answers else "import",
