@@ -10,6 +10,7 @@ import pandas as pd
 from relook.core.browsing import search
 from relook.core.dataset.snapshot import STATUS
 from relook.core.review.current_labels import CurrentLabels
+from relook.core.store import datasets
 from relook.core.store.runs import Run
 
 UNDECIDED, FLAGGED, IN_CONFLICT = "undecided", "flagged as wrong", "in conflict"
@@ -48,7 +49,8 @@ class Filters:
         if self.statuses:
             passes &= self._has_status(posts)
         if self.words.strip():
-            passes &= search.with_words(current, self.words)
+            named = datasets.known_keys(current.dataset, [self.words.strip()]).values()
+            passes &= search.with_words(current, self.words) | posts.index.isin(list(named))
         if self.like and run:
             likeness = search.similar(current, run, self.like)
             likeness = likeness[passes.loc[likeness.index]]

@@ -39,19 +39,17 @@ def scored(current: CurrentLabels, run: Run | None, map_run: Run | None = None) 
     return posts.assign(**columns)
 
 
-def worst(posts: pd.DataFrame, score: str | None, count: int) -> pd.DataFrame:
-    """The first posts by a score, highest first, or else as they come."""
-    if not score:
-        return posts.head(count)
+def worst(posts: pd.DataFrame, score: str, count: int) -> pd.DataFrame:
+    """The first posts by a score, highest first."""
     return posts.iloc[posts[score].fillna(-1).reset_index(drop=True).nlargest(count).index]
 
 
 def with_text(
-    dataset: Dataset, posts: pd.DataFrame, everything: bool = False
+    dataset: Dataset, posts: pd.DataFrame, everything: bool = False, quoted: bool = False
 ) -> tuple[pd.DataFrame, Snapshot]:
     """Some of `scored`, in the same order, with their stored columns and their votes in words."""
     snapshot = datasets.load(dataset, None if everything else posts.index)
-    stored = snapshot.readable_posts()
+    stored = snapshot.readable_posts(quoted)
     return posts.drop(columns=stored.columns, errors="ignore").join(stored), snapshot
 
 

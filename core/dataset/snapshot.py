@@ -79,8 +79,9 @@ class Snapshot:
         labels = self.posts[column]
         return labels.mask(labels == "", np.where(self.counts.any(axis=1), TIE, UNLABELLED))
 
-    def readable_posts(self) -> pd.DataFrame:
-        return self.posts.assign(shown_label=self.shown_labels(), votes=self.tallies())
+    def readable_posts(self, quoted: bool = False) -> pd.DataFrame:
+        """Pages quote the labels in `votes`, and files do not."""
+        return self.posts.assign(shown_label=self.shown_labels(), votes=self.tallies(quoted))
 
     def metadata_column(self, name: str) -> list[str]:
         columns = fields.metadata_table(self.posts.metadata)
@@ -93,8 +94,8 @@ class Snapshot:
             raise RelookError(f"The posts have no extra column named {name!r}. {others}")
         return columns[name].tolist()
 
-    def tallies(self) -> pd.Series:
-        in_words = cache(partial(tally, labels=self.labels))
+    def tallies(self, quoted: bool = False) -> pd.Series:
+        in_words = cache(partial(tally, labels=self.labels, quoted=quoted))
         words = [in_words(row[1:]) for row in self.counts.itertuples(name=None)]
         return pd.Series(words, index=self.counts.index, dtype="str")
 

@@ -62,7 +62,8 @@ def majority(counts: pd.DataFrame) -> pd.Series:
     return pd.Series(names[leading(counts.to_numpy())], counts.index, dtype="str")
 
 
-def tally(counts: Iterable[int], labels: list[str]) -> str:
-    """Votes in words, such as "2 for hostile, 1 for harmless"."""
-    most_first = sorted(zip(counts, labels, strict=True), key=lambda pair: -pair[0])
+def tally(counts: Iterable[int], labels: list[str], quoted: bool = True) -> str:
+    """Votes in words, such as "2 for “hostile”, 1 for “harmless”". Labels may be numbers too."""
+    names = [f"“{label}”" for label in labels] if quoted else labels
+    most_first = sorted(zip(counts, names, strict=True), key=lambda pair: -pair[0])
     return ", ".join(f"{count} for {label}" for count, label in most_first if count)

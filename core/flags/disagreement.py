@@ -90,7 +90,6 @@ QUEUE = Queue(
         flag_column="likely_disagreement",
         title="Disagreement",
         help="The chance that a new panel of annotators would not all agree.",
-        order="Likely disagreement first",
     ),
     words_about=About.DISAGREEMENT,
     urgent=False,

@@ -170,7 +170,6 @@ QUEUE = Queue(
         flag_column="flagged",
         title="Wrong label",
         help="The chance that a panel over twice as large would choose another label.",
-        order="Likely wrong first",
     ),
     directed=True,
 )

@@ -38,7 +38,6 @@ class PostScore(NamedTuple):
     flag_column: str
     title: str
     help: str
-    order: str
 
 
 def label_decided(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame) -> Outcome:

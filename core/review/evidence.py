@@ -30,6 +30,7 @@ class Evidence:
     implications: list[Row]  # the others
     history: list[Row]
     twin: Row | None
+    has_new_votes: bool  # that the run never met
     # A post that no scan has met has none of these.
     prediction: Row | None
     highlight: Row | None
@@ -60,7 +61,10 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
 
     related = {*items.twin_id.dropna(), *(own.anchor_id for own in predictions.values())}
     snapshot = datasets.load(dataset, related.union(post_ids, *nearest.values()))
-    posts, written = _by_index(snapshot.readable_posts()), _by_index(snapshot.implications)
+    posts, written = (
+        _by_index(snapshot.readable_posts(quoted=True)),
+        _by_index(snapshot.implications),
+    )
     votes, implications, history = (
         _by_post(rows[rows.post_id.isin(post_ids)])
         for rows in (
@@ -86,6 +90,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
             [one for one in implications[post_id] if not implication or one[0] != implication[0]],
             history[post_id],
             posts.get(item.twin_id),
+            bool(run and any(vote.batch_id not in run.batches for vote in votes[post_id])),
             prediction,
             words.get(post_id),
             prediction and posts[prediction.anchor_id],

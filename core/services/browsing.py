@@ -20,6 +20,7 @@ SCORE_COLUMNS = [
 
 texts = for_reviewers(as_is(datasets.texts))
 post_ids = for_reviewers(as_is(datasets.post_ids))
+known_keys = for_reviewers(as_is(datasets.known_keys))
 scoring_run = for_reviewers(as_is(runs.scoring_run))
 
 

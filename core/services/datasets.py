@@ -9,6 +9,7 @@ from relook.core.store.datasets import Dataset
 
 all_datasets = for_reviewers(in_workspace(datasets.all_datasets))
 find = for_reviewers(in_workspace(datasets.find))
+once_named = for_reviewers(in_workspace(datasets.once_named))
 overview = for_reviewers(in_workspace(datasets.overview))
 revision = for_reviewers(as_is(datasets.revision))
 labels = for_reviewers(as_is(current_labels))

@@ -94,8 +94,13 @@ def plan_again(user: User, job_id: int) -> int:
     left = [run for run in runs.of_job(user.workspace, job_id) if run.status != runs.Status.DONE]
     if not left or left[0].status in runs.UNFINISHED or left[0].kind == Kind.INTAKE:
         raise RelookError(f"Job {job_id} is not a scan, a training or a trial that stopped early.")
+    stopped = left[0]
+    for run in runs.of_kind(user.workspace, Kind(stopped.kind)):
+        is_twin = (run.dataset_id, run.settings) == (stopped.dataset_id, stopped.settings)
+        if is_twin and run.id > stopped.id and run.status in (*runs.UNFINISHED, runs.Status.DONE):
+            raise RelookError(f"Job {job_id} has been started again already, as job {run.job_id}.")
     steps = [(Kind(run.kind), run.settings) for run in left]
-    return runs.create_job(user.workspace, left[0].dataset_id, steps)
+    return runs.create_job(user.workspace, stopped.dataset_id, steps)
 
 
 @for_leads

@@ -20,3 +20,13 @@ def change(user: User, signed_in: bool, **changes: Any) -> Preferences:
     chosen = replace(read(user) or Preferences(), **changes)
     reviewers.save_preferences(user.workspace, name, chosen)
     return chosen
+
+
+@for_reviewers
+def carry_over(user: User, new_name: str) -> None:
+    """Whatever the user was spared under their name, they are spared under the new one too."""
+    renamed, own = replace(user, name=new_name), read(user) or Preferences()
+    known = read(renamed) or own
+    lines = dict.fromkeys([*known.masked_words.splitlines(), *own.masked_words.splitlines()])
+    both = {"blur": own.blur or known.blur, "masked_words": "\n".join(lines)}
+    change(renamed, False, break_minutes=known.break_minutes, **both)

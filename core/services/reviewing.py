@@ -13,10 +13,11 @@ from relook.core.review.evidence import Row, gather
 from relook.core.review.log import log_table
 from relook.core.review.queues import Review
 from relook.core.services.users import User, as_is, for_reviewers
-from relook.core.store import datasets, decisions, runs
+from relook.core.store import datasets, decisions, runs, selections
 from relook.core.store.datasets import Dataset
 
 is_outdated = for_reviewers(as_is(queues.is_outdated))
+selection = for_reviewers(as_is(selections.read))
 evidence = for_reviewers(as_is(gather))
 
 
@@ -49,6 +50,18 @@ def conflicts(user: User, dataset: Dataset) -> pd.DataFrame:
     implications = current.implications[current.implications.conflict].post_id
     implications = implications.rename_axis("implication_id").reset_index()
     return pd.concat([posts, implications], ignore_index=True)
+
+
+@for_reviewers
+def select(user: User, dataset: Dataset, post_ids: Collection[int]) -> str:
+    """Keep these posts, in this order, for `selection` to give back. Returns their token."""
+    return selections.save(dataset, user.name, post_ids)
+
+
+@for_reviewers
+def implications(user: User, dataset: Dataset, post_id: int) -> pd.DataFrame:
+    """The post's, with those that were dropped."""
+    return datasets.load(dataset, [post_id]).implications
 
 
 @for_reviewers
@@ -93,13 +106,13 @@ def decide(
 
 
 @for_reviewers
-def last_decision(user: User, dataset: Dataset) -> Row | None:
-    return decisions.latest(dataset, user.name)
+def last_decision(user: User, dataset: Dataset, post_id: int | None = None) -> Row | None:
+    return decisions.latest(dataset, user.name, post_id)
 
 
 @for_reviewers
-def undo(user: User, dataset: Dataset, token: str = "") -> bool:
-    return decisions.undo(dataset, user.name, token)
+def undo(user: User, dataset: Dataset, token: str = "", post_id: int | None = None) -> bool:
+    return decisions.undo(dataset, user.name, token, post_id)
 
 
 @for_reviewers

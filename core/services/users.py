@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from relook.core.choices import Role
 from relook.core.errors import RelookError
+from relook.core.store.datasets import Dataset, check_exists
 from relook.core.store.workspace import Workspace
 
 Service = TypeVar("Service", bound=Callable[..., Any])
@@ -31,6 +32,8 @@ def _for(*roles: Role) -> Callable[[Service], Service]:
         def checked(user: User, *arguments: Any, **options: Any) -> Any:
             if user.role not in roles:
                 raise NotAllowed(f"Only a lead can do that, and you are a {user.role} here.")
+            for dataset in (one for one in arguments if isinstance(one, Dataset)):
+                check_exists(dataset)  # a page can hold on to one for hours
             return service(user, *arguments, **options)
 
         vars(checked)["roles"] = roles

@@ -39,6 +39,20 @@ def find(workspace: Workspace, name: str) -> Dataset:
     return datasets[name]
 
 
+def once_named(workspace: Workspace, name: str) -> Dataset | None:
+    """The one that has this name, or else the one that had it last."""
+    with workspace.reading() as connection:
+        former = connection.scalar(sa.select(t.former_names.c.dataset_id).filter_by(name=name))
+    known = [one for one in all_datasets(workspace) if one.name == name or one.id == former]
+    return max(known, key=lambda one: one.name == name, default=None)
+
+
+def check_exists(dataset: Dataset) -> None:
+    with dataset.workspace.reading() as connection:
+        if not connection.scalar(sa.select(t.datasets.c.id).filter_by(id=dataset.id)):
+            raise RelookError(f"The dataset {dataset.name!r} has been deleted.")
+
+
 def with_id(workspace: Workspace, dataset_id: int | None) -> Dataset:
     if matches := [dataset for dataset in all_datasets(workspace) if dataset.id == dataset_id]:
         return matches[0]
@@ -138,6 +152,9 @@ def rename(dataset: Dataset, name: str) -> None:
         if connection.scalar(taken):
             raise RelookError(f"There is already a dataset named {name!r}. Pick another name.")
         adopt_uploads(connection, dataset)
+        old = connection.scalar(sa.select(t.datasets.c.name).filter_by(id=dataset.id))
+        connection.execute(t.former_names.delete().filter_by(name=old))
+        connection.execute(t.former_names.insert(), {"name": old, "dataset_id": dataset.id})
         connection.execute(change)
 
 

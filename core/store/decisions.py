@@ -92,21 +92,24 @@ def record(
             connection.execute(t.decisions.insert(), entries)
 
 
-def undo(dataset: Dataset, reviewer: str, token: str = "") -> bool:
-    """Take back this decision of the reviewer's, or else their latest. Returns whether it stood."""
+def undo(dataset: Dataset, reviewer: str, token: str = "", post_id: int | None = None) -> bool:
+    """Take back this decision of the reviewer's, or else their latest. Returns whether it stood.
+
+    With `post_id`, a decision on many posts stays in force for the others.
+    """
     with dataset.workspace.writing() as connection:
         token = token or connection.scalar(_last_token(connection, dataset, reviewer)) or ""
         # Also its entries on undone posts, or a redo would bring those back.
         theirs = sa.select(t.decisions).filter_by(
             dataset_id=dataset.id, reviewer=reviewer, token=token
         )
-        entries = fetch(connection, theirs.where(d.action != Action.UNDO, not_undone()))
+        entries = fetch(connection, theirs.where(_standing(post_id)))
         undoing = {"action": str(Action.UNDO), "token": uuid.uuid4().hex, "created_at": time.time()}
         entries = entries.assign(undoes=entries.id, **undoing).drop(columns="id")
         return insert(connection, t.decisions, entries) > 0
 
 
-def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:
+def latest(dataset: Dataset, reviewer: str, post_id: int | None = None) -> sa.Row | None:
     """What `undo` would take back: its token, action, label and number of posts."""
     one_label = sa.case((sa.func.count(d.label.distinct()) == 1, sa.func.max(d.label)))
     query = sa.select(
@@ -116,8 +119,9 @@ def latest(dataset: Dataset, reviewer: str) -> sa.Row | None:
         sa.func.count().label("posts"),
     )
     with dataset.workspace.reading() as connection:
-        token = connection.scalar(_last_token(connection, dataset, reviewer))
-        return connection.execute(query.where(d.token == token).group_by(d.token)).first()
+        last = _last_token(connection, dataset, reviewer).where(_standing(post_id))
+        query = query.where(d.token == connection.scalar(last), _standing(post_id))
+        return connection.execute(query.group_by(d.token)).first()
 
 
 def skips(dataset: Dataset, reviewer: str, queue: str) -> pd.DataFrame:
@@ -152,6 +156,11 @@ def posts_touched(dataset: Dataset, after: int, up_to: int) -> list[int]:
     query = sa.select(d.post_id).where(d.dataset_id == dataset.id, d.id.between(after + 1, up_to))
     with dataset.workspace.reading() as connection:
         return list(connection.scalars(query.distinct()))
+
+
+def _standing(post_id: int | None) -> sa.ColumnElement[bool]:
+    on_the_post = sa.true() if post_id is None else d.post_id == post_id
+    return (d.action != Action.UNDO) & not_undone() & on_the_post
 
 
 def _last_token(connection: sa.Connection, dataset: Dataset, reviewer: str) -> sa.Select:

@@ -39,6 +39,8 @@ def delete(dataset: Dataset) -> None:
             connection.execute(t.runs.delete().where(among(t.runs.c.id, [r.id for r in own])))
             failed = among(t.runs.c.id, [run.id for run in readers]) & (t.runs.c.error != "")
             connection.execute(t.runs.update().where(failed).values(error=SOURCE_DELETED))
+            # A link to this dataset must not lead to one that had its name before.
+            connection.execute(t.former_names.delete().filter_by(name=dataset.name))
             connection.execute(sa.delete(t.datasets).filter_by(id=dataset.id))
             embeddings.forget_unused(connection)
         if workspace.database_file:

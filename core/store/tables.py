@@ -86,6 +86,14 @@ datasets = Table(
     sqlite_autoincrement=True,
 )
 
+# So that a link follows a rename.
+former_names = Table(
+    "former_names",
+    schema,
+    Column("name", Text, primary_key=True),
+    _owner("dataset_id", "datasets"),
+)
+
 # An import, or an upload of a round's answers. Undoing one sets its mark, and removes no row.
 batches = Table(
     "batches",
@@ -236,6 +244,17 @@ leases = Table(
     *_texts("reviewer"),
     Column("place", Integer, nullable=False),
     Column("expires_at", Float, nullable=False),
+)
+
+# Posts that somebody chose to review one by one. An address names them by the token.
+selections = Table(
+    "selections",
+    schema,
+    Column("token", Text, primary_key=True),
+    _owner("dataset_id", "datasets"),
+    *_texts("reviewer"),
+    Column("post_ids", LargeBinary, nullable=False),
+    Column("created_at", Float, nullable=False),
 )
 
 reviewers = Table(

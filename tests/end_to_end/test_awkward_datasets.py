@@ -1,10 +1,9 @@
 """Datasets that break similar products: import, scan and every page have to work."""
 
-import sys
 
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
+from support.pages import app_of, run
 
 import relook
 from relook.core.choices import QUEUES
@@ -29,28 +28,10 @@ CASES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def fit_for_app_test(monkeypatch):
-    """It makes up every header, and leaves its script as the main module for later tests."""
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    monkeypatch.setattr("relook.dashboard.session.signed_in", lambda: "")
-
-
 def load(rows, name="d", **more):
     relook.import_data(
         pd.DataFrame(rows, columns=["id", "text", "annotator", "label"]).assign(**more), name
     )
-
-
-def page(view):
-    from importlib import import_module
-
-    from relook.dashboard import session
-    from relook.dashboard.components import sidebar
-
-    session.become("lead")
-    sidebar.show(view)
-    import_module(f"relook.dashboard.views.{view}").show()
 
 
 def every_page_runs():
@@ -66,11 +47,9 @@ def every_page_runs():
         "importing",
         "review",
     ):
-        app = AppTest.from_function(page, args=[view], default_timeout=60).run()
-        assert not app.exception and not app.error, view
+        app = run(app_of(view))
     for title in app.segmented_control[0].options if app.segmented_control else ():
-        app.segmented_control[0].set_value(title).run()
-        assert not app.exception and not app.error, title
+        run(app.segmented_control[0].set_value(title))
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -200,6 +200,8 @@ def test_terms_are_what_sets_a_cluster_apart():
     ("words", "text", "shown"),
     [
         ("rat", "Rats, a democrat, #no_rat, rate", "••••, a democrat, #no_•••, rate"),
+        ("orvel teskin", "Teskins and an orvel", "••••••• and an •••••"),
+        ('"go home"; rat', "go  home, go, rat", "••••••••, go, •••"),
         ("verm*, (x)", "vermin (x) x", "•••••• ••• x"),
         ("نساء\n*", "والنساء هنا", "وال•••• هنا"),
     ],

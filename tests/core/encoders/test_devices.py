@@ -12,6 +12,7 @@ import pytest
 import torch
 from sentence_transformers import SentenceTransformer
 from streamlit.testing.v1 import AppTest
+from support import pages
 from support.data import first_posts
 from support.processes import cli
 
@@ -164,8 +165,7 @@ def test_a_torch_without_cuda_scans_beside_a_card_and_says_so(
     relook.import_data(first_posts(sample, 20), "s")
     scan, _ = run_here("s")
     assert (scan.device, scan.provenance["sentence_encoder"]) == ("the CPU", QUICK_ENCODER)
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
-    (warning,) = AppTest.from_function(job_panel, default_timeout=60).run().warning
+    (warning,) = pages.run(AppTest.from_function(job_panel, default_timeout=60)).warning
     assert "has no CUDA" in warning.value
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 from support import shouting
 from support.data import first_posts
+from support.pages import app_of, run
 
 import relook
 from relook.core import flags
@@ -73,15 +73,6 @@ def test_every_queue_keeps_the_contract(posts, add_shouting, run_here, workspace
         assert relook.queue("d", queue.name, 999).equals(table), queue.name
 
 
-def overview_and_review():
-    from relook.dashboard import session
-    from relook.dashboard.views import overview, review
-
-    session.become("lead")
-    overview.show()
-    review.show()
-
-
 def test_a_new_queue_is_scanned_listed_and_settled(posts, add_shouting, run_here, tiny_model):
     run_here("d", encoder=tiny_model)
     before = relook.open_flags("d")
@@ -89,15 +80,13 @@ def test_a_new_queue_is_scanned_listed_and_settled(posts, add_shouting, run_here
     assert relook.open_flags("d") == before
     with pytest.raises(relook.RelookError, match="older than “Shouting”"):
         relook.queue("d", "shouting")
-    app = AppTest.from_function(overview_and_review, default_timeout=60)
-    app.session_state.dataset = "d"
-    assert not app.run().exception and "Shouting" not in app.segmented_control[0].options
+    app = run(app_of("overview", "review"))
+    assert "Shouting" not in app.segmented_control[0].options
 
     run_here("d", encoder=tiny_model)
     assert relook.open_flags("d") == before | {"shouting": 1}
     assert relook.queue("d", "shouting")[["id", "capitals"]].values.tolist() == [["loud", 6]]
-    app.run().segmented_control[0].set_value("Shouting").run()
-    assert not app.exception and not app.error
+    run(run(app).segmented_control[0].set_value("Shouting"))
     assert {metric.label: metric.value for metric in app.metric}["Shouting"] == "1"
     relook.decide("d", "loud", "keep")
     assert relook.queue("d", "shouting").empty

@@ -90,6 +90,19 @@ def _create_tables() -> None:
         *filled(sa.Boolean, None, "has_text"),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "former_names",
+        sa.Column("name", sa.Text, primary_key=True),
+        owner("dataset_id", "datasets"),
+    )
+    op.create_table(
+        "selections",
+        sa.Column("token", sa.Text, primary_key=True),
+        owner("dataset_id", "datasets"),
+        *filled(sa.Text, "", "reviewer"),
+        *filled(sa.LargeBinary, None, "post_ids"),
+        *filled(sa.Float, None, "created_at"),
+    )
     _run("CREATE TEMPORARY TABLE old_answers AS SELECT * FROM round_answers")
     op.drop_table("round_answers")
     op.create_table(
