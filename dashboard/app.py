@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from relook.dashboard import navigation, outages
-from relook.dashboard.components import sidebar
+from relook.dashboard import changes, navigation
+from relook.dashboard.components import actions, scripts
 from relook.dashboard.components.text import errors_on_the_page
 from relook.dashboard.views import (
     annotators,
@@ -43,9 +43,14 @@ VIEWS = {
 
 def show() -> None:
     st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=210)
-    st.html(Path(__file__).with_name("style.css"))
-    st.html(Path(__file__).with_name("deck.css"))
-    with st.container(key="unseen-timer"):
-        outages.rerun_on_reconnecting()
+    for sheet in ("style.css", "deck.css"):
+        st.html(Path(__file__).with_name(sheet))
+    with st.container(key="unseen-page"):
+        scripts.mount("page", "page")
+    timer = st.container(key="unseen-timer")
+    actions.wait()
+    changes.begin()
     with errors_on_the_page():
-        navigation.run(VIEWS, sidebar.show, welcome.show)
+        navigation.run(VIEWS, welcome.show)
+    with timer:
+        changes.poll()

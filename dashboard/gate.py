@@ -16,7 +16,7 @@ from relook.core.errors import RelookError
 from relook.dashboard.access import LOOPBACK, Access
 
 SIGNED_IN = "x-relook-signed-in"  # set here alone: whatever a visitor sends in it is replaced
-FILES = ("/media/", "/_stcore/upload_file/")  # where Streamlit serves downloads and takes uploads
+FILES = ("/download/", "/media/", "/_stcore/upload_file/")
 OF_PROXIES = ("x-forwarded-", "forwarded", "x-real-ip")
 FORBIDDEN = 1008
 

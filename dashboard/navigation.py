@@ -1,67 +1,80 @@
-"""The pages, and links between them that need no view to import another."""
+"""The pages, and what has to hold before each is shown."""
 
 from collections.abc import Callable
-from typing import Any
-from urllib.parse import urlencode
 
 import streamlit as st
 
-from relook.dashboard import session
+from relook.core.services import Dataset, datasets
+from relook.dashboard import address, changes, session
+from relook.dashboard.components import jobs, sidebar
+from relook.dashboard.components.text import errors_on_the_page, plain
 
-ICONS = {
-    "overview": "dashboard",
-    "review": "rule",
-    "posts": "table_rows",
-    "map": "scatter_plot",
-    "clusters": "workspaces",
-    "rounds": "cycle",
-    "annotators": "group",
-    "export": "download",
-    "experiments": "science",
-    "import": "upload",
-    "batches": "stacks",
-    "datasets": "database",
+GROUPS = {
+    "Triage": {"overview": "dashboard", "review": "rule", "posts": "table_rows"},
+    "Explore": {
+        "map": "scatter_plot",
+        "clusters": "workspaces",
+        "annotators": "group",
+        "experiments": "science",
+    },
+    "Correct": {"rounds": "cycle", "export": "download"},
+    "Data": {"import": "upload", "batches": "stacks", "datasets": "database"},
 }
+ICONS = {name: icon for group in GROUPS.values() for name, icon in group.items()}
 FOR_LEADS = ("rounds", "export", "experiments", "import", "batches", "datasets")
-WITHOUT_POSTS = ("experiments", "import", "batches", "datasets")
+WITHOUT_DATASET = ("experiments", "import", "datasets")
+WITHOUT_POSTS = (*WITHOUT_DATASET, "batches")
+WITH_SCORES = ("overview", "review", "posts", "map", "clusters", "rounds", "post")
 View = Callable[[], None]
 
 
-def run(views: dict[str, View], sidebar: Callable[[str], bool], welcome: View) -> None:
-    """Show the chosen page: Import while `sidebar` finds no dataset, and first `welcome`."""
-    closed = () if session.is_lead() else FOR_LEADS
-    pages = {
-        name: st.Page(view, title=name.title(), icon=f":material/{ICONS[name]}:", url_path=name)
-        if name in ICONS and name not in closed
-        else st.Page(view, title=name.title(), url_path=name, visibility="hidden")
-        for name, view in views.items()
-    }
-    page = st.navigation(list(pages.values()), expanded=True)
-    has_data = sidebar(page.title.lower())
-    if closed and not has_data:
-        st.info("There is no dataset yet. A lead has to import one.")
-        return
-    if page.title.lower() in closed:
-        st.info(f"The {page.title} page is for leads, and you are a reviewer here.")
-        return
-    wanted = st.session_state.pop("go_to", None) if has_data else "import"
-    if wanted and pages[wanted].title != page.title:
+def run(views: dict[str, View], welcome: View) -> None:
+    pages = {name: _page(name, view) for name, view in views.items()}
+    groups = {title: [pages[name] for name in names] for title, names in GROUPS.items()}
+    groups["Triage"] += [page for name, page in pages.items() if name not in ICONS]
+    page = st.navigation(groups, expanded=True)
+    name, every = page.title.lower(), prepare()
+    sidebar.show(every, name)
+    wanted = st.session_state.pop("go_to", name)
+    if session.is_lead() and not (every or address.missing()):
+        wanted = "import"
+    if wanted != name:
         st.switch_page(pages[wanted])
-    if page.title != "Import" and not session.reviewer():
-        welcome()
-    elif page.title.lower() in WITHOUT_POSTS or len(
-        session.current_labels(session.dataset()).posts
-    ):
-        page.run()
+    if not session.reviewer():
+        return welcome()
+    if obstacle := _obstacle(name):
+        st.info(plain(obstacle))
     else:
-        st.info("This dataset has no posts, as its imports are undone. Batches can redo them.")
+        with errors_on_the_page():
+            if name in WITH_SCORES:
+                jobs.outdated_scores(address.dataset())
+            page.run()
+    address.write()
 
 
-def go(name: str, choices: dict[str, Any]) -> None:
-    """A button's callback: open a page, with these values in the widgets of these keys."""
-    st.session_state.update(choices, go_to=name)
+def prepare() -> list[Dataset]:
+    """Read what every page depends on, and watch it. Returns all datasets."""
+    changes.watch(session.read_preferences)
+    changes.watch(lambda: (session.is_lead(), datasets.all_datasets(session.user())))
+    address.read(every := datasets.all_datasets(session.user()))
+    return every
 
 
-def link(name: str, **query: str) -> str:
-    """An address within the open dataset, which anyone can follow."""
-    return f"{name}?{urlencode({'dataset': st.session_state.dataset} | query)}"
+def _page(name: str, view: View) -> st.Page:
+    if name in ICONS and (name not in FOR_LEADS or session.is_lead()):
+        return st.Page(view, title=name.title(), icon=f":material/{ICONS[name]}:", url_path=name)
+    return st.Page(view, title=name.title(), url_path=name, visibility="hidden")
+
+
+def _obstacle(page: str) -> str:
+    if page in FOR_LEADS and not session.is_lead():
+        return f"The {page.title()} page is for leads, and you are a reviewer here."
+    if page in WITHOUT_DATASET:
+        return ""
+    if not (dataset := address.dataset_if_any()):
+        if address.missing() and session.dataset_names():
+            return f"{address.missing()} Choose another in the sidebar."
+        return f"{address.missing() or 'There is no dataset yet.'} A lead can import one."
+    if page in WITHOUT_POSTS or len(session.current_labels(dataset).posts):
+        return ""
+    return "This dataset has no posts, as its imports are undone. Batches can redo them."

@@ -1,11 +1,10 @@
-"""What a tab does while the server is away: it stays usable, and reruns when the server is back.
+"""What a tab does while the server is away: it stays usable.
 
-style.css tells the reader about the outage.
+style.css tells the reader about the outage, and changes.py makes the tab rerun afterwards.
 """
 
 from dataclasses import dataclass
 
-import streamlit as st
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -26,11 +25,3 @@ class NoErrorDialogs:
             answer = JSONResponse(HOST_CONFIG, headers={"Cache-Control": "no-cache"})
             return await answer(scope, receive, send)
         await self.app(scope, receive, send)
-
-
-@st.fragment(run_every="1d")
-def rerun_on_reconnecting() -> None:
-    """Streamlit reruns a page that reconnects if it has a timed fragment, even an empty one.
-
-    Otherwise the tab would go on talking to fragments that a restarted server does not know.
-    """

@@ -8,7 +8,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from relook.core.importing.limits import FILE_BYTES
-from relook.dashboard import app, session
+from relook.dashboard import app, downloads, session
 from relook.dashboard.access import Access
 from relook.dashboard.gate import Gate
 from relook.dashboard.outages import NoErrorDialogs
@@ -38,7 +38,6 @@ if __name__ == "__main__":
     die_with_parent()
     port, access = int(sys.argv[1]), Access(**json.loads(sys.argv[2]))
     session.access = access
-    server = st.App(
-        app.show, middleware=[Middleware(Gate, access=access), Middleware(NoErrorDialogs)]
-    )
+    middleware = [Middleware(Gate, access=access), Middleware(NoErrorDialogs)]
+    server = st.App(app.show, routes=[downloads.ROUTE], middleware=middleware)
     server.run(config=OPTIONS | {"server.address": access.host, "server.port": port})

@@ -1,4 +1,4 @@
-"""Which dataset is open, who is reviewing, and data kept between reruns."""
+"""Who is reviewing, and data kept between reruns."""
 
 from collections.abc import Callable
 from functools import partial
@@ -42,10 +42,6 @@ def is_lead() -> bool:
     return access.role(signed_in()) == Role.LEAD
 
 
-def dataset() -> Dataset:
-    return datasets.find(user(), st.session_state.dataset)
-
-
 def dataset_names() -> list[str]:
     return [one.name for one in datasets.all_datasets(user())]
 
@@ -64,23 +60,26 @@ def reviewer() -> str:
     # A tab keeps its session when it reconnects, even if somebody else has signed in meanwhile.
     if st.session_state.get("signed_in") != (who := signed_in()):
         name = who or unquote(st.context.cookies.get(COOKIE, ""))
-        known = stored_preferences.read(user(name))
-        st.session_state.update(
-            signed_in=who, reviewer=name if known else "", preferences=known or Preferences()
-        )
+        is_known = stored_preferences.read(user(name))
+        st.session_state.update(signed_in=who, reviewer=name if is_known else "")
     return st.session_state.reviewer
 
 
 def become(name: str, **changes: Any) -> None:
     """Review under this name, with its preferences and these changes to them."""
     name = signed_in() or name.strip()
-    chosen = stored_preferences.change(user(name), bool(signed_in()), **changes)
-    st.session_state.update(signed_in=signed_in(), reviewer=name, preferences=chosen)
+    stored_preferences.change(user(name), bool(signed_in()), **changes)
+    st.session_state.update(signed_in=signed_in(), reviewer=name)
+
+
+def read_preferences() -> Preferences:
+    """Before anything is drawn, since another tab may have changed them."""
+    st.session_state.preferences = stored_preferences.read(user()) or Preferences()
+    return preferences()
 
 
 def preferences() -> Preferences:
-    reviewer()
-    return st.session_state.preferences
+    return st.session_state.get("preferences", Preferences())
 
 
 def current_labels(dataset: Dataset) -> CurrentLabels:

@@ -1,5 +1,8 @@
 """Doing one thing with many posts. A bulk decision undoes as one."""
 
+import hashlib
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
@@ -7,58 +10,56 @@ from relook.core.choices import Action
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, reviewing
-from relook.dashboard import navigation, session
-from relook.dashboard.components import deck, queues
-from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.core.services.users import User
+from relook.dashboard import address, session
+from relook.dashboard.components import actions, deck, masking, queues
+from relook.dashboard.components.text import plain
 
 
-def buttons(current: CurrentLabels, posts: pd.DataFrame) -> None:
+def buttons(
+    current: CurrentLabels,
+    posts: pd.DataFrame,
+    title: str = "Decide all",
+    afterwards: Callable[[], object] = str,
+) -> None:
     """For some `scored` posts."""
-    # A callback holds on to its arguments, so it gets no more than it needs.
+    # A button holds on to its arguments, so it gets no more than it needs.
     dataset, scores = current.dataset, posts.error_score
-    st.button(
-        "Review", help="One by one, most doubtful first.", on_click=_review, args=(dataset, scores)
+    which = hashlib.sha256(posts.index.to_numpy().tobytes()).hexdigest()
+    help = "One by one, most doubtful first."
+    actions.button("Review", _review, dataset, scores, about=which, help=help)
+    titles = masking.options(
+        {
+            (Action.SEND, ""): "Send for relabelling",
+            (Action.CONTEST, ""): "Mark as contested",
+            (Action.KEEP, ""): "Keep each label",
+            **{(Action.RELABEL, label): f"Label as “{label}”" for label in current.labels},
+        }
     )
-    choices = {
-        "Send for relabelling": (Action.SEND, ""),
-        "Mark as contested": (Action.CONTEST, ""),
-        "Keep each label": (Action.KEEP, ""),
-        **{f"Label as {label}": (Action.RELABEL, label) for label in current.labels},
-    }
-    with st.popover("Decide all"), st.form("bulk", border=False, width=300):
-        st.radio("Decision", choices, format_func=plain, key="bulk-choice")
-        st.text_input("Note", key="bulk-note")
-        st.form_submit_button(
-            f"Apply to {counted(len(posts), 'post')}",
-            # Its own key, so that a late click cannot fall on another selection.
-            key=f"bulk-{len(posts)}-{posts.index.to_numpy().sum()}",
-            type="primary",
-            on_click=_decide,
-            args=(dataset, posts.index, choices),
-        )
+    # With the button's key, so that it closes after a decision, and when the posts are others.
+    key = actions.key(title, which)
+
+    def decide(user: User, post_ids: pd.Index) -> None:
+        (action, label), note = st.session_state[f"what-{key}"], st.session_state[f"note-{key}"]
+        reviewing.decide(user, dataset, post_ids, action, label=label, note=note)
+        afterwards()
+        st.toast(f"Decided on {counted(len(post_ids), 'post')}.")
+
+    with st.popover(title, key=f"ask-{key}"), st.form(f"form-{key}", border=False, width=300):
+        st.radio("Decision", titles, format_func=lambda one: plain(titles[one]), key=f"what-{key}")
+        st.text_input("Note", key=f"note-{key}")
+        apply = f"Apply to {counted(len(posts), 'post')}"
+        actions.button(apply, decide, posts.index, key=key, submits=True, type="primary")
 
 
 def undo_button(dataset: Dataset) -> None:
-    user = session.user()
-    if last := reviewing.last_decision(user, dataset):
-
-        def undo() -> None:
-            with errors_as_toasts():
-                reviewing.undo(user, dataset, last.token)
-
+    if last := reviewing.last_decision(session.user(), dataset):
         words = plain(f"Undo: {deck.last_in_words(last)}")
-        st.button(
-            words, f"undo-{last.token}", type="tertiary", icon=":material/undo:", on_click=undo
-        )
+        look = {"type": "tertiary", "icon": ":material/undo:"}
+        actions.button(words, reviewing.undo, dataset, last.token, about=last.token, **look)
 
 
-def _review(dataset: Dataset, scores: pd.Series) -> None:
+def _review(user: User, dataset: Dataset, scores: pd.Series) -> None:
     order = scores.sort_values(ascending=False, kind="stable").index
-    navigation.go("review", {f"selection-{dataset.id}": order, "open_queue": queues.SELECTION})
-
-
-def _decide(dataset: Dataset, post_ids: pd.Index, choices: dict[str, tuple[Action, str]]) -> None:
-    (action, label), note = choices[st.session_state["bulk-choice"]], st.session_state["bulk-note"]
-    with errors_as_toasts():
-        reviewing.decide(session.user(), dataset, post_ids, action, label=label, note=note)
-        st.toast(f"Decided on {counted(len(post_ids), 'post')}.")
+    token = reviewing.select(user, dataset, order)
+    address.go("review", queue=queues.TITLES[queues.SELECTION], selection=token)

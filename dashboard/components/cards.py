@@ -6,13 +6,15 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from relook.core.browsing.posts import with_text
+from relook.core.browsing.posts import with_text, worst
 from relook.core.review.evidence import Row
 from relook.core.services import Dataset
 from relook.core.signals.signal import Span
-from relook.dashboard import navigation
+from relook.dashboard import address
+from relook.dashboard.components import paging
 from relook.dashboard.components.colours import label_colour
 from relook.dashboard.components.masking import masked
+from relook.dashboard.components.text import in_html
 
 LISTED = 30
 
@@ -35,43 +37,47 @@ def card(body: str, facts: str, kind: str = "") -> str:
 
 def facts(*words: str) -> str:
     # Isolated, so that a right-to-left label does not reorder its neighbours.
-    return " · ".join(f"<bdi>{escape(one)}</bdi>" for one in words if one)
+    return " · ".join(f"<bdi>{in_html(one)}</bdi>" for one in words if one)
 
 
-def anchor_tag(address: str, words: str, extra: str = "") -> str:
-    return f'<a href="{escape(address)}" target="_blank" {extra}>{words}</a>'
+def anchor_tag(target: str, words: str, extra: str = "") -> str:
+    return f'<a href="{escape(target)}" target="_blank" {extra}>{words}</a>'
 
 
 def chip(label: str, labels: list[str], small: str = "") -> str:
     return (
         f'<span class="chip" style="background:{label_colour(label, labels)}40">'
-        f"<bdi>{escape(label)}</bdi> <small>{escape(small)}</small></span>"
+        f"<bdi>{in_html(label)}</bdi> <small>{in_html(small)}</small></span>"
     )
 
 
+def status(subject: Row) -> str:
+    """Of a post or an implication."""
+    return '<b class="conflict">in conflict</b>' if subject.conflict else facts(subject.status)
+
+
 def post_card(post: Row, labels: list[str], remark: str = "", more: str = "") -> str:
-    said = facts(post.votes, post.status, remark)
-    link = anchor_tag(navigation.link("post", id=post.key), "open")
-    about = f"{chip(post.shown_label, labels)}{said}{' · ' if said else ''}{link}"
-    return card(masked_html(post.text) + more, about)
+    link = anchor_tag(address.link("post", id=post.key), "open")
+    said = " · ".join(filter(None, [facts(post.votes), status(post), facts(remark), link]))
+    return card(masked_html(post.text) + more, chip(post.shown_label, labels) + said)
 
 
-def post_list(dataset: Dataset, posts: pd.DataFrame, total: int, height: int, remark: str) -> None:
-    """The first of some `scored` posts, each with its implications and its value of `remark`."""
-    shown, snapshot = with_text(dataset, posts.head(LISTED))
+def post_list(dataset: Dataset, posts: pd.DataFrame, by: str, about: object) -> None:
+    """Some `scored` posts with their implications, ordered `by` a score, or nearest first."""
+    above, part = st.container(), paging.pages(len(posts), LISTED, about)
+    first = posts.nsmallest(part.stop, by) if by == "distance" else worst(posts, by, part.stop)
+    shown, snapshot = with_text(dataset, first.iloc[part], quoted=True)
     written = snapshot.live_implications
     cards = [
         post_card(
             post,
             snapshot.labels,
-            _remark(remark, getattr(post, remark)),
+            _remark(by, getattr(post, by)),
             implication_lines(written.text[written.post_id == post.Index], 2),
         )
         for post in shown.itertuples()
     ]
-    if total > len(cards):
-        cards.append(f'<p class="legend">These are the first {len(cards)} of {total:,}.</p>')
-    st.html(f'<div class="scroll" style="max-height:{height}px">{"".join(cards)}</div>')
+    above.html(f'<div class="scroll fill">{"".join(cards)}</div>')
 
 
 def implication_lines(texts: Iterable[str], most: int | None = None) -> str:

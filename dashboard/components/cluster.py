@@ -8,11 +8,12 @@ from relook.core.dataset.votes import tally
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, Run, browsing
-from relook.dashboard import session
-from relook.dashboard.components import bulk, cards
+from relook.core.services.users import User
+from relook.dashboard import address, session
+from relook.dashboard.components import actions, bulk, cards
 from relook.dashboard.components.colours import label_colour
 from relook.dashboard.components.masking import masked
-from relook.dashboard.components.text import errors_as_toasts, plain
+from relook.dashboard.components.text import plain
 
 CONTESTED_HELP = (
     "The share of its posts whose votes split, or that a reviewer marked as contested. A post with "
@@ -33,15 +34,26 @@ def titles(dataset: Dataset, run: Run | None) -> dict[int, str]:
     }
 
 
-def opened(run: Run) -> int | None:
-    return st.session_state.get(f"cluster-{run.id}")
+def in_address(run: Run, number: int) -> str:
+    """With its run, since each numbers its clusters anew."""
+    return f"{run.id}.{number}"
 
 
-def open_cluster(run: Run, number: int | None) -> None:
-    st.session_state[f"cluster-{run.id}"] = number
+def opened(choice: str, current: CurrentLabels, run: Run) -> int | None:
+    """The cluster that the address names as this choice."""
+    if not (asked := address.one(choice)):
+        return None
+    numbers = {in_address(run, number): number for number in titles(current.dataset, run)}
+    if asked not in numbers:
+        st.info("The cluster that was open is from an earlier scan. Choose one of the new ones.")
+    return numbers.get(asked)
 
 
-def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, height: int) -> None:
+def open_cluster(choice: str, run: Run, number: int | None) -> None:
+    address.put(choice, in_address(run, number) if number else "")
+
+
+def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, choice: str) -> None:
     """`posts` are the `scored` ones that pass the filters."""
     dataset, table = current.dataset, session.measured_clusters(current, run)
     one, named = table.loc[number], titles(dataset, run)
@@ -56,11 +68,7 @@ def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, hei
         if len(members):
             bulk.buttons(current, members)
         if session.is_lead():
-            with st.popover("Name"), st.form(f"name-{number}", border=False, width=300):
-                key = f"name-{run.id}-{number}"
-                st.text_input("The cluster's name", one["name"], 100, key)
-                arguments = dataset, run, number, key
-                st.form_submit_button("Save the name", on_click=_rename, args=arguments)
+            _naming(dataset, run, number, one["name"])
     if one.rival:
         words = f"Nearest of another label ({table.label[one.rival]}): {named[one.rival]}"
         st.button(
@@ -68,10 +76,9 @@ def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, hei
             type="tertiary",
             icon=":material/arrow_forward:",
             on_click=open_cluster,
-            args=(run, one.rival),
+            args=(choice, run, one.rival),
         )
-    nearest = members.nsmallest(cards.LISTED, "distance")
-    cards.post_list(dataset, nearest, len(members), height, "distance")
+    cards.post_list(dataset, members, "distance", about=(run.id, number))
 
 
 def _figures(one: pd.Series, labels: list[str]) -> str:
@@ -93,6 +100,13 @@ def _figures(one: pd.Series, labels: list[str]) -> str:
     )
 
 
-def _rename(dataset: Dataset, run: Run, number: int, key: str) -> None:
-    with errors_as_toasts():
-        browsing.name_cluster(session.user(), dataset, number, st.session_state[key], run)
+def _naming(dataset: Dataset, run: Run, number: int, name: str) -> None:
+    key, shown = actions.key("Name", run.id, number, name), masked(name)
+
+    def rename(user: User) -> None:
+        if (typed := st.session_state[f"typed-{key}"]) != shown:
+            browsing.name_cluster(user, dataset, number, typed, run)
+
+    with st.popover("Name", key=f"ask-{key}"), st.form(f"form-{key}", border=False, width=300):
+        st.text_input("The cluster's name", shown, 100, f"typed-{key}")
+        actions.button("Save the name", rename, key=key, submits=True)

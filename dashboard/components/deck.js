@@ -5,6 +5,8 @@ const RETRY_MS = 3000;
 const RENEW_MS = 60_000;
 const BREAK_MS = 5 * 60_000; // a pause this long counts as a break
 const CONTROLS = "a, button, [type=checkbox], [type=radio]";
+// Space does nothing on a link, or on an option that is chosen already.
+const TAKES_SPACE = "button:not([role=radio][aria-checked=true]), [type=checkbox], [type=radio]:not(:checked)";
 const FIELDS = `input:not(${CONTROLS}), textarea, select, [role=dialog], [contenteditable]`;
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
@@ -46,7 +48,7 @@ class Outbox {
 
 class Deck {
   constructor(root, outbox, flush) {
-    Object.assign(this, { root, outbox, flush, hand: [], past: [], turn: Promise.resolve() });
+    Object.assign(this, { root, outbox, flush, hand: [], past: [], turn: Promise.resolve(), typing: null });
     root.innerHTML = `<div class="bar"><progress></progress><span class="progress"></span>
       <span class="unsaved" role="status"></span><button class="undo" data-key="u">
       <span></span><kbd>U</kbd></button></div><div class="stage"></div>`;
@@ -59,7 +61,7 @@ class Deck {
 
   receive(view, reviewer) {
     if (view.context !== this.view?.context) {
-      [this.current, this.drawn, this.past] = [null, null, []];
+      [this.current, this.drawn, this.past, this.typing] = [null, null, [], null];
       // The list that made the change would take the next key for a search.
       document.querySelector("[role=combobox][aria-expanded=false]:focus")?.blur();
     }
@@ -67,7 +69,7 @@ class Deck {
     const unsaved = new Set(this.outbox.entries.map((entry) => entry.key));
     this.hand = view.items.filter((item) => !unsaved.has(item.key));
     // The item on screen is never swapped, except for its own update after a decision on it or an undo.
-    const update = this.current?.stale && this.hand.find((item) => item.key === this.current.key);
+    const update = (this.current?.stale || view.onlyPost) && this.hand.find((item) => item.key === this.current?.key);
     // Redrawing takes the focus from a field, and the letters that follow would then be decisions.
     if (update && !this.root.querySelector("input:focus")) {
       const note = this.root.querySelector("[name=note]")?.value ?? this.current.note;
@@ -119,26 +121,52 @@ class Deck {
   press(event) {
     const field = event.target.closest?.(FIELDS);
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (field) return this.root.contains(field) && this.typed(event, field);
-    const onOtherControl = event.key === " " && event.target.matches?.(CONTROLS);
+    if (field) return this.root.contains(field) && this.typed(event.key, field);
+    if (this.typing) return this.typeAhead(event);
+    const onOtherControl = event.key === " " && event.target.matches?.(TAKES_SPACE);
     if (onOtherControl || document.querySelector("[role=dialog]")) return;
     const key = keyName(event);
     const control = () => this.root.querySelector(`[data-key~="${CSS.escape(key)}"]`);
     if (key === "v") return this.root.querySelector(".stage").classList.toggle("revealed");
-    if (!control() && !/^\d$|^k$/.test(key)) return;
+    if (!control() && !/^[\dkne]$/.test(key)) return;
     event.preventDefault();
     if (event.repeat) return;
-    // Each press waits until the post that it is about has been painted.
-    this.turn = this.turn.then(() => {
-      control()?.matches("input") ? control().focus() : control()?.click();
-      return new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+    if (key === "n" || (key === "e" && control()?.matches("input"))) this.openField(control);
+    else this.inTurn(() => control()?.click());
+  }
+
+  // Each press waits until the post that it is about has been painted.
+  inTurn(act) {
+    this.turn = this.turn.then(act).then(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
+  }
+
+  // The field may be on a card that has yet to come, and what is typed until then is text too.
+  openField(field) {
+    const keys = (this.typing = []);
+    this.inTurn(async () => {
+      while (!field() && this.outbox.entries.length && this.root.isConnected) await new Promise((go) => setTimeout(go, 30));
+      const input = field();
+      input?.focus();
+      for (const key of input ? keys : []) {
+        input.value = key === "Backspace" ? input.value.slice(0, -1) : input.value + (key.length < 3 ? key : "");
+        this.typed(key, input);
+      }
+      // With no card to write on, the rest of the note goes nowhere, and not to the keys.
+      if (this.typing === keys && input) this.typing = null;
     });
   }
 
-  typed(event, field) {
-    if (event.key !== "Enter" && event.key !== "Escape") return;
+  typeAhead(event) {
+    if (event.key === "Tab" || /^F\d/.test(event.key)) return;
+    event.preventDefault();
+    this.typing.push(event.key);
+    if (event.key === "Enter" || event.key === "Escape") this.typing = null;
+  }
+
+  typed(key, field) {
+    if (key !== "Enter" && key !== "Escape") return;
     field.blur();
-    if (event.key === "Enter" && field.name === "text" && field.value.trim()) {
+    if (key === "Enter" && field.name === "text" && field.value.trim()) {
       this.decide({ action: "rewrite", label: "", text: field.value, done: "rewritten" });
       this.draw();
       this.flush();
@@ -156,7 +184,8 @@ class Deck {
     // A decision settles its own concern, and the item stays while another is open.
     const settled = action === "accept" ? "leak" : implication_id ? "implication" : "label";
     const concerns = action === "skip" ? [] : this.current.concerns.filter((one) => one !== settled);
-    this.current = concerns.length ? { ...this.current, concerns, note: "", shown: true, stale: true } : null;
+    const stays = concerns.length || this.view.onlyPost;
+    this.current = stays ? { ...this.current, concerns, note: "", shown: true, stale: true } : null;
     this.drawn = null;
     this.resting = this.needsRest();
   }
@@ -164,8 +193,8 @@ class Deck {
   undo() {
     const { batch, item } = this.undoable();
     this.past.pop();
-    this.add({ action: "undo", undoes: batch, key: item?.key });
-    this.hand = item && this.current ? [this.current, ...this.hand] : [];
+    this.add({ action: "undo", undoes: batch, key: item?.key, onlyPost: this.view.onlyPost });
+    this.hand = item && this.current && !this.view.onlyPost ? [this.current, ...this.hand] : [];
     [this.current, this.drawn, this.resting] = [item, null, false];
   }
 
@@ -212,7 +241,7 @@ function start(parentElement, data) {
   const root = parentElement.appendChild(document.createElement("div"));
   const outbox = new Outbox(data);
   const flush = () => outbox.flush(live.send, deck?.current?.post_id, deck && !document.hidden);
-  const deck = data.view && new Deck(Object.assign(root, { className: "deck" }), outbox, flush);
+  const deck = data.view && new Deck(Object.assign(root, { className: "deck fill" }), outbox, flush);
   const press = (event) => deck?.press(event);
   const timer = setInterval(() => (deck?.draw(), flush()), 1000);
   const listening = new AbortController();

@@ -17,6 +17,7 @@ from relook.core.review.queues import Review
 from relook.core.services import Dataset, reviewing
 from relook.dashboard import session
 from relook.dashboard.components import item, scripts
+from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import errors_on_the_page, explained, toast
 
 TAKEN = "Other reviewers hold what is left here."
@@ -31,22 +32,24 @@ class Deck:
     when_empty: str = ""
     part: str = ""  # of the queue; another one replaces the item on screen
     review: Review | None = None  # that the items are from
+    post_id: int | None = None  # on a post's own page, where an undo touches no other post
 
 
 @st.fragment
 def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
     """With a `queue`, each reviewer is dealt a hand of the items that no other holds."""
     with errors_on_the_page():
-        user, chosen = session.user(), session.preferences()
+        user, chosen = session.user(), session.read_preferences()
         deck, labels = source(), session.current_labels(dataset).labels
         showing = _message("deck").get("showing")
         hand = reviewing.deal(user, dataset, queue, deck.items, showing) if queue else deck.items
-        last = reviewing.last_decision(user, dataset)
+        last = reviewing.last_decision(user, dataset, deck.post_id)
         dealt = reviewing.evidence(user, dataset, hand, deck.review)
         view = {
             "context": str((dataset.token, queue, user.name, chosen, deck.part)),
             "dataset": dataset.token,
             "queue": queue,
+            "onlyPost": deck.post_id,
             "items": [_card(one, labels, queue) for one in dealt],
             "progress": deck.progress,
             "shareDone": deck.share_done,
@@ -65,7 +68,7 @@ def outbox() -> None:
 
 def last_in_words(last: Row) -> str:
     posts = f", {counted(last.posts, 'post')}" if last.posts > 1 else ""
-    return item.done(last.action, last.label) + posts
+    return masked(item.done(last.action, last.label)) + posts
 
 
 def _connect(key: str, view: dict[str, Any] | None) -> None:
@@ -104,7 +107,7 @@ def _store(dataset: Dataset, entry: dict[str, Any]) -> None:
     user, action = replace(session.user(), name=entry["reviewer"]), entry["action"]
     try:
         if action == Action.UNDO:
-            reviewing.undo(user, dataset, entry["undoes"])
+            reviewing.undo(user, dataset, entry["undoes"], entry.get("onlyPost"))
         else:
             fields = {name: entry[name] for name in FIELDS} | {"token": entry["batch"]}
             reviewing.decide(user, dataset, [entry["post_id"]], action, **fields)

@@ -11,8 +11,9 @@ from relook.core.encoders.models import hub_name
 from relook.core.errors import counted
 from relook.core.experiments.design import Design
 from relook.core.services import Dataset, datasets, experiments, jobs
-from relook.dashboard import session
-from relook.dashboard.components.text import errors_as_toasts
+from relook.core.services.users import User
+from relook.dashboard import address, session
+from relook.dashboard.components import actions
 from relook.jobs import wording
 
 TYPED = {
@@ -28,7 +29,7 @@ TYPED = {
 }
 
 
-def show(dataset: Dataset) -> None:
+def show(dataset: Dataset | None) -> None:
     names = session.dataset_names()
     with st.form("experiment", border=False):
         name, methods, recipe = st.columns([1, 2, 1])
@@ -45,7 +46,7 @@ def show(dataset: Dataset) -> None:
         )
         recipe.selectbox("Recipe", RecipeName, key="x_recipe", help="*paper* is far slower.")
         train, test, borrow, rules = st.columns(4)
-        train.multiselect("Train on", names, [dataset.name], key="x_train_on")
+        train.multiselect("Train on", names, dataset and [dataset.name], key="x_train_on")
         test.multiselect("Also test on", names, key="x_test_on")
         borrow.multiselect(
             "Borrow neighbours from", names, key="x_borrow", help="For InfoNCE's General model."
@@ -70,27 +71,27 @@ def show(dataset: Dataset) -> None:
             help="This many configurations. Empty boxes for the learning rate, τ, λ and K are "
             "then searched too.",
         )
-        st.form_submit_button("Start", type="primary", on_click=_start)
+        actions.button("Start", _start, submits=True, type="primary")
 
 
-def _start() -> None:
-    form, user = st.session_state, session.user()
-    with errors_as_toasts():
-        by_role = {
-            role: [datasets.find(user, name) for name in form[f"x_{role}"]]
-            for role in ("train_on", "test_on", "borrow")
-        }
-        values: dict[str, Any] = {name: comma_separated(form[f"x_{name}"]) for name in TYPED}
-        values |= {name: [*map(hub_name, values[name])] for name in MODEL_SETTINGS}
-        design = Design(
-            form.x_name.strip(),
-            methods=form.x_methods,
-            values=values | {"anchor": form.x_anchor, "recipe": [form.x_recipe]},
-            mapping=parse_rules(comma_separated(form.x_mapping)),
-            search=form.x_search,
-            **by_role,
-        )
-        job_ids = experiments.plan(user, design)
-        jobs.start(user, *job_ids)
-        form.update(experiment_name=design.name, designing=False)
-        st.toast(f"{counted(len(job_ids), 'trial')} to run.")
+def _start(user: User) -> None:
+    form = st.session_state.to_dict()
+    by_role = {
+        role: [datasets.find(user, name) for name in form[f"x_{role}"]]
+        for role in ("train_on", "test_on", "borrow")
+    }
+    values: dict[str, Any] = {name: comma_separated(form[f"x_{name}"]) for name in TYPED}
+    values |= {name: [*map(hub_name, values[name])] for name in MODEL_SETTINGS}
+    design = Design(
+        form["x_name"].strip(),
+        methods=form["x_methods"],
+        values=values | {"anchor": form["x_anchor"], "recipe": [form["x_recipe"]]},
+        mapping=parse_rules(comma_separated(form["x_mapping"])),
+        search=form["x_search"],
+        **by_role,
+    )
+    job_ids = experiments.plan(user, design)
+    jobs.start(user, *job_ids)
+    address.put("experiment", design.name)
+    address.put("designing")
+    st.toast(f"{counted(len(job_ids), 'trial')} to run.")

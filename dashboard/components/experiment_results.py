@@ -1,5 +1,7 @@
 """The ways to look at an experiment's results."""
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,12 +13,13 @@ from relook.core.errors import counted
 from relook.core.experiments.outcomes import SCORES
 from relook.core.experiments.results import KEY, Experiment, by_setting
 from relook.core.exporting.formats import as_file
+from relook.dashboard import downloads
+from relook.dashboard.components import choices, masking, paging
 from relook.dashboard.components import experiment_charts as charts
-from relook.dashboard.components.cards import card, facts, masked_html
+from relook.dashboard.components.cards import LISTED, card, facts, masked_html
 from relook.dashboard.components.text import plain
 
 STILL = {"displayModeBar": False}
-SHOWN_POSTS = 100
 HEADINGS = {"macro_f1": "Macro-F1", "dev_macro_f1": "Dev macro-F1", "seed_sd": "SD over seeds"}
 
 
@@ -41,7 +44,7 @@ def classes(experiment: Experiment) -> None:
     with st.container(horizontal=True):
         rows = _on_one_test_set(confusion)
         titles = pd.Series(_titles(rows), rows.index)
-        rows = rows[titles == st.selectbox("Configuration", titles.unique())]
+        rows = rows[titles == choices.one_of("Configuration", "configuration", titles.unique())]
     left, right = st.columns([2, 3], gap="large", vertical_alignment="center")
     matrix = rows.pivot(index="label", columns="guess", values="posts")
     left.plotly_chart(charts.grid(matrix, "Label", "Guess", ",.0f"), config=STILL)
@@ -56,7 +59,7 @@ def classes(experiment: Experiment) -> None:
 def matrix(experiment: Experiment) -> None:
     table = experiment.matrix()
     tasks = table.index.unique("task")
-    task = st.selectbox("Task", sorted(tasks, key=list(Task).index), width=300)
+    task = choices.one_of("Task", "task", sorted(tasks, key=list(Task).index), width=300)
     table = table.loc[task].dropna(axis=1, how="all")
     table.index = [f"{name}: {configuration}" for name, configuration in table.index]
     figure = charts.grid(table, "Trained on", "Tested on", ".3f")
@@ -67,9 +70,8 @@ def matrix(experiment: Experiment) -> None:
 def settings(experiment: Experiment) -> None:
     with st.container(horizontal=True):
         lines = by_setting(_on_one_test_set(experiment.scores()))
-        name = st.selectbox(
-            "Setting", list(lines), format_func=lambda n: SETTINGS[n].title, width=220
-        )
+        titles = {name: SETTINGS[name].title for name in lines}
+        name = choices.one_of("Setting", "setting", titles, width=220)
     if not name:
         st.info(
             "No setting varies yet. Add trials with several values of K, the anchor or another."
@@ -98,12 +100,12 @@ def compare(experiment: Experiment) -> None:
         names = (
             "Run " + answers.run.astype(str) + ": " + titles + ", seed " + answers.seed.astype(str)
         )
-        first = st.selectbox("First", answers.index, format_func=names.get)
+        first = _choose_answers("First", answers.index, names)
         others = [n for n in answers.index if answers.question[n] == answers.question[first]]
         others.remove(first)
         # Another configuration says more than another seed.
         others.sort(key=lambda n: titles[n] == titles[first])
-        second = st.selectbox("Second", others, format_func=names.get)
+        second = _choose_answers("Second", others, names)
     if second is None:
         st.info("A comparison needs two finished trials with the same labels and test posts.")
         return
@@ -114,17 +116,22 @@ def compare(experiment: Experiment) -> None:
     st.write(plain(str(comparison)))
     posts = comparison.posts
     with st.container(horizontal=True, vertical_alignment="center"):
-        posts = posts[posts.broken != ""] if st.toggle("Only broken or obfuscated text") else posts
+        posts = (
+            posts[posts.broken != ""]
+            if choices.switch("Only broken or obfuscated text", "broken")
+            else posts
+        )
         _download(posts, "differences")
     for column, side in zip(st.columns(2), ("first", "second"), strict=True):
         won = posts[posts.right == side]
         column.markdown(f"**Only the {side} is right** on {counted(len(won), 'post')}")
+        with column:
+            above, part = st.container(), paging.pages(len(won), LISTED, side, first, second)
         cards = [
             card(masked_html(post.text), facts(_facts(post)))
-            for post in won.head(SHOWN_POSTS).itertuples()
+            for post in won.iloc[part].itertuples()
         ]
-        if cards:
-            column.container(height=330, border=False).html("".join(cards))
+        above.html(f'<div class="scroll fill">{"".join(cards)}</div>')
 
 
 def trials(experiment: Experiment) -> None:
@@ -134,10 +141,16 @@ def trials(experiment: Experiment) -> None:
     )
 
 
+def _choose_answers(title: str, rows: Iterable[int], names: pd.Series) -> int | None:
+    """The address holds the name, since a row's place changes as more trials finish."""
+    by_name = {names[row]: row for row in rows}
+    return by_name.get(choices.one_of(title, title.lower(), list(by_name)))
+
+
 def _on_one_test_set(table: pd.DataFrame) -> pd.DataFrame:
     about = table.task.where(table.task == Task.LABELS, "disagreement")
     sets = table.tested_on + ", " + about
-    return table[sets == st.selectbox("Tested on", sets.unique(), width=300)]
+    return table[sets == choices.one_of("Tested on", "tested-on", sets.unique(), width=300)]
 
 
 def _titles(rows: pd.DataFrame) -> list[str]:
@@ -161,9 +174,9 @@ def _table(rows: pd.DataFrame, name: str) -> None:
         for column in rows
         for title in [HEADINGS.get(column, column.replace("_", " ").capitalize())]
     }
-    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="")
+    masking.table(rows, column_config=columns)
     _download(rows, name)
 
 
 def _download(rows: pd.DataFrame, name: str) -> None:
-    st.download_button("Download CSV", as_file(rows, "csv"), f"{name}.csv", on_click="ignore")
+    downloads.button("Download CSV", f"{name}.csv", partial(as_file, rows, "csv"))

@@ -1,67 +1,49 @@
-"""The search box and filters, which the table and the map share."""
+"""The search box and filters, which the table and the map share. Each active one is a chip."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from relook.core.browsing.filters import STATUSES, Filters
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.services import Dataset, Run, browsing
-from relook.dashboard import session
+from relook.core.services import Run, browsing
+from relook.dashboard import address, session
+from relook.dashboard.components import cards, choices, cluster, masking
+from relook.dashboard.components.map_colours import number
 from relook.dashboard.components.text import plain
 
-SEARCH_HELP = 'Search: words, or "a phrase"'
+SEARCH_HELP = 'Search: words, "a phrase" or an id'
+OWN = "column."  # before the name of one of the user's columns
+Chips = list[tuple[str, Callable[[], None]]]  # the words on each, and what takes it away
 
 
-def ask(current: CurrentLabels, run: Run | None, cluster_titles: dict[int, str]) -> Filters:
-    dataset = current.dataset
-    prefix, state = _prefix(dataset), st.session_state
-
-    def several(
-        title: str, options: Iterable[Any], name: str, words: Callable[[Any], str] = str
-    ) -> list[Any]:
-        choices = [option for option in options if option != ""]
-        if not choices:
-            return []
-        return st.multiselect(
-            title, choices, format_func=words, key=prefix + name, persist_state="session"
-        )
-
-    if key := st.query_params.pop("like", None):
-        find_like(dataset, browsing.post_ids(session.user(), dataset, [key])[0])
-    words = st.text_input(
-        "Search",
-        type="search",
-        placeholder=SEARCH_HELP,
-        label_visibility="collapsed",
-        key=f"{prefix}words",
-        persist_state="session",
-    )
-    with st.popover("Filter", icon=":material/filter_list:"):
-        left, right = st.container(width=560).columns(2)
-        with left:
-            labels = several("Label", current.posts.shown_label.cat.categories, "labels")
-            statuses = several("Status", STATUSES, "statuses")
-            splits = several("Split", current.posts.split.cat.categories, "splits")
-        with right:
-            # Each run numbers its clusters anew.
-            name = f"clusters-{run and run.id}"
-            clusters = several("Cluster", cluster_titles, name, cluster_titles.__getitem__)
-            annotators = several(
-                "Annotator", current.index("voters").annotator.cat.categories, "who"
-            )
-            columns, metadata = current.index("metadata"), {}
-            for name in several("Your own columns", columns, "columns"):
-                metadata[name] = _values(columns[name], f"column-{name}", prefix, several)
-    filters = Filters(
-        *(words or "", state.get(f"{prefix}like"), labels, clusters, splits, annotators, statuses),
-        {name: values for name, values in metadata.items() if values},
-    )
-    if filters:
-        st.button("Clear", icon=":material/close:", type="tertiary", on_click=clear, args=[dataset])
-    return filters
+def ask(current: CurrentLabels, run: Run | None, controls: Callable[[], object] = str) -> Filters:
+    """Draw the row of fields, which ends with the page's own `controls`, and the chips below it."""
+    chips: Chips = []
+    with st.container(horizontal=True, vertical_alignment="center"):
+        look = {"type": "search", "placeholder": SEARCH_HELP, "label_visibility": "collapsed"}
+        words = choices.text("Search", "search", **look).strip()
+        with st.popover("Filter", icon=":material/filter_list:", key="filter"):
+            left, right = st.container(width=560).columns(2)
+        controls()
+    if words:
+        chips.append((f"Search: {words}", lambda: address.put("search")))
+    if like := address.one("like"):
+        chips.append((f"Like post {like}", lambda: address.put("like")))
+    with left:
+        labels = _several("Label", current.posts.shown_label, chips)
+        statuses = _several("Status", pd.Series(STATUSES, dtype="category"), chips)
+        splits = _several("Split", current.posts.split, chips)
+    with right:
+        clusters = _clusters(current, run, chips)
+        annotators = _several("Annotator", current.index("voters").annotator, chips)
+        metadata = _own_columns(current.index("metadata"), chips)
+    _show(chips, current, words)
+    like_id = browsing.post_ids(session.user(), current.dataset, [like])[0] if like else None
+    return Filters(words, like_id, labels, clusters, splits, annotators, statuses, metadata)
 
 
 def prepare_search(current: CurrentLabels) -> None:
@@ -69,28 +51,76 @@ def prepare_search(current: CurrentLabels) -> None:
     current.index("texts")
 
 
-def clear(dataset: Dataset, **instead: Any) -> None:
-    prefix, state = _prefix(dataset), st.session_state
-    for key in [key for key in state if str(key).startswith(prefix)]:
-        if isinstance(state[key], str | list):
-            state[key] = state[key][:0]
+def clear() -> None:
+    own = [OWN + name for name in address.get("columns")]
+    for name in ("search", "like", "label", "status", "split", "cluster", "annotator", *own):
+        address.put(name)
+    address.put("columns")
+
+
+def find_like(key: str) -> None:
+    clear()
+    address.put("like", key)
+
+
+def _show(chips: Chips, current: CurrentLabels, words: str) -> None:
+    slot = st.empty()  # always there, so that what follows is not drawn anew
+    if not chips:
+        return
+    with slot.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="chips"):
+        for place, (title, remove) in enumerate(chips):
+            look = {"icon": ":material/close:", "icon_position": "right", "on_click": remove}
+            st.button(plain(title), f"chip-{place}-{hash(title)}", **look)  # type: ignore[arg-type]
+        st.button("Clear", type="tertiary", on_click=clear)
+        if words and browsing.known_keys(session.user(), current.dataset, [words]):
+            link = cards.anchor_tag(
+                address.link("post", id=words), cards.facts(f"Open post {words}")
+            )
+            st.html(link, width="content")
+
+
+def _several(title: str, values: pd.Series | dict[str, str], chips: Chips, name: str = "") -> list:
+    name = name or title.lower()
+    titles = values if isinstance(values, dict) else {v: v for v in values.cat.categories if v}
+    chosen = choices.several(plain(title), name, titles)
+    for value in chosen:
+        rest = [other for other in chosen if other != value]
+        chips.append((f"{title}: {titles.get(value, value)}", partial(address.put, name, *rest)))
+    return chosen
+
+
+def _clusters(current: CurrentLabels, run: Run | None, chips: Chips) -> list[int]:
+    titles = cluster.titles(current.dataset, run)
+    numbers = {cluster.in_address(run, number): number for number in titles if run}
+    earlier = dict.fromkeys(address.get("cluster"), "one of an earlier scan")
+    named = earlier | {code: titles[number] for code, number in numbers.items()}
+    return [numbers.get(code, -1) for code in _several("Cluster", named, chips)]
+
+
+def _own_columns(columns: pd.DataFrame, chips: Chips) -> dict[str, list]:
+    names = [n for n in choices.several("Your own columns", "columns", columns) if n in columns]
+    hide, wanted = bool(names) and masking.hides_text("filters"), {}
+    for name in names:
+        if columns[name].dtype == float:
+            wanted[name] = _between(columns[name], chips)
         else:
-            del state[key]
-    state.update({prefix + name: value for name, value in instead.items()})
+            values = [*filter(None, columns[name].cat.categories), *address.get(OWN + name)]
+            titles = {v: masking.HIDDEN if hide and masking.has_words(v) else v for v in values}
+            wanted[name] = _several(name, titles, chips, OWN + name)
+    return {name: values for name, values in wanted.items() if values}
 
 
-def find_like(dataset: Dataset, post_id: int) -> None:
-    clear(dataset, like=int(post_id))
-
-
-def _prefix(dataset: Dataset) -> str:
-    return f"filter-{dataset.id}-"
-
-
-def _values(column: pd.Series, name: str, prefix: str, several: Callable[..., list]) -> list[Any]:
-    title = plain(str(column.name))
-    if column.dtype != float:
-        return several(title, column.cat.categories, name)
-    ends = float(column.min()), float(column.max())
-    chosen = st.slider(title, *ends, ends, key=prefix + name, persist_state="session")
-    return [] if chosen == ends else list(chosen)
+def _between(column: pd.Series, chips: Chips) -> list[float]:
+    kind = int if (column.dropna() % 1 == 0).all() else float
+    name, ends = f"{OWN}{column.name}", (kind(column.min()), kind(column.max()))
+    now = ends
+    with suppress(ValueError):  # an address can hold anything
+        low, high = sorted(kind(end) for end in address.get(name))
+        now = min(max(low, ends[0]), ends[1]), max(min(high, ends[1]), ends[0])
+    chosen = st.slider(plain(str(column.name)), *ends, now, key=address.field_key(name))
+    address.keep(name, [] if chosen == ends else map(str, chosen))
+    if chosen == ends:
+        return []
+    words = f"{column.name}: " + " to ".join(number(end, ends[1] - ends[0]) for end in chosen)
+    chips.append((words, partial(address.put, name)))
+    return list(chosen)

@@ -41,7 +41,7 @@ SEVERAL = {
 UNNAMED = "Add the labels as unnamed votes"
 
 
-def options_for(files: list[File], key: str, name: str) -> Options | None:
+def options_for(files: list[File], key: str, form: str, name: str) -> Options | None:
     """Draw the form. Returns the options once a preview with them leaves nothing open."""
     try:
         is_adding = name in session.dataset_names()
@@ -58,10 +58,9 @@ def options_for(files: list[File], key: str, name: str) -> Options | None:
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
         proposal = propose(main.table, main.layout, earlier)
         order = dict.fromkeys(chain(*proposal.roles.values(), proposal.free))
-        rows = masking.table(main.table.cells.head(20)[list(order)], list(order), "upload")
-        st.dataframe(rows, hide_index=True, height=143)
-        options = replace(_ask_columns(proposal, key), mapping=_ask_rules(key), sheets=sheets)
-        return import_preview.confirmed(opened, key, name, options)
+        masking.table(main.table.cells.head(20)[list(order)], "upload", height=143)
+        options = replace(_ask_columns(proposal, key), mapping=_ask_rules(form), sheets=sheets)
+        return import_preview.confirmed(opened, key, form, name, options)
     except RelookError as error:
         st.warning(plain(explained(error)))
         return None
@@ -89,19 +88,25 @@ def _ask_sheets(opened: list[Opened], earlier: Options, key: str) -> list[str]:
 def _ask_columns(proposal: Columns, key: str) -> Options:
     names = list(proposal.table.cells.columns)
     key = f"{key}-{proposal.table.title}"
+    titles = {"": "None"} | masking.options({name: name for name in names})
 
     def ask(role: str, help: str | None) -> list[str] | None:
         """The user's choice, where it changes the proposal or settles a doubt."""
         shared: dict[str, Any] = {"key": f"{key}-{role}", "help": help}
         if role in LIST_ROLES:
             chosen = st.multiselect(
-                role.title(), names, proposal[role], placeholder="None", **shared
+                role.title(),
+                names,
+                proposal[role],
+                titles.__getitem__,
+                placeholder="None",
+                **shared,
             )
             return None if chosen == proposal[role] else chosen
         choices = ["", *names]
         index = None if role in proposal.doubts else choices.index([*proposal[role], ""][0])
         name = st.selectbox(
-            role.title(), choices, index, lambda n: n or "None", placeholder="Choose", **shared
+            role.title(), choices, index, titles.__getitem__, placeholder="Choose", **shared
         )
         if name is None or choices.index(name) == index:
             return None
@@ -144,5 +149,6 @@ def _ask_rules(key: str) -> dict[str, str]:
             "One rule a line. The first that fits counts.",
             placeholder="3..5=hateful\n..3=harmless",
             key=f"{key}-rules",
+            persist_state="session",
         )
     return parse_rules(filter(str.strip, rules.splitlines()))

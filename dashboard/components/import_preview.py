@@ -11,7 +11,7 @@ from relook.core.importing.refusals import UnclearTallies
 from relook.core.importing.report import Report
 from relook.core.services import datasets, importing
 from relook.dashboard import session
-from relook.dashboard.components import reports
+from relook.dashboard.components import masking, reports
 from relook.dashboard.components.text import plain
 
 PREVIEW_ROWS = 25_000  # of each file for a new dataset, so that the page stays quick
@@ -21,8 +21,13 @@ UNNAMED_VOTES = {
 }
 
 
-def confirmed(opened: list[Opened], key: str, name: str, options: Options) -> Options | None:
-    """Draw the preview. Returns the options with the user's answers, once nothing is left open."""
+def confirmed(
+    opened: list[Opened], key: str, form: str, name: str, options: Options
+) -> Options | None:
+    """Draw the preview. Returns the options with the user's answers, once nothing is left open.
+
+    `key` stands for these files, and `form` for this import, whichever files it ends up with.
+    """
     user = session.user()
     known = [one for one in datasets.all_datasets(user) if one.name == name]
     state = [(one.token, datasets.revision(user, one)) for one in known]
@@ -43,12 +48,12 @@ def confirmed(opened: list[Opened], key: str, name: str, options: Options) -> Op
         if not mode:
             return None
         report = report_for(options := replace(options, unnamed_votes=mode))
-    if renames := _ask_labels(report, f"{key}-{options!r}"):
+    if renames := _ask_labels(report, form):
         rules = {rule: renames.get(label, label) for rule, label in options.mapping.items()}
         report = report_for(options := replace(options, mapping=rules | renames))
 
     start = f"Preview of the first {PREVIEW_ROWS:,} rows of each file" if is_partial else "Preview"
-    reports.show(report, start)
+    reports.show(report, start, opened)
     if report.refusal:
         st.warning(plain(f"{report.refusal.cause} Rename it above, or allow it."))
         if not st.checkbox("Allow new labels", key=f"{key}-allow-{report.new_labels}"):
@@ -67,9 +72,9 @@ def _ask_labels(report: Report, key: str) -> dict[str, str]:
     st.caption(
         "Rename a label here. Give two the same name to merge them, or clear one to drop its votes."
     )
+    renames = st.session_state.setdefault(f"renames-{key}", {})
     with st.container(horizontal=True):
-        names = {
-            label: st.text_input(plain(label), label, key=f"{key}-{label}", width=170).strip()
-            for label in report.labels
-        }
-    return {old: new for old, new in names.items() if new != old}
+        for label in report.labels:
+            name, own = renames.get(label, label), f"{key}-rename-{label}"
+            renames[label] = masking.editable(plain(label), name, key=own, width=170).strip()
+    return {label: renames[label] for label in report.labels if renames[label] != label}

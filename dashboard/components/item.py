@@ -3,6 +3,7 @@
 A button's data attributes are the decision that deck.js records.
 """
 
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta, timezone
 from html import escape
 
@@ -11,11 +12,12 @@ import streamlit as st
 
 from relook.core.choices import Action, Concern
 from relook.core.dataset.snapshot import STATUS
+from relook.core.errors import counted
 from relook.core.flags.queue import Queue, all_queues
 from relook.core.review.evidence import Evidence, Row
 from relook.core.review.queues import why_only_a_ranking
 from relook.core.services import Run
-from relook.dashboard import navigation
+from relook.dashboard import address
 from relook.dashboard.components import queues
 from relook.dashboard.components.cards import (
     anchor_tag,
@@ -25,9 +27,15 @@ from relook.dashboard.components.cards import (
     implication_lines,
     masked_html,
     post_card,
+    status,
 )
+from relook.dashboard.components.colours import GREY, label_colour
+from relook.dashboard.components.masking import masked
+from relook.dashboard.components.text import in_html
 
 DIGITS = "1234567890"
+FEW_LABELS = 4  # with more, their buttons leave out the verb
+NEW_VOTES = "It has had new votes since the last scan, so its scores are out of date."
 DONE = STATUS | {Action.ACCEPT: "accepted the leak", Action.SKIP: "skipped"}
 
 
@@ -36,9 +44,14 @@ def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
     parts = [_heading(evidence, dealt_from), _post(evidence, labels)]
     if implication:
         target = masked_html(implication.target and f"About {implication.target}", "implication")
-        parts.append(card(masked_html(implication.text) + target, "The implication", "main"))
-    if evidence.item.reason:
-        parts.append(masked_html(evidence.item.reason, "reason"))
+        about = " · ".join(filter(None, ["The implication", status(implication)]))
+        parts.append(card(masked_html(implication.text) + target, about, "main"))
+    if (implication or post).conflict and dealt_from != queues.CONFLICTS:
+        parts.append(f'<div class="warning">{queues.QUESTIONS[queues.CONFLICTS]}</div>')
+    if evidence.has_new_votes:
+        parts.append(f'<div class="warning">{NEW_VOTES}</div>')
+    if reason := evidence.item.reason:
+        parts.append(masked_html("At the last scan: " * evidence.has_new_votes + reason, "reason"))
     if evidence.prediction and evidence.prediction.predicted and run:
         parts.append(_models_view(evidence.prediction, post, labels, run))
     if evidence.item.suggestion:
@@ -67,11 +80,14 @@ def _heading(evidence: Evidence, dealt_from: str) -> str:
     if run and queue:
         place = f"Flag {item.place:,}" if item.flagged else f"Rank {item.Index:,}, not flagged"
         said = [place, _score(run, queue, item), *said]
+    subject = {"implication": str(evidence.implication.Index)} if evidence.implication else {}
     links = [
-        anchor_tag(navigation.link("post", id=key), "link <kbd>L</kbd>", 'data-key="l"'),
-        anchor_tag(navigation.link("map", like=key), "more like it <kbd>M</kbd>", 'data-key="m"'),
+        anchor_tag(address.link("post", id=key, **subject), "link <kbd>L</kbd>", 'data-key="l"'),
+        anchor_tag(address.link("map", like=key), "more like it <kbd>M</kbd>", 'data-key="m"'),
     ]
     question = queue.question if queue else queues.QUESTIONS.get(dealt_from, "")
+    if not dealt_from:
+        question = f"Post {facts(key)}"
     if pd.notna(getattr(item, "to_label", None)):
         question = f"Would a larger panel choose “{facts(item.to_label)}”?"
     return (
@@ -94,22 +110,38 @@ def _post(evidence: Evidence, labels: list[str]) -> str:
         post.text, spans=words.spans if words else ()
     )
     tied = "its votes are tied" if post.tied and post.label else ""
-    about = f"Label: {chip(post.shown_label, labels)}{facts(tied, post.status, post.split)}"
+    said = " · ".join(filter(None, [facts(tied), status(post), facts(post.split)]))
+    about, colour = f"Label: {chip(post.shown_label, labels)}{said}", GREY
     if words:
         towards = f"“{words.label}”" if words.label else "a split vote"
+        colour = label_colour(words.label, labels)
         about += (
             f'<span class="legend" title="By {escape(words.source)}">Words pull '
-            f'<mark class="towards">towards {escape(towards)}</mark> or '
+            f'<mark class="towards">towards {in_html(towards)}</mark> or '
             '<mark class="away">away</mark></span>'
         )
-    ballots = sorted((vote.label, vote.annotator) for vote in evidence.votes)
-    votes = "".join(chip(label, labels, _short(annotator)) for label, annotator in ballots)
-    return card(body, about, "main") + f'<div class="votes">Votes: {votes or "none yet"}</div>'
+    votes = f'<div class="votes">Votes: {_votes(evidence.votes, labels) or "none yet"}</div>'
+    return f'<div style="--towards:{colour}">{card(body, about, "main")}</div>{votes}'
+
+
+def _votes(votes: list[Row], labels: list[str]) -> str:
+    """Each label with its count in words, since a label and an annotator may both be numbers."""
+    voters = defaultdict(list)
+    for vote in sorted(votes, key=lambda vote: vote.annotator):
+        voters[vote.label].append(vote.annotator)
+
+    def group(label: str) -> str:
+        count, named = len(voters[label]), [_short(name) for name in voters[label] if name]
+        whom = f"annotator{'s' * (len(named) > 1)} " if any(map(str.isdigit, named)) else ""
+        by = f" by {whom}{', '.join(named)}" if named else ""
+        return chip(label, labels, f"· {counted(count, 'vote')}{by}")
+
+    return "".join(map(group, sorted(voters, key=lambda label: (-len(voters[label]), label))))
 
 
 def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str:
     checked = not why_only_a_ranking(run, "errors", post.majority)
-    guess = chip(prediction.predicted, labels, f"{prediction.confidence:.0%}" if checked else "")
+    guess = chip(prediction.predicted, labels, f"· {prediction.confidence:.0%}" if checked else "")
     in_context = post.context and run.reads_context
     words = [f"From the text {'and its context' if in_context else 'alone'}: {guess}"]
     for queue in all_queues():
@@ -123,15 +155,22 @@ def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str
 
 
 def _on_post(post: Row, labels: list[str]) -> str:
-    def labelling(label: str, key: str) -> str:
-        action = Action.KEEP if label == post.label else Action.RELABEL
-        verb = "Keep" if label == post.label else "Relabel as" if post.label else "Label as"
-        keys = key + (" k" if label == post.label else "")
-        return _button(f"{verb} “{label}”", keys.strip(), action, label=label)
+    def labelling(label: str) -> str:
+        if label == post.label:
+            return _button(f"Keep “{label}”", f"{keys[label]} k".strip(), Action.KEEP, label=label)
+        verb = "Relabel as" if post.label else "Label as"
+        words = f"{verb} “{label}”" if len(labels) <= FEW_LABELS else label
+        return _button(words, keys[label], Action.RELABEL, label=label)
 
     # Labels that are digits are their own keys.
-    keys = labels if set(labels) <= set(DIGITS) else [*DIGITS, *[""] * len(labels)]
-    choices = "".join(map(labelling, labels, keys))
+    digits = labels if set(labels) <= set(DIGITS) else [*DIGITS, *[""] * len(labels)]
+    keys = dict(zip(labels, digits, strict=False))
+    if len(labels) <= FEW_LABELS:  # each then stays in its place from post to post
+        choices = "".join(map(labelling, labels))
+    else:
+        others = "".join(labelling(label) for label in labels if label != post.label)
+        hint = f'<span class="hint">{"or relabel" if post.label else "Label"} as</span>'
+        choices = (labelling(post.label) if post.label else "") + hint + others
     contest = _button("Mark as contested", "x", Action.CONTEST)
     return (
         f'<div class="row labels">{choices}</div><div class="row">{contest}{_send_and_skip()}</div>'
@@ -169,11 +208,11 @@ def _button(words: str, keys: str, action: Action, label: str = "", text: str = 
         "action": action,
         "label": label,
         "text": text,
-        "done": done(action, label),
+        "done": masked(done(action, label)),
     }
     attributes = " ".join(f'data-{name}="{escape(value)}"' for name, value in data.items())
     caps = "".join(f"<kbd>{key.title()}</kbd>" for key in keys.split())
-    return f"<button {attributes}><span>{escape(words)}</span>{caps}</button>"
+    return f"<button {attributes}><span>{in_html(words)}</span>{caps}</button>"
 
 
 def _beside(evidence: Evidence, labels: list[str]) -> str:

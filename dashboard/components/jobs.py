@@ -4,32 +4,53 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from relook.core.errors import counted
-from relook.core.services import UNFINISHED, Dataset, Kind, Run, Status, jobs
-from relook.dashboard import session
-from relook.dashboard.components.text import errors_as_toasts, plain, why_it_failed
+from relook.core.errors import RelookError, counted
+from relook.core.services import UNFINISHED, Dataset, Kind, Run, Status, jobs, reviewing
+from relook.core.services.users import User
+from relook.dashboard import changes, session
+from relook.dashboard.components import actions
+from relook.dashboard.components.text import plain, why_it_failed
 from relook.jobs import wording
 
 
-def start(dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
-    """A button's callback, as the next two are."""
-    with errors_as_toasts():
-        jobs.start(session.user(), plan(session.user(), dataset, *settings))
+def start(user: User, dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
+    if is_busy(dataset):  # which another tab may have made it
+        raise RelookError("A job on this dataset is under way already, so none was started.")
+    jobs.start(user, plan(user, dataset, *settings))
 
 
-def resume(*job_ids: int) -> None:
-    with errors_as_toasts():
-        for job_id in job_ids:
-            jobs.start(session.user(), jobs.plan_again(session.user(), job_id))
-
-
-def cancel(*job_ids: int) -> None:
-    with errors_as_toasts():
-        jobs.cancel(session.user(), *job_ids)
+def resume(user: User, *job_ids: int) -> None:
+    for job_id in job_ids:
+        jobs.start(user, jobs.plan_again(user, job_id))
 
 
 def is_busy(dataset: Dataset) -> bool:
     return any(run.kind != Kind.TRIAL for run in _unfinished(jobs.history(session.user(), dataset)))
+
+
+def outdated_scores(dataset: Dataset) -> None:
+    """Say so if posts or votes have come since the last scan, and offer another."""
+
+    def state() -> tuple[int, bool, bool]:
+        run = session.scoring_run(dataset)
+        is_outdated = bool(run) and reviewing.is_outdated(session.user(), dataset)
+        return run.id if run else 0, is_outdated, is_outdated and is_busy(dataset)
+
+    _, is_outdated, is_scanning = changes.watch(state)
+    slot = st.empty()  # always there, so that what follows is not drawn anew
+    if not is_outdated:
+        return
+    with slot.container(horizontal=True, vertical_alignment="center", key="outdated"):
+        words = "**The scores are out of date:** posts or votes have come since the last scan."
+        if is_scanning:
+            st.markdown(f"{words} A job is under way.")
+        elif not session.is_lead():
+            st.markdown(f"{words} A lead can scan again.")
+        else:
+            run = session.scoring_run(dataset)
+            depth = run.settings.get("depth", "quick") if run else "quick"
+            st.markdown(words)
+            actions.button("Scan again", start, dataset, jobs.plan_scan, depth, about="outdated")
 
 
 def dataset_progress(dataset: Dataset) -> None:
@@ -38,6 +59,7 @@ def dataset_progress(dataset: Dataset) -> None:
 
 def progress(read: Callable[[], list[Run]], most: int = 3) -> None:
     """Live progress of unfinished jobs. The page reloads its data whenever a run ends."""
+    changes.watch(lambda: [(run.id, run.status in UNFINISHED) for run in read()])
     history = read()
     if waiting := _unfinished(history):
         st.fragment(_live, run_every=1)(read, [run.id for run in waiting], most)
@@ -48,7 +70,7 @@ def progress(read: Callable[[], list[Run]], most: int = 3) -> None:
         show = st.error if last.status == Status.FAILED else st.info
         show(plain(f"{wording.title(last)}: {last.status}. {why_it_failed(last)}"))
         if last.kind != Kind.INTAKE and session.is_lead():
-            st.button("Resume", on_click=resume, args=(last.job_id,))
+            actions.button("Resume", resume, last.job_id, about=last.job_id)
     elif history:
         # A quick job is over before anyone has read why it left the GPU unused.
         job = [run for run in history if run.job_id == history[-1].job_id]
@@ -64,7 +86,7 @@ def wait_for(dataset: Dataset, what: str) -> None:
         st.info(f"{what} comes from a scan, which a lead has to start.")
     else:
         st.info(f"{what} comes from a scan, which takes about a minute for 5,000 posts.")
-        st.button("Scan", type="primary", on_click=start, args=(dataset, jobs.plan_scan))
+        actions.button("Scan", start, dataset, jobs.plan_scan, type="primary")
     dataset_progress(dataset)
 
 
@@ -84,7 +106,8 @@ def _live(read: Callable[[], list[Run]], expected: list[int], most: int) -> None
         if later:
             bar.caption("Then: " + ", ".join(map(wording.title, later)))
         if session.is_lead():
-            button.button("Cancel", f"cancel-{job_id}", on_click=cancel, args=(job_id,))
+            with button:
+                actions.button("Cancel", jobs.cancel, job_id, about=job_id)
     if job_ids[most:]:
         st.caption(f"Waiting: {counted(len(job_ids[most:]), 'more job')}")
 

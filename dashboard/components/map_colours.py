@@ -1,5 +1,6 @@
 """Colouring the map: each post's shade, the shades' colours, and their legend."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,5 +55,16 @@ def by_number(values: pd.Series, low: float = 0, high: float = 1) -> Shading:
     colours = [GREY, *(f"#{bytes(row).hex()}" for row in ramp)]
     shades = np.nan_to_num(1.5 + (values.to_numpy() - low) / (high - low) * (STEPS - 1))
     marks = np.linspace(0, 1, 5)
-    legend = {f"{low + m * (high - low):,.3g}": colours[round(1 + m * (STEPS - 1))] for m in marks}
+    legend = {
+        number(low + m * (high - low), high - low): colours[round(1 + m * (STEPS - 1))]
+        for m in marks
+    }
     return Shading(shades.astype(np.int8), colours, legend, True)
+
+
+def number(value: float, among: float) -> str:
+    """With the digits that tell it from others which lie `among` a range that wide."""
+    decimals = max(0, 2 - math.floor(math.log10(among)))
+    # No comma in four digits, which may be a year.
+    words = f"{value:{',' if abs(value) >= 10_000 else ''}.{0 if among >= 8 else decimals}f}"
+    return words.rstrip("0").rstrip(".") if "." in words else words

@@ -51,7 +51,6 @@ def figure(scene: Scene) -> dict[str, Any]:
         "images": images,
         "annotations": _anchors(scene, shown),
         "margin": dict.fromkeys("lrtb", 0),
-        "height": HEIGHT,
         "showlegend": False,
         "hoverlabel": {"align": "left"},
         "clickanywhere": True,  # since map_gestures.js finds the dot itself

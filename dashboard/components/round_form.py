@@ -1,15 +1,19 @@
 """Planning a round, with its expected yield, and starting it."""
 
+from typing import Any
+
 import streamlit as st
 
 from relook.core.choices import Tool
 from relook.core.dataset.round_settings import MOST_VOTES, Settings
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.rounds.planning import Plan
 from relook.core.services import Dataset, rounds
-from relook.dashboard import session
-from relook.dashboard.components.text import errors_as_toasts, explained, plain
+from relook.core.services.users import User
+from relook.dashboard import address, session
+from relook.dashboard.components import actions, choices, masking
+from relook.dashboard.components.text import explained, plain
 
 TOOLS = {
     Tool.CSV: "CSV",
@@ -28,40 +32,65 @@ def show(current: CurrentLabels) -> None:
         "Relook spends your votes where they should correct the most labels. It adds the posts "
         "that reviewers sent, and a few random ones to check itself against."
     )
+    dataset, user = current.dataset, session.user()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        budget = st.number_input("Budget, in votes", 1, MOST_VOTES, 500, 100, width=170)
-        tool = st.selectbox("Send to", TOOLS, format_func=TOOLS.__getitem__, width=230)
+        st.number_input("Budget, in votes", 1, MOST_VOTES, 500, 100, width=170, **_kept("budget"))
+        tool = choices.one_of("Send to", "tool", TOOLS, width=230)
         with st.popover("More choices"), st.container(width=340):
-            control = st.slider("Share of the budget for random posts", 0, 50, 10, format="%d%%")
-            most = st.number_input("Most votes that a post may end up with", 2, 100, None)
-            rewrites = st.number_input("Flagged implications to have rewritten", 0, MOST_VOTES)
-            columns = st.multiselect("Your columns to send along", list(current.index("metadata")))
-            blind = st.toggle("Blind: annotators see no old labels", True)
-    settings = Settings(budget, control / 100, most, rewrites, blind, columns)
+            title = "Share of the budget for random posts"
+            st.slider(title, 0, 50, 10, format="%d%%", **_kept("control"))
+            st.number_input("Most votes that a post may end up with", 2, 100, None, **_kept("most"))
+            title = "Flagged implications to have rewritten"
+            st.number_input(title, 0, MOST_VOTES, **_kept("rewrites"))
+            own = list(current.index("metadata"))
+            st.multiselect("Your columns to send along", own, **_kept("columns"))
+            st.toggle("Blind: annotators see no old labels", True, **_kept("blind"))
+        start = st.container(width="content")
+    if unusual := _unusual(settings := _settings()):
+        st.caption(plain(f"More choices: {unusual}."))
     try:
         with st.spinner("Choosing posts"):
-            plan = rounds.plan(session.user(), current.dataset, settings, tool)
+            plan = rounds.plan(user, dataset, settings, tool)
     except RelookError as error:
         st.info(plain(explained(error)))
         return
+    with start:
+        about = len(rounds.all_rounds(user, dataset))
+        actions.button("Start this round", _start, dataset, plan, tool, about=about, type="primary")
     st.info(plain(str(plan)))
-    st.button(
-        "Start this round", type="primary", on_click=_start, args=(current.dataset, plan, tool)
-    )
     table = (
         plan.items.replace({"label": {"": "(none)"}})
         .groupby(["role", "label"])
         .agg(Posts=("key", "size"), Votes=("wanted", "sum"), Corrections=("expected", "sum"))
     )
-    st.dataframe(
-        table.round(1).reset_index(),
-        width="content",
-        hide_index=True,
-        column_config={"role": "Why", "label": "Label now", "Corrections": "Expected corrections"},
-    )
+    titles = {"role": "Why", "label": "Label now", "Corrections": "Expected corrections"}
+    masking.table(table.round(1).reset_index(), width="content", column_config=titles)
 
 
-def _start(dataset: Dataset, plan: Plan, tool: Tool) -> None:
-    with errors_as_toasts():
-        started = rounds.start(session.user(), dataset, plan, tool)
-        st.session_state.update({f"round-{dataset.id}": f"Round {started.round}", "tool": tool})
+def _kept(name: str) -> dict[str, Any]:
+    return {"key": address.field_key(f"round-{name}"), "persist_state": "session"}
+
+
+def _settings() -> Settings:
+    names = "budget", "control", "most", "rewrites", "blind", "columns"
+    budget, control, *rest = (st.session_state[_kept(name)["key"]] for name in names)
+    return Settings(budget, control / 100, *rest)
+
+
+def _unusual(chosen: Settings) -> str:
+    """The choices that are out of sight, where they are not the usual ones."""
+    words = {
+        f"{chosen.control:.0%} for random posts": chosen.control != 0.1,
+        f"at most {chosen.most_votes} votes on a post": chosen.most_votes,
+        counted(chosen.rewrites, "rewrite"): chosen.rewrites,
+        f"with {', '.join(chosen.columns)}": chosen.columns,
+        "not blind": not chosen.blind,
+    }
+    return "; ".join(said for said, applies in words.items() if applies)
+
+
+def _start(user: User, dataset: Dataset, plan: Plan, tool: Tool) -> None:
+    # A number that was typed just before the click arrives with it.
+    if (settings := _settings()) != plan.settings:
+        plan = rounds.plan(user, dataset, settings, tool)
+    address.put("round", str(rounds.start(user, dataset, plan, tool).round))

@@ -1,11 +1,18 @@
 """The choices that every page shares: the dataset, the reviewer and their wellbeing."""
 
+from dataclasses import asdict
+
 import streamlit as st
 
-from relook.dashboard import session
+from relook.core.services import Dataset, preferences
+from relook.dashboard import address, session
 from relook.dashboard.components import deck
 from relook.dashboard.components.text import errors_as_toasts, plain
 
+MASK_HELP = (
+    'Separate them with spaces or commas, and put "a phrase" in quotes. A * stands for any '
+    "letters. Only your screen changes."
+)
 BLURRED = """<style>
 .blurred:not(:focus, .revealed .blurred) {
   filter: blur(0.32em); cursor: pointer; user-select: none;
@@ -13,50 +20,59 @@ BLURRED = """<style>
 </style>"""
 
 
-def show(page: str) -> bool:
-    """Returns whether there is a dataset to show."""
-    names = session.dataset_names()
+def show(every: list[Dataset], page: str) -> None:
     with st.sidebar:
-        if names:
-            # Kept in the address, so that a reload comes back to the same place.
-            st.selectbox("Dataset", names, key="dataset", bind="query-params")
+        if every:
+            _dataset(every)
         if session.reviewer():
             _reviewer()
             if page not in ("review", "post"):
                 deck.outbox()
-    return bool(names)
+
+
+def _dataset(every: list[Dataset]) -> None:
+    by_name, shown = {one.name: one for one in every}, address.dataset_if_any()
+    key = f"dataset-{shown and (shown.token, shown.name)}"
+
+    def switch() -> None:
+        if chosen := by_name.get(st.session_state[key]):
+            address.open_dataset(chosen)
+
+    place = every.index(shown) if shown else None
+    st.selectbox("Dataset", by_name, place, key=key, on_change=switch)
 
 
 def _reviewer() -> None:
     name, chosen = session.reviewer(), session.preferences()
+    # The keys hold the stored values, so that a change in another tab shows here too.
+    keys = {field: f"{field}-{name}-{hash(value)}" for field, value in asdict(chosen).items()}
 
     def save(*fields: str) -> None:
         with errors_as_toasts():
-            session.become(name, **{field: st.session_state[f"{field}-{name}"] for field in fields})
+            session.become(name, **{field: st.session_state[keys[field]] for field in fields})
 
     def submit() -> None:
         save("masked_words", "break_minutes")
-        with errors_as_toasts():
-            session.become(st.session_state[f"name-{name}"])
+        if (new_name := session.signed_in() or st.session_state[f"name-{name}"].strip()) != name:
+            with errors_as_toasts():
+                preferences.carry_over(session.user(), new_name)
+                session.become(new_name)
 
     help = "Hides posts and implications until you click one, or press V in Review."
-    st.toggle("Blur text", chosen.blur, f"blur-{name}", help, save, ("blur",))
+    st.toggle("Blur text", chosen.blur, keys["blur"], help, save, ("blur",))
     if chosen.blur:
         st.html(BLURRED)
-    with st.popover(plain(name.split("@")[0] or name), icon=":material/person:", width="stretch"):
+    title = plain(name.split("@")[0] or name)
+    with st.popover(title, icon=":material/person:", width="stretch"):
         form = st.form("reviewer-form", border=False, width=320)
     help, fixed = "It goes on your decisions.", bool(session.signed_in())
     form.text_input("Your name", name, key=f"name-{name}", help=help, disabled=fixed)
     form.text_area(
-        "Words to mask",
-        chosen.masked_words,
-        max_chars=20_000,
-        key=f"masked_words-{name}",
-        help="Separate them with commas. A * stands for any letters. Only your screen changes.",
+        "Words to mask", chosen.masked_words, None, 20_000, keys["masked_words"], MASK_HELP
     )
     form.number_input(
         "Remind me of a break after (minutes; 0 for never)",
         *(0, 480, chosen.break_minutes, 5),
-        key=f"break_minutes-{name}",
+        key=keys["break_minutes"],
     )
     form.form_submit_button("Save", on_click=submit)

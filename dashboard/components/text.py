@@ -1,4 +1,4 @@
-"""Showing users' text as text. Markdown would fetch any image that a post or a label names."""
+"""Showing users' text as masked text. Markdown would fetch any image that a post names."""
 
 import logging
 import re
@@ -11,11 +11,14 @@ import streamlit as st
 from relook.core.errors import RelookError, full_disk_explained
 from relook.core.services import Run
 from relook.dashboard.components.cures import on_the_dashboard
+from relook.dashboard.components.masking import masked
+
+FAULT = "Your decisions are safe. The details are in the workspace's logs folder."
 
 
 def plain(text: str) -> str:
     """For the places where Streamlit reads Markdown: buttons, captions, alerts and the like."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(masked(text).split()))
     # Escapes alone do not stop bare addresses from becoming links, or :names: from becoming icons.
     return re.sub(r"(\\[:@]|(?i:www))", "\\1\u2060", escaped)
 
@@ -40,6 +43,9 @@ def errors_as_toasts() -> Iterator[None]:
             yield
     except RelookError as error:
         toast(explained(error))
+    except Exception:
+        logging.exception("An action failed")
+        toast(f"That could not be done. {FAULT}")
 
 
 @contextmanager
@@ -51,12 +57,13 @@ def errors_on_the_page() -> Iterator[None]:
         st.error(plain(explained(error)))
     except Exception:
         logging.exception("A page failed")
-        st.error(
-            "This page could not be shown. Your decisions are safe. Reload to try again; the "
-            "details are in the workspace's `logs` folder."
-        )
+        st.error(f"This page could not be shown. Reload to try again. {FAULT}")
 
 
 def in_chart(text: str) -> str:
     """Plotly reads a few HTML tags, links among them."""
-    return escape(text, quote=False)
+    return escape(masked(text), quote=False)
+
+
+def in_html(text: str) -> str:
+    return escape(masked(text))

@@ -7,8 +7,8 @@ from relook.core.dataset.snapshot import TIE
 from relook.core.errors import counted
 from relook.core.review.annotators import rarest_label
 from relook.core.services import Dataset, annotators
-from relook.dashboard import session
-from relook.dashboard.components import masking
+from relook.dashboard import address, session
+from relook.dashboard.components import choices, masking
 
 ALPHA_HELP = (
     "1 is full agreement, and 0 is what chance would give. Subjective tasks often score low."
@@ -21,7 +21,7 @@ PATTERN_HELP = (
 
 
 def show() -> None:
-    dataset = session.dataset()
+    dataset = address.dataset()
     current = session.current_labels(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         st.header("Annotators", anchor=False)
@@ -32,19 +32,17 @@ def show() -> None:
             help=ALPHA_HELP,
             width="content",
         )
-        rarest = current.labels.index(rarest_label(current)) if current.labels else None
-        label = st.selectbox("Strict about", current.labels, rarest, width=200)
+        rarest = rarest_label(current) if current.labels else None
+        label = choices.one_of("Strict about", "strict", current.labels, rarest, width=200)
     people = _table(dataset, label, dataset.token, current.revision[0])
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return
     number = st.column_config.NumberColumn
     shares = 100 * people[["agreement", "low", "high", "strictness"]]
-    st.dataframe(
+    masking.table(
         people.assign(**shares),
-        height=290 if len(people) > 7 else "auto",
-        hide_index=True,
-        placeholder="",
+        height="stretch" if len(people) > 7 else "auto",
         column_config={
             "annotator": "Annotator",
             "votes": number("Votes", format="localized"),
@@ -63,19 +61,17 @@ def show() -> None:
         },
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("What would change without", people.annotator, None, width=300)
+        look = {"placeholder": "Choose an annotator", "width": 300}
+        name = choices.one_of("What would change without", "without", people.annotator, **look)
         if name is None:
             return
         changes = annotators.labels_without(session.user(), dataset, name)
         st.write(f"**{counted(len(changes), 'label')}** would change. This is only a preview.")
-        shown = masking.table(
-            changes.head(200).replace({"label": {"": TIE}, "label_without": {"": "(tie or none)"}}),
-            ["text"],
-            "without",
-        )
-    titles = {"id": None, "text": st.column_config.TextColumn("Post", width=480), "votes": "Votes"}
-    titles |= {"label": "Label", "label_without": "Without them"}
-    st.dataframe(shown, height=220, hide_index=True, column_config=titles)
+    shown = changes.replace({"label": {"": TIE}, "label_without": {"": "(tie or none)"}})
+    titles = {"id": "Your id", "text": st.column_config.TextColumn("Post", width=480)}
+    titles |= {"votes": "Votes", "label": "Label", "label_without": "Without them"}
+    readable = set(shown) - {"text"}
+    masking.table(shown, "without", readable, height="stretch", column_config=titles)
 
 
 # Streamlit keys these on the arguments that have no underscore.

@@ -1,54 +1,63 @@
 """The clusters as a list, most contested first, beside the one that is open."""
 
-from typing import Any
-
+import pandas as pd
 import streamlit as st
 
 from relook.core.browsing.posts import scored
 from relook.core.dataset.snapshot import TIE
-from relook.dashboard import session
-from relook.dashboard.components import bulk, cluster, jobs
+from relook.core.review.evidence import Row
+from relook.dashboard import address, session
+from relook.dashboard.components import bulk, cards, cluster, jobs, table
+from relook.dashboard.components.table import Column
+
+OPEN = "open"  # in the address
+BY_NAME = ("title", "label")
 
 
 def show() -> None:
-    dataset = session.dataset()
+    dataset = address.dataset()
     current, run = session.current_labels(dataset), session.scoring_run(dataset)
     if not run:
         return jobs.wait_for(dataset, "The list of clusters")
-    table = session.measured_clusters(current, run)
+    columns = _columns(current.labels)
+    order = table.order("cluster-order", columns, "contested")
+    clusters = session.measured_clusters(current, run)
     # Clusters of ties are wholly contested by definition, which says nothing.
-    table = table.assign(title=cluster.titles(dataset, run), ties=table.label == TIE)
-    table = table.sort_values(["ties", "contested"], ascending=[True, False])
-
-    def choose() -> None:
-        for row, _ in st.session_state[f"clusters-{run.id}"].selection.cells:
-            cluster.open_cluster(run, table.index[row])
+    last = (clusters.label == TIE) & (order == "contested")
+    clusters = clusters.assign(title=cluster.titles(dataset, run), last=last)
+    clusters = clusters.sort_values(["last", order], ascending=[True, order in BY_NAME])
+    if not address.get(OPEN):
+        cluster.open_cluster(OPEN, run, clusters.index[0])
 
     left, right = st.columns([6, 5], gap="medium")
-    left.markdown(
-        "**Most contested first:** there the guideline may be unclear. Click one to read it."
-    )
-    config = st.column_config
-    columns: dict[str, Any] = {
-        "title": config.TextColumn("Cluster", width=170),
-        "label": "Label",
-        "size": config.NumberColumn("Posts", format="localized"),
-        "contested": config.ProgressColumn(
-            "Contested", help=cluster.CONTESTED_HELP, format="%.0f%%", max_value=100, width=130
-        ),
-        "flag_rate": config.NumberColumn("Flagged", help=cluster.FLAGGED_HELP, format="%.0f%%"),
-    }
-    left.dataframe(
-        table.assign(**100 * table[["contested", "flag_rate"]])[list(columns)],
-        height=600 if len(table) > 16 else "content",
-        hide_index=True,
-        column_config=columns,
-        placeholder="",
-        on_select=choose,
-        selection_mode="single-cell",
-        key=f"clusters-{run.id}",
-    )
     with left:
+        st.markdown(
+            "Where a cluster is **contested**, the guideline may be unclear. Click one to read it."
+        )
+        rows = {cluster.in_address(run, row.Index): row for row in clusters.itertuples()}
+        table.show("cluster-order", columns, rows, order, opening=OPEN)
         bulk.undo_button(dataset)
-    with right.container(gap="xsmall"):
-        cluster.show(current, run, scored(current, run), cluster.opened(run) or table.index[0], 450)
+    with right.container(gap="xsmall", key="panel"):
+        if number := cluster.opened(OPEN, current, run):
+            cluster.show(current, run, scored(current, run), number, OPEN)
+
+
+def _columns(labels: list[str]) -> list[Column]:
+    def share(value: float) -> str:
+        return "" if pd.isna(value) else f"{value:.0%}"
+
+    def contested(row: Row) -> str:
+        bar = f'<progress value="{row.contested:.2f}"></progress> ' * pd.notna(row.contested)
+        return bar + share(row.contested)
+
+    return [
+        Column(
+            "Cluster", lambda row: f"<button>{cards.facts(row.title)}</button>", "", "title", "wide"
+        ),
+        Column("Label", lambda row: cards.chip(row.label, labels), "", "label"),
+        Column("Posts", lambda row: f"{row.size:,}", "", "size", "number"),
+        Column("Contested", contested, cluster.CONTESTED_HELP, "contested", "number"),
+        Column(
+            "Flagged", lambda row: share(row.flag_rate), cluster.FLAGGED_HELP, "flag_rate", "number"
+        ),
+    ]

@@ -4,41 +4,43 @@ import streamlit as st
 
 from relook.core.errors import RelookError, counted
 from relook.core.services import Dataset, datasets
-from relook.dashboard import session
-from relook.dashboard.components.text import errors_as_toasts, plain, toast
+from relook.core.services.users import User
+from relook.dashboard import address, session
+from relook.dashboard.components import actions, masking
+from relook.dashboard.components.text import plain, toast
 
 
 def show() -> None:
-    dataset = session.dataset()
     st.header("Datasets", anchor=False)
-    st.dataframe(datasets.overview(session.user()).rename(columns=str.title), hide_index=True)
+    masking.table(datasets.overview(session.user()).rename(columns=str.title), height="content")
+    if not (dataset := address.dataset_if_any()):
+        st.info(plain(address.missing()))
+        return
 
     st.subheader(plain(dataset.name), anchor=False)
-    with st.form(f"rename-{dataset.id}", border=False, width=480):
-        st.text_input("New name", key="new_name")
-        st.form_submit_button("Rename", on_click=_rename, args=(dataset,))
+    key = actions.key("Rename")
+    with st.form(f"form-{key}", border=False, width=480):
+        st.text_input("New name", key=f"typed-{key}")
+        actions.button("Rename", _rename, dataset, f"typed-{key}", key=key, submits=True)
 
-    decided = sum(session.summary(dataset)["decided"].values())
-    with st.form(f"delete-{dataset.id}", width=480):
+    decided, key = sum(session.summary(dataset)["decided"].values()), actions.key("Delete")
+    with st.form(f"form-{key}", width=480):
         st.write(
             f"Deleting removes its posts, votes, runs, models and {counted(decided, 'decision')} "
             "for good. Export it first if in doubt."
         )
-        st.text_input("Type the dataset's name to confirm", key="confirmation")
-        st.form_submit_button("Delete", on_click=_delete, args=(dataset,))
+        st.text_input("Type the dataset's name to confirm", key=f"typed-{key}")
+        actions.button("Delete", _delete, dataset, f"typed-{key}", key=key, submits=True)
 
 
-def _rename(dataset: Dataset) -> None:
-    name = st.session_state.new_name.strip()
-    with errors_as_toasts():
-        datasets.rename(session.user(), dataset, name)
-        st.session_state.update(dataset=name, new_name="")
+def _rename(user: User, dataset: Dataset, field: str) -> None:
+    datasets.rename(user, dataset, st.session_state[field].strip())
 
 
-def _delete(dataset: Dataset) -> None:
-    with errors_as_toasts():
-        if st.session_state.confirmation != dataset.name:
-            raise RelookError("That is not this dataset's name, so nothing was deleted.")
-        if warning := datasets.delete(session.user(), dataset):
-            toast(warning)
-        st.session_state.confirmation = ""
+def _delete(user: User, dataset: Dataset, field: str) -> None:
+    if st.session_state[field].strip() != dataset.name:
+        raise RelookError("That is not this dataset's name, so nothing was deleted.")
+    if warning := datasets.delete(user, dataset):
+        toast(warning)
+    if not datasets.all_datasets(user):
+        address.open_dataset(None)

@@ -5,11 +5,14 @@ import streamlit as st
 from relook.core.errors import counted
 from relook.core.experiments.results import Experiment
 from relook.core.services import UNFINISHED, Status, experiments
-from relook.dashboard import session
-from relook.dashboard.components import experiment_form, jobs
+from relook.core.services import jobs as job_services
+from relook.core.services.users import User
+from relook.dashboard import address, changes, session
+from relook.dashboard.components import actions, choices, experiment_form, jobs
 from relook.dashboard.components import experiment_results as results
-from relook.dashboard.components.text import errors_as_toasts, plain, why_it_failed
+from relook.dashboard.components.text import plain, toast, why_it_failed
 
+GONE = "There is no experiment named “{}”. It may have been deleted."
 SECTIONS = {
     "Scores": results.scores,
     "Classes": results.classes,
@@ -22,28 +25,37 @@ SECTIONS = {
 
 
 def show() -> None:
-    dataset = session.dataset()
-    names = experiments.overview(session.user()).name.tolist()[::-1]
+    user = session.user()
+    names = changes.watch(lambda: experiments.overview(user).name.tolist()[::-1])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header("Experiments", anchor=False)
-        name = names and st.selectbox("Experiment", names, key="experiment_name", width=260)
-        designing = not names or st.toggle("New trials", key="designing")
-    if designing or not name:
+        picker = st.container(width="content")
+        designing = not names or choices.switch("New trials", "designing")
+        if not designing:
+            with picker:
+                name = choices.one_of("Experiment", "experiment", names, gone=GONE, width=260)
+    if designing:
+        if not names and (asked := address.one("experiment")):
+            st.info(plain(GONE.format(asked)))
         st.write(
             "Each trial trains on the train split, keeps its best epoch on dev and is scored on "
             "test posts. Trials leave the review queues alone."
         )
-        return experiment_form.show(dataset)
+        return experiment_form.show(address.dataset_if_any())
 
     experiment = session.experiment(name)
     _progress(experiment)
     if any(run.status == Status.DONE for run in experiment.runs):
-        section = st.segmented_control(
-            "Show", SECTIONS, default="Scores", required=True, label_visibility="collapsed"
-        )
-        SECTIONS[section](experiment)
-    with st.popover("Delete this experiment", type="tertiary"):
-        st.button("Delete its trials and models", on_click=_delete, args=(experiment,))
+        SECTIONS[choices.tabs("Show", "show", list(SECTIONS))](experiment)
+    lost = f"Its {counted(len(experiment.runs), 'trial')} and their models go for good."
+    actions.confirmed(
+        "Delete this experiment…",
+        f"Delete the experiment “{plain(name)}”?",
+        lambda: st.write(lost),
+        "Delete its trials and models",
+        *(_delete, name),
+        type="tertiary",
+    )
 
 
 def _progress(experiment: Experiment) -> None:
@@ -51,15 +63,17 @@ def _progress(experiment: Experiment) -> None:
     if waiting := [run.job_id for run in trials if run.status in UNFINISHED]:
         jobs.progress(lambda: experiments.history(session.user(), name), 1)
         if len(waiting) > 1:
-            st.button("Cancel all", on_click=jobs.cancel, args=waiting)
+            actions.button("Cancel all", job_services.cancel, *waiting, about=waiting)
     elif stopped := [run for run in trials if run.status != Status.DONE]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            why = why_it_failed(stopped[0])
+            why, job_ids = why_it_failed(stopped[0]), [run.job_id for run in stopped]
             st.warning(plain(f"{counted(len(stopped), 'trial')} did not finish. {why}"))
-            st.button("Resume", on_click=jobs.resume, args=[run.job_id for run in stopped])
-            st.button("Remove", on_click=_delete, args=(experiment, True))
+            actions.button("Resume", jobs.resume, *job_ids, about=job_ids)
+            actions.button("Remove", _delete, name, True, about=job_ids)
 
 
-def _delete(experiment: Experiment, unfinished: bool = False) -> None:
-    with errors_as_toasts():
-        experiments.delete(session.user(), experiment.name, unfinished=unfinished)
+def _delete(user: User, name: str, unfinished: bool = False) -> None:
+    experiments.delete(user, name, unfinished=unfinished)
+    if not experiments.history(user, name):
+        address.put("experiment")
+        toast(f"The experiment “{name}” has been deleted.")

@@ -1,6 +1,5 @@
 """Downloads of the relabel queue and the corrected dataset."""
 
-import re
 from functools import partial
 
 import streamlit as st
@@ -10,8 +9,8 @@ from relook.core.errors import counted
 from relook.core.exporting import formats
 from relook.core.services import Dataset, exporting
 from relook.core.services.users import User
-from relook.dashboard import session
-from relook.dashboard.components import masking
+from relook.dashboard import address, downloads, session
+from relook.dashboard.components import choices, masking
 
 SECTIONS = {
     Export.DATASET: (
@@ -36,28 +35,20 @@ FORMATS = {
 }
 PREVIEW_POSTS = 50
 COUNTED_POSTS = 20_000  # in which guarded cells are counted, so that the page stays quick
-TEXTS = [
-    "text",
-    "context",
-    "implication",
-    "implications",
-    "implications_to_check",
-    "note",
-    "target",
+# Blurring hides the words in any other column, the user's own among them.
+READABLE = [
+    *("id", "split", "label", "original_label", "majority_label", "status", "annotator"),
+    *("reviewer", "action", "concern", "queue", "time", "undone", "sent_by", "changed_by", "votes"),
 ]
 
 
 def show() -> None:
-    dataset = session.dataset()
+    dataset = address.dataset()
     current = session.current_labels(dataset)
     st.header("Export", anchor=False)
     if decided := session.summary(dataset)["decided"]:
         st.write("So far: " + ", ".join(f"{n:,} {status}" for status, n in decided.items()) + ".")
-    by_title = {title: what for what, (title, _) in SECTIONS.items()}
-    title = st.segmented_control(
-        "What", by_title, default=next(iter(by_title)), required=True, label_visibility="collapsed"
-    )
-    what = by_title[title]
+    what = choices.tabs("What", "what", {what: title for what, (title, _) in SECTIONS.items()})
     post_ids = current.posts.index
     if what in (Export.RELABEL, Export.DECISIONS):
         post_ids = current.sent if what == Export.RELABEL else current.reviewed
@@ -66,14 +57,15 @@ def show() -> None:
         return
     st.write(f"**{counted(len(post_ids), 'post')}.** {SECTIONS[what][1]}")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        for purpose, choices in FORMATS.items():
+        for purpose, its_formats in FORMATS.items():
             with st.container(width="content", gap="xxsmall"):
                 st.caption(purpose)
-                _downloads(dataset, what, choices)
-        preview = exporting.table(session.user(), dataset, what, post_ids[:PREVIEW_POSTS])
-        preview = masking.table(preview, TEXTS, "export")
+                _downloads(dataset, what, its_formats)
     notice = st.empty()
-    st.dataframe(preview, hide_index=True)
+    if len(post_ids) > PREVIEW_POSTS:
+        st.caption(f"A preview of the first {PREVIEW_POSTS} posts. A download has them all.")
+    preview = exporting.table(session.user(), dataset, what, post_ids[:PREVIEW_POSTS])
+    masking.table(preview, "export", READABLE, height="stretch")
     table = partial(exporting.table, session.user(), dataset, what, post_ids[:COUNTED_POSTS])
     state = what, dataset.token, current.revision
     if cells := session.cached(lambda: formats.guarded_cells(table()), "guarded", *state):
@@ -81,17 +73,11 @@ def show() -> None:
         notice.caption(within + formats.guard_notice(cells))
 
 
-def _downloads(dataset: Dataset, what: Export, choices: tuple[Format, ...]) -> None:
+def _downloads(dataset: Dataset, what: Export, among: tuple[Format, ...]) -> None:
     with st.container(horizontal=True, width="content"):
-        for format in choices:
-            st.download_button(
-                format.upper(),
-                partial(_file, session.user(), dataset, what, format),
-                re.sub(r"[^\w.-]+", "_", f"{dataset.name}-{what}.{format}"),
-                key=f"{what}-{format}",
-                icon=":material/download:",
-                on_click="ignore",
-            )
+        for format in among:
+            make = partial(_file, session.user(), dataset, what, format)
+            downloads.button(format.upper(), f"{dataset.name}-{what}.{format}", make)
 
 
 def _file(user: User, dataset: Dataset, what: Export, format: Format) -> bytes:

@@ -10,9 +10,10 @@ from relook.core.browsing import posts as browsing
 from relook.core.browsing.plane import Region
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.review.queues import current_run
-from relook.dashboard import session
+from relook.dashboard import address, session
 from relook.dashboard.components import (
     cards,
+    choices,
     cluster,
     filters,
     jobs,
@@ -21,7 +22,7 @@ from relook.dashboard.components import (
     scripts,
 )
 from relook.dashboard.components.map_colours import Shading
-from relook.dashboard.components.map_figure import CONFIG, DRAWN, Scene, figure
+from relook.dashboard.components.map_figure import CONFIG, DRAWN, HEIGHT, Scene, figure
 from relook.dashboard.components.map_panel import Choice
 from relook.jobs import wording
 
@@ -31,11 +32,12 @@ SCORES = {
     "Disagreement score": "disagreement_score",
     "Model's confidence": "confidence",
 }
+NO_SPACE = "This dataset has no map named “{}” any more. Choose another."
 OWN = "Your column: "
 
 
 def show() -> None:
-    dataset = session.dataset()
+    dataset = address.dataset()
     maps = {wording.space(run): run for run in browsing.maps(dataset)}
     if not maps:
         return jobs.wait_for(dataset, "The map")
@@ -49,15 +51,17 @@ def show() -> None:
         *SCORES,
         *(OWN + c for c in current.index("metadata")),
     ]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        wanted = filters.ask(current, run, titles)
-        hidden: dict[str, Any] = {"label_visibility": "collapsed", "width": 210}
-        colouring = st.selectbox("Colour by", colourings, format_func="Colour: {}".format, **hidden)
-        map_run = maps[st.selectbox("Space", maps, **hidden)]
-        tool = st.segmented_control(
-            "Drag to", TOOLS, default="Lasso", required=True, label_visibility="collapsed"
-        )
+    shown: dict[str, Any] = {}
 
+    def controls() -> None:
+        look: dict[str, Any] = {"label_visibility": "collapsed", "width": 200}
+        titled = {name: f"Colour: {name}" for name in colourings}
+        shown["colour"] = choices.one_of("Colour by", "colour", titled, **look)
+        shown["space"] = choices.one_of("Space", "space", list(maps), gone=NO_SPACE, **look)
+        shown["tool"] = choices.tabs("Drag to", "drag", list(TOOLS))
+
+    wanted = filters.ask(current, run, controls)
+    colouring, map_run, tool = shown["colour"], maps[shown["space"]], shown["tool"]
     choice = st.session_state.setdefault(f"choice-{map_run.id}", Choice())
     choice.follow(wanted, run)
     scripts.mount(
@@ -69,9 +73,8 @@ def show() -> None:
     passing = wanted.apply(current, run, everything)
     left, right = st.columns([5, 3])
     with right.container(key="panel", gap="xsmall"):
-        map_panel.show(current, run, passing, choice, bool(wanted))
+        opened = map_panel.show(current, run, passing, choice, bool(wanted))
 
-    opened = cluster.opened(run)
     state = (
         dataset.token,
         current.revision,
@@ -89,10 +92,12 @@ def show() -> None:
     )
     with left:
         layout = drawing["layout"] | {"dragmode": TOOLS[tool]}
-        st.container(key="map").plotly_chart(
-            drawing | {"layout": layout}, config=CONFIG, key="map-chart"
+        frame = st.container(key="map", height=HEIGHT, border=False)  # which style.css stretches
+        frame.plotly_chart(
+            drawing | {"layout": layout}, height="stretch", config=CONFIG, key="map-chart"
         )
-        st.html(f'<div class="legend" style="margin-top:-0.8rem">{legend}</div>')
+        kind = " blurred" * colouring.startswith(OWN)
+        st.html(f'<div class="legend{kind}" tabindex="-1">{legend}</div>')
     filters.prepare_search(current)
 
 

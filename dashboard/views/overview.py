@@ -1,5 +1,7 @@
 """What the dataset holds, what was flagged, what to do next, and the jobs."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -8,14 +10,14 @@ from relook.core.errors import counted
 from relook.core.review.queues import Review, why_only_a_ranking
 from relook.core.services import Dataset, Kind, reviewing
 from relook.core.services.jobs import finished, plan_scan, plan_training
-from relook.dashboard import navigation, session
-from relook.dashboard.components import charts, directions, jobs
+from relook.dashboard import address, changes, session
+from relook.dashboard.components import actions, charts, choices, directions, jobs
 from relook.dashboard.components.text import plain
 from relook.jobs import wording
 
 
 def show() -> None:
-    dataset = session.dataset()
+    dataset = address.dataset()
     summary, run = session.summary(dataset), session.scoring_run(dataset)
     st.header(plain(dataset.name), anchor=False)
     numbers, labels = st.columns([3, 2], vertical_alignment="center")
@@ -53,6 +55,11 @@ RELIABILITY_HELP = (
     "the model is shown one vote and foretells whether the others outvote it. Dots on the diagonal "
     "mean that the chances are right."
 )
+METHOD_HELP = (
+    "SharedCon pulls a post towards its cluster's anchor, AugCon towards a reworded copy and "
+    "ImpCon towards its implication. InfoNCE pulls each label's posts together, and adds a "
+    "neighbourhood vote on disagreement."
+)
 SIGNALS_HELP = (
     "The models behind the queues, and how well each matches this dataset's votes on posts that "
     "it never saw. *Split votes* and *neighbourhood vote* predict disagreement; the rest, labels."
@@ -71,7 +78,7 @@ def _next_step(dataset: Dataset, reviews: dict[str, Review], sent: int) -> str:
         and reviewing.is_outdated(session.user(), dataset)
     ):
         return "scan again, because posts or votes were imported after the last scan."
-    if conflicts := len(reviewing.conflicts(session.user(), dataset)):
+    if conflicts := changes.watch(lambda: len(reviewing.conflicts(session.user(), dataset))):
         return f"settle {counted(conflicts, 'conflict')} between reviewers, under *Review*."
     for review in sorted(reviews.values(), key=lambda one: not one.queue.urgent):
         if review.worthwhile:
@@ -94,8 +101,8 @@ def _queue_card(review: Review) -> None:
         st.caption(queue.when_empty)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        destination = "review", {"open_queue": queue.name}
-        st.button("Review", f"review-{queue.name}", on_click=navigation.go, args=destination)
+        go = partial(address.go, "review", queue=queue.title)
+        st.button("Review", f"review-{queue.name}", on_click=go)
         st.caption(f"{done.settled:,} of {counted(done.raised, 'flag')} settled")
 
 
@@ -113,6 +120,7 @@ def _forecast(dataset: Dataset, reviews: dict[str, Review]) -> None:
                 100,
                 50,
                 key="reviews",
+                persist_state="session",
                 width=130,
                 label_visibility="collapsed",
             )
@@ -130,23 +138,16 @@ def _forecast(dataset: Dataset, reviews: dict[str, Review]) -> None:
 def _job_buttons(dataset: Dataset, scanned: bool) -> None:
     busy = jobs.is_busy(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        depth = st.selectbox("Depth", Depth, width=100, help="*full* adds larger frozen models.")
-        st.button(
-            "Scan again" if scanned else "Scan",
-            type="secondary" if scanned else "primary",
-            disabled=busy,
-            on_click=jobs.start,
-            args=(dataset, plan_scan, depth),
+        help = "*full* adds larger frozen models."
+        depth = choices.one_of("Depth", "depth", list(Depth), width=100, help=help)
+        title, kind = ("Scan again", "secondary") if scanned else ("Scan", "primary")
+        actions.button(
+            title, jobs.start, dataset, plan_scan, depth, about=depth, type=kind, disabled=busy
         )
-        method = st.selectbox(
-            "Method",
-            Method,
-            index=list(Method).index(Method.SHAREDCON),
-            format_func=wording.METHOD_NAMES.__getitem__,
-            width=150,
-            help="SharedCon pulls a post towards its cluster's anchor, AugCon towards a reworded "
-            "copy and ImpCon towards its implication. InfoNCE pulls each label's posts together, "
-            "and adds a neighbourhood vote on disagreement.",
+        names = {method: wording.METHOD_NAMES[method] for method in Method}
+        method = choices.one_of(
+            "Method", "method", names, Method.SHAREDCON, width=150, help=METHOD_HELP
         )
-        arguments = dataset, plan_training, method
-        st.button("Train", disabled=busy, on_click=jobs.start, args=arguments)
+        actions.button(
+            "Train", jobs.start, dataset, plan_training, method, about=method, disabled=busy
+        )

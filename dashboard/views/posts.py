@@ -1,93 +1,96 @@
 """All posts as a table, with filters and bulk decisions."""
 
-import hashlib
-import math
-from typing import Any
+from functools import partial
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from relook.core.browsing.posts import with_text, worst
 from relook.core.errors import counted
 from relook.core.flags.queue import post_scores
 from relook.core.review.current_labels import CurrentLabels
+from relook.core.review.evidence import Row
 from relook.core.services import browsing
-from relook.dashboard import navigation, session
-from relook.dashboard.components import bulk, cluster, filters, masking
+from relook.dashboard import address, session
+from relook.dashboard.components import bulk, cards, cluster, filters, paging, table
+from relook.dashboard.components.table import Column, Ticks
 
 PAGE = 100
-ORDERS = {score.order: score.column for score in post_scores()} | {"As imported": None}
+AS_IMPORTED, ALIKE = "imported", "likeness"
 
 
 def show() -> None:
-    dataset = session.dataset()
+    dataset = address.dataset()
     current, run = session.current_labels(dataset), session.scoring_run(dataset)
-    titles = cluster.titles(dataset, run)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        wanted = filters.ask(current, run, titles)
-        order = st.selectbox("Order", ORDERS, label_visibility="collapsed", width=230)
+    wanted = filters.ask(current, run)
     posts = browsing.posts(session.user(), current, run, wanted)
+    ticks = st.session_state.setdefault(f"ticks-{dataset.token}", Ticks())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _actions(current, posts, ticks, "found" if wanted else "in all", can_compare=bool(run))
     if posts.empty:
         st.info("No post matches. Try fewer words or filters.")
-        return bulk.undo_button(dataset)
+        return
 
-    actions = st.container(horizontal=True, vertical_alignment="center")
-    table, below = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    pages = math.ceil(len(posts) / PAGE)
-    page = below.pagination(pages, key=f"page-{wanted}-{order}") if pages > 1 else 1
-    first = worst(posts, None if wanted.like else ORDERS[order], page * PAGE)
-    shown = first.iloc[(page - 1) * PAGE :]
-    with table:
-        ticked = shown.iloc[_table(current, shown, titles, below)]
-    with actions:
-        chosen, verb = (
-            (ticked, "ticked") if len(ticked) else (posts, "found" if wanted else "in all")
-        )
-        st.markdown(f"**{counted(len(chosen), 'post')} {verb}**", width="content")
-        bulk.buttons(current, chosen)
-        if len(ticked) == 1 and run:
-            st.button("More like this", on_click=filters.find_like, args=(dataset, ticked.index[0]))
-        bulk.undo_button(dataset)
+    columns = _columns(current.labels, cluster.titles(dataset, run), ALIKE in posts)
+    name, default = ("alike-order", ALIKE) if ALIKE in posts else ("order", post_scores()[0].column)
+    order, above = table.order(name, columns, default), st.container()
+    part = paging.pages(len(posts), PAGE, wanted, order)
+    ranked = posts.sort_index() if order == AS_IMPORTED else worst(posts, order, part.stop)
+    rows, _ = with_text(dataset, ranked.iloc[part], quoted=True)
+    with above:
+        table.show(name, columns, {row.Index: row for row in rows.itertuples()}, order, ticks)
     filters.prepare_search(current)
 
 
-def _table(
-    current: CurrentLabels, posts: pd.DataFrame, titles: dict[int, str], below: DeltaGenerator
-) -> list[int]:
-    """Returns the ticked rows."""
-    rows, _ = with_text(current.dataset, posts)
-    rows = rows.assign(
-        link=[navigation.link("post", id=key) for key in rows.key],
-        status=rows.status.mask(rows.conflict, "in conflict"),
-        cluster=rows.cluster.map(titles),
-    )
-    config = st.column_config
-    columns: dict[str, Any] = {
-        "link": config.LinkColumn("", display_text="open", width=50),
-        "text": config.TextColumn("Post", width=440),
-        "shown_label": "Label",
-        **{
-            score.column: config.NumberColumn(score.title, help=score.help, format="%.2f")
-            for score in post_scores()
-        },
-        "status": "Status",
-        "votes": "Votes",
-        "cluster": "Cluster",
-        "reviewer": "Reviewer",
-        "key": "Your id",
-    }
-    with below:
-        rows = masking.table(rows[list(columns)], ["text"], "posts")
-    # Other rows get another key, so that a tick never moves to a post that was not ticked.
-    key = hashlib.sha256(rows.index.to_numpy().tobytes()).hexdigest()
-    return st.dataframe(
-        rows,
-        height=530,
-        row_height=62,
-        hide_index=True,
-        column_config=columns,
-        placeholder="",
-        on_select="rerun",
-        key=key,
-    ).selection.rows
+def _actions(
+    current: CurrentLabels, posts: pd.DataFrame, ticks: Ticks, verb: str, can_compare: bool
+) -> None:
+    """For the ticked posts while there are any, and otherwise for all that were found."""
+    st.markdown(f"**{counted(len(posts), 'post')} {verb}**", width="content")
+    ticked = posts[posts.index.isin(ticks.ids)] if ticks.ids else posts[:0]
+    if ticks.ids:
+        hidden = len(ticks.ids) - len(ticked)
+        words = f"{len(ticked):,} ticked" + f", and {hidden:,} not among these" * bool(hidden)
+        with st.container(key="chips-ticked", width="content"):
+            st.button(
+                words,
+                "untick",
+                on_click=ticks.clear,
+                icon=":material/close:",
+                icon_position="right",
+            )
+    if len(ticked):
+        bulk.buttons(current, ticked, "Decide ticked", ticks.clear)
+    elif len(posts) and not ticks.ids:
+        bulk.buttons(current, posts)
+    if len(ticked) == 1 and can_compare:
+        key = with_text(current.dataset, ticked)[0].key.iloc[0]
+        st.button("More like this", on_click=_find_like, args=(key, ticks))
+    bulk.undo_button(current.dataset)
+
+
+def _find_like(key: str, ticks: Ticks) -> None:
+    filters.find_like(key)
+    ticks.clear()
+
+
+def _columns(labels: list[str], titles: dict[int, str], with_likeness: bool) -> list[Column]:
+    def post(row: Row) -> str:
+        link = cards.anchor_tag(address.link("post", id=row.key), cards.facts(f"Post {row.key}"))
+        said = cards.facts(row.votes and f"Votes: {row.votes}", titles.get(row.cluster, ""))
+        return f'{cards.masked_html(row.text)}<div class="facts">{link}{said and " · "}{said}</div>'
+
+    def status(row: Row) -> str:
+        return f'{cards.status(row)}<div class="facts">{cards.facts(row.reviewer)}</div>'
+
+    def score(name: str, row: Row) -> str:
+        return "" if pd.isna(value := getattr(row, name)) else f"{value:.2f}"
+
+    numbers = [("Alike", "The cosine with the chosen post.", ALIKE)] * with_likeness
+    numbers += [(one.title, one.help, one.column) for one in post_scores()]
+    return [
+        Column("Post", post, "Click for the order in which they came.", AS_IMPORTED, "wide"),
+        Column("Label", lambda row: cards.chip(row.shown_label, labels)),
+        *(Column(title, partial(score, by), help, by, "number") for title, help, by in numbers),
+        Column("Status", status),
+    ]

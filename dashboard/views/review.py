@@ -5,69 +5,57 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from relook.core.errors import counted
+from relook.core.errors import RelookError, counted
 from relook.core.review.directions import Direction
 from relook.core.services import Dataset, reviewing
-from relook.dashboard import session
-from relook.dashboard.components import deck, directions, jobs, queues
+from relook.dashboard import address, changes, session
+from relook.dashboard.components import choices, deck, directions, jobs, queues
 from relook.dashboard.components.deck import Deck
 
 IN_TURN = "All directions, in turn"
+NO_QUEUE = "This dataset has no queue named “{}”. Choose one above."
 LOWER = "No flags are open here. Turn on “Past the flags” to go on to lower scores."
 
 
 def show() -> None:
-    user, dataset = session.user(), session.dataset()
+    user, dataset = session.user(), address.dataset()
     session.current_labels(dataset)  # shows a spinner, if they have yet to be read
     reviews = reviewing.reviews(user, dataset)
-    selection = st.session_state.get(f"selection-{dataset.id}")
-    titles = {name: review.queue.title for name, review in reviews.items()}
-    if len(reviewing.conflicts(user, dataset)):
-        titles[queues.CONFLICTS] = "Conflicts"
-    if selection is not None:
-        titles[queues.SELECTION] = "Selection"
-    if not titles:
+    by_title = {review.queue.title: name for name, review in reviews.items()}
+    token = address.one("selection")
+    are_there = {
+        queues.CONFLICTS: changes.watch(lambda: len(reviewing.conflicts(user, dataset)) > 0),
+        queues.SELECTION: bool(token),
+    }
+    for name, title in queues.TITLES.items():
+        if are_there[name] or address.one("queue") == title:  # the open one stays when it empties
+            by_title[title] = name
+    if not by_title:
         deck.outbox()
         return jobs.wait_for(dataset, "The first queue")
 
-    by_title = {title: queue for queue, title in titles.items()}
-    if (asked := st.session_state.pop("open_queue", None)) in titles:
-        st.session_state.queue = titles[asked]
     with st.container(horizontal=True, vertical_alignment="center"):
-        title = st.segmented_control(
-            "Queue",
-            by_title,
-            default=next(iter(by_title)),
-            required=True,
-            key="queue",
-            bind="query-params",
-            label_visibility="collapsed",
-        )
-        queue = by_title[title]
+        queue = by_title[choices.tabs("Queue", "queue", list(by_title), gone=NO_QUEUE)]
         if queue in reviews:
             direction = _choose_direction(reviews[queue].directions)
-            past = st.toggle("Past the flags", help="Also deal the items with lower scores.")
+            help = "Also deal the items with lower scores."
+            past = choices.switch("Past the flags", "past", help=help)
             source = partial(_from_queue, dataset, queue, direction, past)
         elif queue == queues.CONFLICTS:
             source = partial(_from_conflicts, dataset)
+        elif (selection := reviewing.selection(user, dataset, token)) is not None:
+            source = partial(_from_selection, dataset, selection, token)
         else:
-            source = partial(_from_selection, dataset, selection)
+            raise RelookError("This selection is no longer kept. Make it again on Posts or Map.")
     deck.show(dataset, queue, source)
 
 
-def _choose_direction(choices: list[Direction]) -> Direction | None:
-    by_title = {one.title: one for one in choices}
+def _choose_direction(among: list[Direction]) -> Direction | None:
+    by_title = {one.title: one for one in among}
     if len(by_title) < 2:
         return None
-    title = st.selectbox(
-        "Direction",
-        [IN_TURN, *by_title],
-        key="direction",
-        bind="query-params",
-        label_visibility="collapsed",
-        width=230,
-    )
-    return by_title.get(title)
+    look = {"label_visibility": "collapsed", "width": 230}
+    return by_title.get(choices.one_of("Direction", "direction", [IN_TURN, *by_title], **look))
 
 
 def _from_queue(dataset: Dataset, queue: str, direction: Direction | None, past: bool) -> Deck:
@@ -91,8 +79,8 @@ def _from_conflicts(dataset: Dataset) -> Deck:
     return Deck(waiting, words, None, "No conflicts are left.")
 
 
-def _from_selection(dataset: Dataset, post_ids: pd.Index) -> Deck:
+def _from_selection(dataset: Dataset, post_ids: pd.Index, token: str) -> Deck:
     waiting = reviewing.undecided(session.user(), dataset, post_ids)
     settled, total = len(post_ids) - len(waiting), len(post_ids)
     words = f"{settled:,} of {counted(total, 'selected post')} settled"
-    return Deck(waiting, words, settled / total, "Every selected post has a decision.")
+    return Deck(waiting, words, settled / total, "Every selected post has a decision.", token)

@@ -1,5 +1,8 @@
 """Relabel rounds: planning one, its files, its answers and its outcome."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
 import streamlit as st
 
 from relook.core.dataset.labels import parse_rules
@@ -7,89 +10,91 @@ from relook.core.errors import RelookError
 from relook.core.importing.files import ENDINGS, File
 from relook.core.importing.options import Options
 from relook.core.services import Round, rounds
-from relook.dashboard import session
-from relook.dashboard.components import jobs, round_form
+from relook.core.services.users import User
+from relook.dashboard import address, downloads, session
+from relook.dashboard.components import actions, choices, jobs, masking, round_form
 from relook.dashboard.components.round_form import TOOLS
-from relook.dashboard.components.text import errors_as_toasts, explained, plain
+from relook.dashboard.components.text import errors_on_the_page, explained, plain
 
-NEW = "New round"
+NEW = "new"
+ROLES = ("id", "annotator", "label")  # with fields of the names that an error's cure gives
 
 
 def show() -> None:
-    dataset = session.dataset()
+    user, dataset = session.user(), address.dataset()
     if not (run := session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "A round's choice of posts")
-    by_title = {f"Round {one.number}": one for one in rounds.all_rounds(session.user(), dataset)}
+    by_number = {one.number: one for one in rounds.all_rounds(user, dataset)}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Rounds", anchor=False, width="content")
-        names, key = [*by_title, NEW], f"round-{dataset.id}"
-        st.session_state.setdefault(key, names[max(len(by_title) - 1, 0)])
-        name = st.segmented_control(
-            "Round", names, required=True, key=key, label_visibility="collapsed"
-        )
-    if name not in by_title:
+        titles = {number: f"Round {number}" for number in by_number} | {NEW: "New round"}
+        gone = "This dataset has no round {}."
+        number = choices.tabs("Round", "round", titles, max(by_number, default=NEW), gone)
+    if number == NEW:
         return round_form.show(session.current_labels(dataset))
     left, right = st.columns([2, 3], gap="large")
     with left:
-        _send(by_title[name])
-        _receive(by_title[name])
+        _send(by_number[number])
+        _receive(by_number[number])
     with right, st.spinner("Working out the outcome"):
-        outcome = session.round_report(dataset, run, by_title[name].number)
-        st.html(outcome.body())
+        outcome = session.round_report(dataset, run, number)
+        st.html(masking.masked_page(outcome.body()))
         if outcome.receipt.votes:
-            file = f"round-{by_title[name].number}-report.html"
-            left.download_button("Download the report", outcome.html(), file, on_click="ignore")
+            downloads.button("Download the report", f"round-{number}-report.html", outcome.html)
 
 
 def _send(round_: Round) -> None:
-    tool = st.selectbox("**Send** it to", TOOLS, format_func=TOOLS.__getitem__, key="tool")
+    tool = choices.one_of("**Send** it to", "tool", TOOLS)
+    files = partial(rounds.files, session.user(), round_.dataset, round_.number, tool)
     try:
-        files = rounds.files(session.user(), round_.dataset, round_.number, tool)
+        endings = list(files())
     except RelookError as error:
         st.warning(plain(explained(error)))
         return
     with st.container(horizontal=True):
-        for ending, content in files.items():
+        for ending in endings:
             name = f"round-{round_.number}{ending}"
-            st.download_button(name, content, name, icon=":material/download:", on_click="ignore")
+            downloads.button(name, name, partial(_one_file, files, ending))
+
+
+def _one_file(files: Callable[[], Mapping[str, bytes | str]], ending: str) -> bytes | str:
+    return files()[ending]
 
 
 def _receive(round_: Round) -> None:
+    """Only the outcome of the last upload is shown, whether a receipt or a refusal."""
+    key = actions.key("Answers", round_.id)
     with st.form(f"answers-{round_.id}", border=False):
         uploads = st.file_uploader(
             "**Add answers**, all at once or as they come",
             list(ENDINGS),
             accept_multiple_files=True,
+            key=f"uploads-{key}",
             help="Your tool's export, or a table with post_id, annotator and label.",
         )
         with st.expander("If the file needs explaining"):
             per_file = st.checkbox("Each file is one annotator's")
-            roles = {r: st.text_input(f"Column with the {r}") for r in ("id", "annotator", "label")}
+            roles = {r: st.text_input(r.title(), placeholder="Its column") for r in ROLES}
             rules = st.text_area("Rename labels", placeholder="FROM=TO, one a line")
             same = st.text_area("Annotators that the dataset has", placeholder="NAME=KNOWN NAME")
-        submitted = st.form_submit_button("Add the answers", type="primary")
-    if submitted and uploads:
-        files = [File(upload.name, upload.getvalue()) for upload in uploads]
-        try:
-            mapping, same_as = (parse_rules(filter(None, t.splitlines())) for t in (rules, same))
-            options = Options(
-                {r: name for r, name in roles.items() if name}, mapping, None, per_file
-            )
-            receipt = rounds.take_answers(
-                session.user(), round_.dataset, files, options, round_.number, same_as
-            )
-        except RelookError as error:
-            st.error(plain(explained(error)))
-        else:
-            st.session_state[f"receipt-{round_.id}"] = str(receipt)
+        submitted = st.form_submit_button("Add the answers", type="primary", key=key)
+
+    def take(user: User) -> None:
+        if not (files := [File(upload.name, upload.getvalue()) for upload in uploads]):
+            raise RelookError("Choose a file of answers first, and wait for it to arrive.")
+        mapping, same_as = (parse_rules(filter(None, t.splitlines())) for t in (rules, same))
+        options = Options({r: name for r, name in roles.items() if name}, mapping, None, per_file)
+        given = round_.dataset, files, options, round_.number, same_as
+        receipts[round_.id] = str(rounds.take_answers(user, *given))
+
+    receipts = st.session_state.setdefault("receipts", {})
+    if submitted:
+        receipts.pop(round_.id, None)
+        with errors_on_the_page():
+            actions.once(key, take)
             st.rerun()
-    if said := st.session_state.get(f"receipt-{round_.id}"):
-        st.text(said)
+    st.text(masking.masked(receipts.get(round_.id, "")))
     if round_.is_open:
         help = "Stop waiting for answers, so that its posts can go into another round."
-        st.button("Close this round", help=help, on_click=_close, args=(round_,))
-
-
-def _close(round_: Round) -> None:
-    with errors_as_toasts():
-        rounds.close(session.user(), round_.dataset, round_.number)
+        subject = round_.dataset, round_.number
+        actions.button("Close this round", rounds.close, *subject, about=round_.id, help=help)

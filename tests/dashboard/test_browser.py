@@ -13,8 +13,8 @@ from support.processes import answers, free_port, wait_until
 import relook
 
 
-def exported(page, key):
-    return download(page, page.locator(f".st-key-{key} button").click).path()
+def exported(page, format):
+    return download(page, lambda: press(page, format)).path()
 
 
 def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
@@ -64,13 +64,14 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     page.wait_for_function(f"before => ({where} ?? before) != before", arg=before)
 
     visit(page, "Export")
-    expect(page.get_by_test_id("stDownloadButton")).to_contain_text(["JSONL", "XLSX", "CSV"])
-    cells = pd.read_csv(exported(page, "dataset-csv"), dtype=str, keep_default_na=False).stack()
+    expect(page.locator(".download")).to_contain_text(["JSONL", "XLSX", "CSV"])
+    cells = pd.read_csv(exported(page, "CSV"), dtype=str, keep_default_na=False).stack()
     guarded = cells.str.match("'+[-=+@]").sum()
     expect(page.get_by_text(f"an apostrophe before {guarded} cell")).to_be_visible()
-    lines = exported(page, "dataset-jsonl").read_text().splitlines()
+    lines = exported(page, "JSONL").read_text().splitlines()
     page.get_by_text("Relabel queue").click()
-    assert pd.read_csv(exported(page, "relabel-csv")).text.str.lstrip("'").tolist() == [sent]
+    expect(page.get_by_text("that reviewers sent back")).to_be_visible()
+    assert pd.read_csv(exported(page, "CSV")).text.str.lstrip("'").tolist() == [sent]
     posts = {post["text"]: post for post in map(json.loads, lines)}
     assert posts[relabelled]["label"] != posts[relabelled]["original_label"]
     assert posts[relabelled]["note"] == "- checked twice"
@@ -141,7 +142,7 @@ def test_uploading_correcting_importing_renaming_and_deleting(
         tmp_path / "batch.xlsx", index=False
     )
     _, port = serve()
-    page.goto(f"http://127.0.0.1:{port}")
+    enter(page, port)
     page.locator("input[type=file]").set_input_files(tmp_path / "batch.xlsx")
     expect(page.get_by_text("column in the Text field")).to_be_visible()
     expect(page.get_by_role("button", name="Import and scan")).to_be_disabled()
@@ -151,7 +152,7 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     expect(page.get_by_text("rows gave 25 posts")).to_be_visible()
     page.get_by_role("textbox", name="hostile").fill("hateful")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("for hateful")).to_be_visible()
+    expect(page.get_by_text("for “hateful”")).to_be_visible()
     press(page, "Import and scan")
     expect(page.get_by_text("Last import")).to_be_visible()
     page.reload()
@@ -161,7 +162,6 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     assert set(relook.info("batch")["labels"]) == {"harmless", "hateful"}
     wait_until(lambda: not list((workspace.files / "uploads").iterdir()))
     press(page, "Open batch")
-    press(page, "Continue")
     expect(page.get_by_text("Likely disagreement").first).to_be_visible()
 
     visit(page, "Import")

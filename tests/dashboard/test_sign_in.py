@@ -72,6 +72,12 @@ def status(port, path, user="", method="GET", **headers):
     return connection.getresponse().status
 
 
+def downloaded_from(page):
+    with page.expect_request("**/download/*") as asked:
+        download(page, lambda: press(page, "CSV"))
+    return urlsplit(asked.value.url).path
+
+
 def test_only_listed_users_get_anything_and_decide_under_their_names(scanned, site, users):
     outer, inner = site
     with chromium() as browser:
@@ -97,7 +103,7 @@ def test_only_listed_users_get_anything_and_decide_under_their_names(scanned, si
         assert page.evaluate("'relook.decision.b' in localStorage")
 
         visit(page, "Export")
-        file = urlsplit(download(page, lambda: press(page, "CSV")).url).path
+        file = downloaded_from(page)
         paths = ["/", "/review", file, "/_stcore/stream", "/_stcore/health", "/_stcore/metrics"]
         assert [status(outer, path, "zoë") for path in paths] == [200, 200, 200, 101, 200, 200]
         claims = {HEADER: "ann", "X-Relook-Signed-In": "ann", "X-Forwarded-For": PROXY}
@@ -154,7 +160,7 @@ def test_a_reviewer_browses_and_decides_and_no_more(scanned, site, users):
         users.write_text("ann\nbo\nzoë: reviwer", "utf-8")
         visit(page, "Posts")
         visit(page, "Export")
-        file = urlsplit(download(page, lambda: press(page, "CSV")).url).path
+        file = downloaded_from(page)
         visit(page, "Datasets")
         page.get_by_role("textbox", name="Type the dataset's name").fill("s")
         settle(page)

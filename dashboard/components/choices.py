@@ -1,0 +1,91 @@
+"""Fields whose value is in the address, under the name that each is given."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from relook.core.errors import RelookError
+from relook.dashboard import address
+from relook.dashboard.components import masking
+from relook.dashboard.components.text import plain
+
+Options = Mapping[Any, str] | Iterable[str]  # values, with their titles if those differ
+
+
+def one_of(title: str, name: str, options: Options, default: Any = None, **look: Any) -> Any:
+    """A list to choose from. See `_choose` for `gone`, and give `placeholder` to allow none."""
+    titles, gone = _titles(options), look.pop("gone", "")
+
+    def field(now: Any, key: str) -> Any:
+        place = None if now is None else list(titles).index(now)
+        return st.selectbox(title, titles, place, titles.__getitem__, key, **look)
+
+    return _choose(field, name, titles, default, gone, "placeholder" in look)
+
+
+def tabs(title: str, name: str, options: Options, default: Any = None, gone: str = "") -> Any:
+    """A few options side by side."""
+    titles = _titles(options)
+    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    look["format_func"] = lambda value: plain(titles[value])
+
+    def field(now: Any, key: str) -> Any:
+        return st.segmented_control(title, titles, default=now, key=key, **look)
+
+    return _choose(field, name, titles, default, gone, False)
+
+
+def several(title: str, name: str, options: Options) -> list[str]:
+    """A value that is no longer among the options stays chosen, until the user takes it away."""
+    now, titles = address.get(name), _titles(options)
+    titles = _titles({value: value for value in now if value not in titles} | titles)
+    if titles:
+        chosen = st.multiselect(title, titles, now, titles.__getitem__, address.field_key(name))
+        address.keep(name, chosen)
+    return address.get(name)
+
+
+def switch(title: str, name: str, **look: Any) -> bool:
+    is_on = st.toggle(title, bool(address.get(name)), address.field_key(name), **look)
+    address.keep(name, ["yes"] * is_on)
+    return is_on
+
+
+def text(title: str, name: str, **look: Any) -> str:
+    words = st.text_input(title, address.one(name), key=address.field_key(name), **look) or ""
+    address.keep(name, [words])
+    return words
+
+
+def _choose(
+    field: Callable[[Any, str], Any],
+    name: str,
+    titles: dict[Any, str],
+    default: Any,
+    gone: str,
+    may_be_none: bool,
+) -> Any:
+    """If what the address names is no option, `gone` is raised. Without it the default stands in.
+
+    With `gone`, the default too goes into the address, so that a new one does not take its place.
+    """
+    if default is None and not may_be_none:
+        default = next(iter(titles), None)
+    asked = address.one(name)
+    now = next((value for value in titles if str(value) == asked), None)
+    if gone and asked and now is None:
+        # With another key, as a field whose option has gone would fall back on its first.
+        if (chosen := field(None, f"gone-{address.field_key(name)}")) is None:
+            raise RelookError(gone.format(asked))
+        address.put(name, str(chosen))
+        st.rerun()
+    chosen = field(default if now is None else now, address.field_key(name))
+    is_plain = chosen is None or (chosen == default and not gone)
+    address.keep(name, [] if is_plain else [str(chosen)])
+    return chosen
+
+
+def _titles(options: Options) -> dict[Any, str]:
+    titles = options if isinstance(options, Mapping) else {value: value for value in options}
+    return masking.options(titles)

@@ -1,0 +1,63 @@
+// What every page needs from the browser: single clicks, downloads, and a history of pages.
+
+// Buttons that a hurried hand presses twice on purpose.
+const STEPPERS = "[data-testid=stNumberInput], [data-testid=stPagination]";
+const REPEAT_MS = 700;
+
+function dropRepeats(event) {
+  const button = event.target.closest?.("button");
+  if (!button || button.closest(STEPPERS)) return;
+  const soon = button.closest("[class*=st-key-action-]") && event.timeStamp - button.pressedAt < REPEAT_MS;
+  if (event.detail > 1 || soon) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else button.pressedAt = event.timeStamp;
+}
+
+async function download({ target }) {
+  const button = target.closest?.("button.download");
+  if (!button || button.ariaBusy) return;
+  document.querySelector(".refusal")?.remove();
+  button.ariaBusy = "true";
+  try {
+    const answer = await fetch(button.dataset.from);
+    if (!answer.ok) return refuse(button, await answer.text());
+    const href = URL.createObjectURL(await answer.blob());
+    Object.assign(document.createElement("a"), { href, download: button.dataset.name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch {
+    refuse(button, "Relook cannot be reached. Try again when it is back.");
+  } finally {
+    button.ariaBusy = null;
+  }
+}
+
+// Outside the page, so that it is seen even by somebody who has gone on to another.
+function refuse(button, reason) {
+  const textContent = `${button.dataset.name} was not saved. ${reason}`;
+  const note = Object.assign(document.createElement("div"), { className: "refusal", role: "alert", textContent });
+  const close = { textContent: "Close", onclick: () => note.remove() };
+  note.append(Object.assign(document.createElement("button"), close));
+  document.querySelector("[data-testid=stApp]").append(note);
+}
+
+// So that a page opened in a new tab shows this tab's dataset.
+function nameDataset({ target }) {
+  const link = target.closest?.("[data-testid=stSidebarNavLink]");
+  const dataset = new URLSearchParams(location.search).get("dataset");
+  if (link && dataset) link.search = new URLSearchParams({ dataset });
+}
+
+export default function () {
+  if (window.relookListens) return;
+  window.relookListens = true;
+  addEventListener("click", dropRepeats, true);
+  addEventListener("click", download);
+  for (const name of ["pointerover", "focusin"]) addEventListener(name, nameDataset);
+  // A choice changes the page's entry in the history, and only another page adds one.
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, url) =>
+    new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : push(state, title, url);
+  // A tab reads its address only when it loads.
+  addEventListener("popstate", () => location.reload());
+}
