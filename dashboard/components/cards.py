@@ -1,6 +1,6 @@
 """Posts as HTML. Every piece of a user's text is escaped here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 import pandas as pd
@@ -49,6 +49,15 @@ def chip(label: str, labels: list[str], small: str = "") -> str:
         f'<span class="chip" style="background:{label_colour(label, labels)}40">'
         f"<bdi>{in_html(label)}</bdi> <small>{in_html(small)}</small></span>"
     )
+
+
+def spread(counts: Mapping[str, int], labels: list[str]) -> str:
+    """A bar with a stretch for each label."""
+    parts = (
+        f'<span style="flex:{n};background:{label_colour(name, labels)}"></span>'
+        for name, n in counts.items()
+    )
+    return f'<div class="spread">{"".join(parts)}</div>'
 
 
 def status(subject: Row) -> str:

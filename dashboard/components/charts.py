@@ -1,36 +1,10 @@
 """Plotly figures."""
 
-from typing import Any
-
 import pandas as pd
 import plotly.graph_objects as go
 
-from relook.core.dataset.snapshot import TIE, UNLABELLED
 from relook.core.flags.queue import queue_named
-from relook.dashboard.components.colours import GREY, PALETTE, label_colour
-from relook.dashboard.components.text import in_chart
-
-
-def label_bars(summary: dict[str, Any]) -> go.Figure:
-    labels = list(summary["labels"])
-    without = summary["posts"] - sum(summary["labels"].values())  # most ties keep a label
-    others = {TIE: without - summary["unlabelled"], UNLABELLED: summary["unlabelled"]}
-    counts = summary["labels"] | {name: count for name, count in others.items() if count}
-    bars = go.Bar(
-        x=list(counts.values()),
-        y=[in_chart(name) for name in counts],
-        orientation="h",
-        marker_color=[label_colour(name, labels) for name in counts],
-        texttemplate="%{x:,}",
-        hoverinfo="skip",
-    )
-    layout = {
-        "xaxis": {"visible": False},
-        "yaxis": {"type": "category", "autorange": "reversed"},
-        "margin": dict.fromkeys("lrtb", 0),
-        "height": 20 + 28 * len(counts),
-    }
-    return go.Figure(bars, layout)
+from relook.dashboard.components.colours import GREY, PALETTE
 
 
 def reliability(bins: pd.DataFrame) -> go.Figure:

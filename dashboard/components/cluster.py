@@ -11,7 +11,6 @@ from relook.core.services import Dataset, Run, browsing
 from relook.core.services.users import User
 from relook.dashboard import address, session
 from relook.dashboard.components import actions, bulk, cards
-from relook.dashboard.components.colours import label_colour
 from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import plain
 
@@ -83,10 +82,6 @@ def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, cho
 
 def _figures(one: pd.Series, labels: list[str]) -> str:
     votes = {label: one[f"votes_{label}"] for label in labels}
-    bar = "".join(
-        f'<span style="flex:{count};background:{label_colour(label, labels)}"></span>'
-        for label, count in votes.items()
-    )
     rates = [("contested", one.contested, CONTESTED_HELP), ("flagged", one.flag_rate, FLAGGED_HELP)]
     said = [
         f'<abbr title="{help}">{rate:.0%} {name}</abbr>'
@@ -95,7 +90,7 @@ def _figures(one: pd.Series, labels: list[str]) -> str:
     ]
     return (
         " · ".join([counted(one["size"], "post"), *said])
-        + f'<div class="spread">{bar}</div>'
+        + cards.spread(votes, labels)
         + cards.facts(f"Votes: {tally(votes.values(), labels) or 'none'}")
     )
 

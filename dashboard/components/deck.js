@@ -65,15 +65,16 @@ class Deck {
       // The list that made the change would take the next key for a search.
       document.querySelector("[role=combobox][aria-expanded=false]:focus")?.blur();
     }
+    if (this.current && view.evidence !== this.view.evidence) this.current.stale = true;
     Object.assign(this, { view, reviewer });
     const unsaved = new Set(this.outbox.entries.map((entry) => entry.key));
     this.hand = view.items.filter((item) => !unsaved.has(item.key));
-    // The item on screen is never swapped, except for its own update after a decision on it or an undo.
+    // The item on screen is never swapped, except for its own update after a decision, votes or a scan.
     const update = (this.current?.stale || view.onlyPost) && this.hand.find((item) => item.key === this.current?.key);
     // Redrawing takes the focus from a field, and the letters that follow would then be decisions.
     if (update && !this.root.querySelector("input:focus")) {
       const note = this.root.querySelector("[name=note]")?.value ?? this.current.note;
-      this.current = { ...update, note, shown: this.current.shown };
+      this.current = { ...update, note, shown: this.root.querySelector(".stage").matches(".revealed") };
     }
     this.draw();
   }

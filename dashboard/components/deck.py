@@ -40,7 +40,7 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
     """With a `queue`, each reviewer is dealt a hand of the items that no other holds."""
     with errors_on_the_page():
         user, chosen = session.user(), session.read_preferences()
-        deck, labels = source(), session.current_labels(dataset).labels
+        deck, current = source(), session.current_labels(dataset)
         showing = _message("deck").get("showing")
         hand = reviewing.deal(user, dataset, queue, deck.items, showing) if queue else deck.items
         last = reviewing.last_decision(user, dataset, deck.post_id)
@@ -48,9 +48,10 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
         view = {
             "context": str((dataset.token, queue, user.name, chosen, deck.part)),
             "dataset": dataset.token,
+            "evidence": str((current.revision.batches, deck.review and deck.review.run.id)),
             "queue": queue,
             "onlyPost": deck.post_id,
-            "items": [_card(one, labels, queue) for one in dealt],
+            "items": [_card(one, current.labels, queue) for one in dealt],
             "progress": deck.progress,
             "shareDone": deck.share_done,
             "whenEmpty": TAKEN if queue and len(deck.items) else deck.when_empty,

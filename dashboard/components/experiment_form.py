@@ -34,44 +34,48 @@ def show(dataset: Dataset | None) -> None:
     with st.form("experiment", border=False):
         name, methods, recipe = st.columns([1, 2, 1])
         name.text_input(
-            "Name", key="x_name", help="An existing name adds trials to that experiment."
+            "Name", **_kept("name"), help="An existing name adds trials to that experiment."
         )
         methods.multiselect(
             "Methods",
             METHODS,
             [Method.CE, Method.SHAREDCON],
             format_func=wording.METHOD_NAMES.__getitem__,
-            key="x_methods",
+            **_kept("methods"),
             help="InfoNCE and the direct classifier also forecast disagreement.",
         )
-        recipe.selectbox("Recipe", RecipeName, key="x_recipe", help="*paper* is far slower.")
+        recipe.selectbox("Recipe", RecipeName, **_kept("recipe"), help="*paper* is far slower.")
         train, test, borrow, rules = st.columns(4)
-        train.multiselect("Train on", names, dataset and [dataset.name], key="x_train_on")
-        test.multiselect("Also test on", names, key="x_test_on")
+        train.multiselect("Train on", names, dataset and [dataset.name], **_kept("train_on"))
+        test.multiselect("Also test on", names, **_kept("test_on"))
         borrow.multiselect(
-            "Borrow neighbours from", names, key="x_borrow", help="For InfoNCE's General model."
+            "Borrow neighbours from", names, **_kept("borrow"), help="For InfoNCE's General model."
         )
         rules.text_input(
             "Map labels",
             placeholder="offensive=hate, none=not_hate",
-            key="x_mapping",
+            **_kept("mapping"),
             help="Datasets that test each other need the same labels.",
         )
         st.caption("Values to try, with commas between them. An empty box leaves it to the recipe.")
         boxes = [*st.columns(6), *st.columns(5)]
         for box, (setting, example) in zip(boxes, TYPED.items(), strict=False):
-            box.text_input(SETTINGS[setting].title, placeholder=example, key=f"x_{setting}")
-        boxes[-2].multiselect("Anchor", Anchor, placeholder=Anchor.CENTROID, key="x_anchor")
+            box.text_input(SETTINGS[setting].title, placeholder=example, **_kept(setting))
+        boxes[-2].multiselect("Anchor", Anchor, placeholder=Anchor.CENTROID, **_kept("anchor"))
         boxes[-1].number_input(
             "Optuna picks",
             min_value=1,
             value=None,
             placeholder="all combinations",
-            key="x_search",
+            **_kept("search"),
             help="This many configurations. Empty boxes for the learning rate, τ, λ and K are "
             "then searched too.",
         )
         actions.button("Start", _start, submits=True, type="primary")
+
+
+def _kept(name: str) -> dict[str, Any]:
+    return {"key": f"x_{name}", "persist_state": "session"}
 
 
 def _start(user: User) -> None:

@@ -132,7 +132,11 @@ def _votes(votes: list[Row], labels: list[str]) -> str:
 
     def group(label: str) -> str:
         count, named = len(voters[label]), [_short(name) for name in voters[label] if name]
-        whom = f"annotator{'s' * (len(named) > 1)} " if any(map(str.isdigit, named)) else ""
+        whom = (
+            f"annotator{'s' * (len(named) > 1)} "
+            if any(name.strip("…").isdigit() for name in named)
+            else ""
+        )
         by = f" by {whom}{', '.join(named)}" if named else ""
         return chip(label, labels, f"· {counted(count, 'vote')}{by}")
 
@@ -172,9 +176,9 @@ def _on_post(post: Row, labels: list[str]) -> str:
         hint = f'<span class="hint">{"or relabel" if post.label else "Label"} as</span>'
         choices = (labelling(post.label) if post.label else "") + hint + others
     contest = _button("Mark as contested", "x", Action.CONTEST)
-    return (
-        f'<div class="row labels">{choices}</div><div class="row">{contest}{_send_and_skip()}</div>'
-    )
+    size = " many" * (len(labels) > FEW_LABELS)
+    rest = f'<div class="row">{contest}{_send_and_skip()}</div>'
+    return f'<div class="row labels{size}">{choices}</div>{rest}'
 
 
 def _on_implication(evidence: Evidence) -> str:

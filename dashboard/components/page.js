@@ -3,15 +3,16 @@
 // Buttons that a hurried hand presses twice on purpose.
 const STEPPERS = "[data-testid=stNumberInput], [data-testid=stPagination]";
 const REPEAT_MS = 700;
+let last = null; // click, unless something has been typed since
 
 function dropRepeats(event) {
   const button = event.target.closest?.("button");
   if (!button || button.closest(STEPPERS)) return;
-  const soon = button.closest("[class*=st-key-action-]") && event.timeStamp - button.pressedAt < REPEAT_MS;
-  if (event.detail > 1 || soon) {
+  const again = last?.button === button && event.timeStamp - last.at < REPEAT_MS;
+  if (event.detail > 1 || (again && button.closest("[class*=st-key-action-]"))) {
     event.preventDefault();
     event.stopImmediatePropagation();
-  } else button.pressedAt = event.timeStamp;
+  } else last = { button, at: event.timeStamp };
 }
 
 async function download({ target }) {
@@ -52,6 +53,7 @@ export default function () {
   if (window.relookListens) return;
   window.relookListens = true;
   addEventListener("click", dropRepeats, true);
+  addEventListener("input", () => (last = null), true);
   addEventListener("click", download);
   for (const name of ["pointerover", "focusin"]) addEventListener(name, nameDataset);
   // A choice changes the page's entry in the history, and only another page adds one.
@@ -59,5 +61,5 @@ export default function () {
   history.pushState = (state, title, url) =>
     new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : push(state, title, url);
   // A tab reads its address only when it loads.
-  addEventListener("popstate", () => location.reload());
+  addEventListener("popstate", (event) => (event.stopImmediatePropagation(), location.reload()), true);
 }

@@ -20,7 +20,7 @@ def plain(text: str) -> str:
     """For the places where Streamlit reads Markdown: buttons, captions, alerts and the like."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(masked(text).split()))
     # Escapes alone do not stop bare addresses from becoming links, or :names: from becoming icons.
-    return re.sub(r"(\\[:@]|(?i:www))", "\\1\u2060", escaped)
+    return re.sub(r"(\\[:@](?! )|(?i:www))", "\\1\u2060", escaped)
 
 
 def explained(error: RelookError) -> str:

@@ -54,7 +54,7 @@ def show() -> None:
     shown: dict[str, Any] = {}
 
     def controls() -> None:
-        look: dict[str, Any] = {"label_visibility": "collapsed", "width": 200}
+        look: dict[str, Any] = {"label_visibility": "collapsed", "width": 180}
         titled = {name: f"Colour: {name}" for name in colourings}
         shown["colour"] = choices.one_of("Colour by", "colour", titled, **look)
         shown["space"] = choices.one_of("Space", "space", list(maps), gone=NO_SPACE, **look)

@@ -1,17 +1,19 @@
 """What the dataset holds, what was flagged, what to do next, and the jobs."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from relook.core.choices import Depth, Method
+from relook.core.dataset.snapshot import TIE, UNLABELLED
 from relook.core.errors import counted
 from relook.core.review.queues import Review, why_only_a_ranking
 from relook.core.services import Dataset, Kind, reviewing
 from relook.core.services.jobs import finished, plan_scan, plan_training
 from relook.dashboard import address, changes, session
-from relook.dashboard.components import actions, charts, choices, directions, jobs
+from relook.dashboard.components import actions, cards, charts, choices, directions, jobs
 from relook.dashboard.components.text import plain
 from relook.jobs import wording
 
@@ -20,10 +22,11 @@ def show() -> None:
     dataset = address.dataset()
     summary, run = session.summary(dataset), session.scoring_run(dataset)
     st.header(plain(dataset.name), anchor=False)
-    numbers, labels = st.columns([3, 2], vertical_alignment="center")
-    for column, name in zip(numbers.columns(4), COUNTS, strict=True):
-        column.metric(name.title(), f"{summary[name]:,}")
-    labels.plotly_chart(charts.label_bars(summary), config={"staticPlot": True})
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        for name in COUNTS:
+            st.metric(name.title(), f"{summary[name]:,}", width="content")
+        labels = st.container(key="label-mix")
+    labels.html(_label_mix(summary))
 
     reviews = reviewing.reviews(session.user(), dataset)
     st.info(f"**Next:** {_next_step(dataset, reviews, summary['decided'].get('sent', 0))}")
@@ -64,6 +67,15 @@ SIGNALS_HELP = (
     "The models behind the queues, and how well each matches this dataset's votes on posts that "
     "it never saw. *Split votes* and *neighbourhood vote* predict disagreement; the rest, labels."
 )
+
+
+def _label_mix(summary: dict[str, Any]) -> str:
+    labels = list(summary["labels"])
+    without = summary["posts"] - sum(summary["labels"].values())  # most ties keep a label
+    others = {TIE: without - summary["unlabelled"], UNLABELLED: summary["unlabelled"]}
+    counts = summary["labels"] | {name: count for name, count in others.items() if count}
+    chips = (cards.chip(name, labels, f"· {counted(n, 'post')}") for name, n in counts.items())
+    return f'{cards.spread(counts, labels)}<div class="mix">{"".join(chips)}</div>'
 
 
 def _next_step(dataset: Dataset, reviews: dict[str, Review], sent: int) -> str:

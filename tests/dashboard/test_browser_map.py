@@ -149,7 +149,7 @@ def test_filters_and_a_bulk_decision_in_the_table(page, serve, scanned):
     page.get_by_placeholder("Search").click()
     expect(page.get_by_text(f"{len(wanted)} posts found")).to_be_visible()
     press(page, "Decide all")
-    page.get_by_text("Label as harmless").click()
+    page.get_by_text("Label as “harmless”").click()
     press(page, "Apply to")
     expect(page.get_by_text("No post matches")).to_be_visible()
     assert set(relook.history("s").query("action == 'relabel'").id) == wanted

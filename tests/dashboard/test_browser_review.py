@@ -3,7 +3,18 @@
 import re
 
 from playwright.sync_api import expect
-from support.browser import choose, decide, enter, new_page, on_show, press, saved, settle, visit
+from support.browser import (
+    choose,
+    deafen,
+    decide,
+    enter,
+    new_page,
+    on_show,
+    press,
+    saved,
+    settle,
+    visit,
+)
 from support.data import first_posts, publish_map
 from support.processes import answers, wait_until
 
@@ -146,6 +157,7 @@ def test_two_reviewers_get_different_posts_and_settle_a_conflict(page, serve, sc
         saved(own)
         own.goto(f"http://127.0.0.1:{port}/{link}")
         expect(on_show(own)).to_be_visible()
+        deafen(own)
     for own, key in zip(pages.values(), "12", strict=True):
         own.keyboard.press(key)
         expect(own.get_by_text("History")).to_be_visible()

@@ -1,6 +1,5 @@
 """Datasets that break similar products: import, scan and every page have to work."""
 
-
 import pandas as pd
 import pytest
 from support.pages import app_of, run

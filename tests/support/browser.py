@@ -4,11 +4,12 @@ import os
 import re
 import shutil
 from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def chromium():
 
 def new_page(browser, **options):
     page = browser.new_context(viewport={"width": 1366, "height": 768}, **options).new_page()
-    page.set_default_timeout(30_000)
+    page.set_default_timeout(15_000)
     return page
 
 
@@ -38,9 +39,40 @@ def enter(page, port, address="", name="lead"):
     page.wait_for_function("document.cookie.includes('relook_reviewer')")
 
 
+def button(page, name):
+    named = page.get_by_role("button", name=re.compile(rf"^(\w+ icon )?{name}\b"))
+    return named.locator("visible=true").first
+
+
 def press(page, name):
-    button = page.get_by_role("button", name=re.compile(rf"^(\w+ icon )?{name}\b"))
-    button.locator("visible=true").first.click()
+    button(page, name).click()
+
+
+def twice(page, name):
+    """A double click that is slow enough for the page to change under the pointer."""
+    button(page, name).click()
+    for pause in (0, 250):
+        page.wait_for_timeout(pause)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+
+
+def tick(page, row):
+    """Tick a row on Posts, and return its post's id."""
+    line = page.locator(".rows tbody tr").nth(row)
+    line.get_by_role("checkbox").check()
+    return line.get_by_role("link").text_content().removeprefix("Post ")
+
+
+def deafen(page):
+    """Stop its timers, so that it goes on showing what has since been changed elsewhere."""
+    settle(page)
+    page.evaluate("for (let timer = 0; timer < 1e5; timer++) clearInterval(timer)")
+
+
+def at(page):
+    """The choices in the address."""
+    return dict(parse_qsl(urlsplit(page.url).query))
 
 
 def visit(page, name):

@@ -102,7 +102,7 @@ def test_a_reviewer_may_do_the_rest(scanned, reviewer, sample):
     written = stored("s").implications.iloc[0]
     known |= {"post_ids": pd.Index([written.post_id]), "text": written.text, "keys": ["p0001"]}
     known |= {"items": as_items([1]), "queue": "errors", "showing": None, "review": None}
-    known |= {"action": "contest", "reviews": 10}
+    known |= {"action": "contest", "reviews": 10, "new_name": "bo", "token": "", "post_id": 1}
     for name in sorted(FOR_REVIEWERS):
         known["name"] = "errors" if name.startswith("reviewing") else "s"
         wanted = inspect.signature(SERVICES[name]).parameters
@@ -122,6 +122,16 @@ def test_a_refusal_changes_nothing_and_a_lead_is_not_refused(workspace, reviewer
     jobs.cancel(lead, job_id)
     datasets.delete(lead, dataset)
     assert relook.list_datasets().empty
+
+
+def test_no_service_works_on_a_dataset_that_has_been_deleted(workspace):
+    relook.import_data(pd.DataFrame({"text": ["one", "two"], "label": ["x", "y"]}), "d")
+    lead = User(workspace, "ann")
+    gone = datasets.find(lead, "d")
+    relook.delete("d")
+    for service in SERVICES.values():
+        with pytest.raises(relook.RelookError, match="'d' has been deleted"):
+            service(lead, gone)
 
 
 def test_the_api_shows_a_services_own_arguments():
