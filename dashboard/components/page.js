@@ -49,6 +49,19 @@ function nameDataset({ target }) {
   if (link && dataset) link.search = new URLSearchParams({ dataset });
 }
 
+// A choice changes the page's entry in the history, and only another page adds one.
+function keepOneEntryForEachPage() {
+  const push = history.pushState.bind(history);
+  let clickedAt = location.href;
+  addEventListener("click", () => (clickedAt = location.href), true);
+  history.pushState = (state, title, url) => {
+    if (new URL(url, location).pathname === location.pathname) return history.replaceState(state, title, url);
+    // The next page's choices can arrive before its path does.
+    history.replaceState(state, title, clickedAt);
+    push(state, title, url);
+  };
+}
+
 export default function () {
   if (window.relookListens) return;
   window.relookListens = true;
@@ -56,10 +69,7 @@ export default function () {
   addEventListener("input", () => (last = null), true);
   addEventListener("click", download);
   for (const name of ["pointerover", "focusin"]) addEventListener(name, nameDataset);
-  // A choice changes the page's entry in the history, and only another page adds one.
-  const push = history.pushState.bind(history);
-  history.pushState = (state, title, url) =>
-    new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : push(state, title, url);
+  keepOneEntryForEachPage();
   // A tab reads its address only when it loads.
   addEventListener("popstate", (event) => (event.stopImmediatePropagation(), location.reload()), true);
 }

@@ -30,7 +30,7 @@ def jobs(name="s"):
 def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     enter(page, serve(None, "--no-worker")[1], "posts")
     first = tick(page, 0)
-    page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
+    page.get_by_role("button", name="Page 2").click()
     expect(page.get_by_text("101 to 200 of 300")).to_be_visible()
     second = tick(page, 3)
     expect(page.get_by_role("button", name="2 ticked")).to_be_visible()
@@ -136,7 +136,7 @@ def test_the_keys_on_a_posts_page_and_a_note_typed_ahead(page, serve, scanned, w
 
 
 def test_importing_keeps_what_was_chosen_and_starts_once(page, serve, save):
-    relook.import_data(pd.DataFrame({"text": ["one"], "label": ["x"]}), "old")
+    relook.import_data(pd.DataFrame({"text": ["one", "two"], "label": ["x", "y"]}), "old")
     enter(page, serve(None, "--no-worker")[1], "import")
     rows = "".join(f"{n},post {n},reply {n},{n % 2}\n" for n in range(40))
     empty = "".join(f"lost-{n},,,1\n" for n in range(40))

@@ -11,7 +11,7 @@ import relook
 def test_filters_are_chips_and_lists_go_to_their_end(page, serve, scanned):
     publish_map("s")
     enter(page, serve(None, "--no-worker")[1], "posts")
-    chips, search = page.locator(".st-key-chips button"), page.get_by_placeholder("Search")
+    chips, search = page.locator(".st-key-chips button"), page.get_by_role("searchbox")
 
     def found(words, count):
         search.fill(words)
@@ -35,7 +35,7 @@ def test_filters_are_chips_and_lists_go_to_their_end(page, serve, scanned):
     expect(search).to_have_value("")
     visit(page, "Map")
     expect(page.get_by_text("51 posts alike")).to_be_visible()
-    page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
+    page.get_by_role("button", name="Page 2").click()
     last = relook.search("s", like="p0007").text[30:].tolist()
     expect(page.locator(".st-key-panel .text")).to_have_text(last)
     press(page, "Like post")
