@@ -7,8 +7,6 @@ import streamlit as st
 
 from relook.dashboard import address
 
-NUMBERS = 5
-
 
 def pages(total: int, size: int, *about: object) -> slice:
     """Draw the way to the other pages. A list `about` something else starts at its first."""
@@ -17,8 +15,7 @@ def pages(total: int, size: int, *about: object) -> slice:
     digest = hashlib.sha256(repr((address.field_key("page"), about)).encode()).hexdigest()[:16]
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         count = math.ceil(total / size)
-        # Left to find its own width, it drops the numbers.
-        width = 40 * (min(count, NUMBERS) + 2)
-        page = st.pagination(count, max_visible_pages=NUMBERS, width=width, key=f"page-{digest}")
+        # With the width of its content, it drops the numbers of a short list.
+        page = st.pagination(count, max_visible_pages=5, width=260, key=f"page-{digest}")
         st.caption(f"{(page - 1) * size + 1:,} to {min(page * size, total):,} of {total:,}")
     return slice((page - 1) * size, page * size)

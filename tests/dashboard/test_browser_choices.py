@@ -11,7 +11,7 @@ import relook
 def test_filters_are_chips_and_lists_go_to_their_end(page, serve, scanned):
     publish_map("s")
     enter(page, serve(None, "--no-worker")[1], "posts")
-    chips, search = page.locator(".st-key-chips button"), page.get_by_role("searchbox")
+    chips, search = page.locator(".st-key-chips button"), page.locator("[type=search]:visible")
 
     def found(words, count):
         search.fill(words)

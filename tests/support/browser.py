@@ -80,7 +80,9 @@ def visit(page, name):
 
 
 def choose(page, field, option):
-    page.get_by_role("combobox", name=field, exact=True).click()
+    box = page.get_by_role("combobox", name=field, exact=True)
+    box.scroll_into_view_if_needed()  # first, as scrolling closes the list
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 
