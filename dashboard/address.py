@@ -16,6 +16,8 @@ from relook.core.services import Dataset, datasets
 from relook.dashboard import session
 from relook.dashboard.components.text import toast
 
+LONGEST = 2_000  # characters of one choice, since proxies refuse a long address
+
 
 @dataclass
 class Choices:
@@ -59,7 +61,8 @@ def write() -> None:
     """After the page has been drawn."""
     tab = _tab()
     if tab.dataset and not tab.missing:
-        chosen = {name: values for name in list(tab.in_use) if (values := get(name))}
+        chosen = {name: get(name) for name in list(tab.in_use)}
+        chosen = {name: v for name, v in chosen.items() if 0 < len("".join(v)) <= LONGEST}
         now = {"dataset": [tab.dataset.name]} | chosen
         if now != {name: st.query_params.get_all(name) for name in st.query_params}:
             st.query_params.from_dict(now)

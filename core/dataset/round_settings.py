@@ -25,7 +25,9 @@ class Settings:
         for name, (low, high) in ranges.items():
             value = getattr(self, name)
             if not (isinstance(value, Integral) and low <= int(value) <= high):
-                raise RelookError(f"`{name}` must be a whole number from {low} to {high:,}.")
+                raise RelookError(
+                    f"The {name.replace('_', ' ')} must be a whole number from {low} to {high:,}."
+                )
             object.__setattr__(self, name, int(value))
         if not 0 <= self.control <= 0.5:
             raise RelookError("`control` is a share of the budget, from 0 to 0.5.")

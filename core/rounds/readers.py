@@ -9,9 +9,11 @@ from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.opening import Opened, settle
 from relook.core.importing.options import Options
+from relook.core.importing.proposing import propose
 from relook.core.importing.report import Report
 
 WRITTEN = ("answer.implication", "Answer.implication", "user_input")
+SETTINGS = ("id", "annotator", "label", "map", "annotator-per-file")  # of an import's
 
 
 def read_answers(
@@ -30,7 +32,18 @@ def read_answers(
     if all("post_id" in one.table.cells for one in opened):
         options = replace(options, columns={"id": "post_id"} | options.columns)
     report = Report()
-    joined = JoinedSheets.of(settle(opened, options, None, report), options, report)
+    if not any(propose(one.table, one.layout, options)["id"] for one in opened):
+        table = opened[0].table
+        raise RelookError(
+            f"{table.title} has no column {id_column!r}, by which answers are matched. Its columns "
+            f"are {listed(table.cells.columns, 20)}.",
+            Cure("Name the column of ids", "id", "COL"),
+        )
+    try:
+        joined = JoinedSheets.of(settle(opened, options, None, report), options, report)
+    except RelookError as error:
+        cures = [cure for cure in error.cures if cure.setting in SETTINGS and cure.value != "none"]
+        raise RelookError(error.cause, *cures) from error
     rows = joined.rows[["id", "file"]].join(joined.votes[["annotator", "label"]])
     named = pd.concat([sheet.names("annotator") for sheet in joined.sheets])
     rows = rows.assign(given=rows.annotator.fillna(named), label=rows.label.fillna(""))

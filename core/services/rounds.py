@@ -18,6 +18,7 @@ from relook.core.store import locks, rounds
 from relook.core.store.datasets import Dataset
 
 plan = for_leads(as_is(planning.plan))
+count = for_leads(as_is(rounds.count))
 all_rounds = for_leads(as_is(rounds.all_rounds))
 
 

@@ -60,6 +60,12 @@ def posts_out(every: list[Round]) -> list[int]:
     return [post_id for one in every if one.is_open for post_id in one.items.index]
 
 
+def count(dataset: Dataset) -> int:
+    query = sa.select(sa.func.count()).where(t.rounds.c.dataset_id == dataset.id)
+    with dataset.workspace.reading() as connection:
+        return connection.scalar(query) or 0
+
+
 def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
     with dataset.workspace.writing() as connection:
         earlier = _read(connection, dataset)

@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.choices import Action
-from relook.core.errors import counted
+from relook.core.errors import RelookError, counted
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.services import Dataset, reviewing
+from relook.core.services import Dataset, datasets, reviewing
 from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions, deck, masking, queues
+from relook.dashboard.components import actions, choices, deck, masking, queues
 from relook.dashboard.components.text import plain
 
 
@@ -39,8 +39,11 @@ def buttons(
     # With the button's key, so that it closes after a decision, and when the posts are others.
     key = actions.key(title, which)
 
-    def decide(user: User, post_ids: pd.Index) -> None:
+    def decide(user: User, shown: pd.Series) -> None:
         (action, label), note = st.session_state[f"what-{key}"], st.session_state[f"note-{key}"]
+        post_ids, now = shown.index, datasets.labels(user, dataset).posts.shown_label
+        if action == Action.KEEP and not now.reindex(post_ids).equals(shown):
+            raise RelookError("A label here has changed meanwhile. Look again before you keep it.")
         reviewing.decide(user, dataset, post_ids, action, label=label, note=note)
         afterwards()
         st.toast(f"Decided on {counted(len(post_ids), 'post')}.")
@@ -49,7 +52,7 @@ def buttons(
         st.radio("Decision", titles, format_func=lambda one: plain(titles[one]), key=f"what-{key}")
         st.text_input("Note", key=f"note-{key}")
         apply = f"Apply to {counted(len(posts), 'post')}"
-        actions.button(apply, decide, posts.index, key=key, submits=True, type="primary")
+        actions.button(apply, decide, posts.shown_label, key=key, submits=True, type="primary")
 
 
 def undo_button(dataset: Dataset) -> None:
@@ -60,6 +63,8 @@ def undo_button(dataset: Dataset) -> None:
 
 
 def _review(user: User, dataset: Dataset, scores: pd.Series) -> None:
+    if (choices.on_screen("search") or address.one("search")) != address.one("search"):
+        raise RelookError("The search has only just run. See what it found, and try again.")
     order = scores.sort_values(ascending=False, kind="stable").index
     token = reviewing.select(user, dataset, order)
     address.go("review", queue=queues.TITLES[queues.SELECTION], selection=token)

@@ -73,7 +73,7 @@ def post_card(post: Row, labels: list[str], remark: str = "", more: str = "") ->
 
 def post_list(dataset: Dataset, posts: pd.DataFrame, by: str, about: object) -> None:
     """Some `scored` posts with their implications, ordered `by` a score, or nearest first."""
-    above, part = st.container(), paging.pages(len(posts), LISTED, about)
+    above, part = st.container(), paging.pages("list-page", len(posts), LISTED, about)
     first = posts.nsmallest(part.stop, by) if by == "distance" else worst(posts, by, part.stop)
     shown, snapshot = with_text(dataset, first.iloc[part], quoted=True)
     written = snapshot.live_implications

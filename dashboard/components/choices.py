@@ -8,7 +8,7 @@ import streamlit as st
 from relook.core.errors import RelookError
 from relook.dashboard import address
 from relook.dashboard.components import masking
-from relook.dashboard.components.text import plain
+from relook.dashboard.components.text import plain, toast
 
 Options = Mapping[Any, str] | Iterable[str]  # values, with their titles if those differ
 
@@ -58,6 +58,20 @@ def text(title: str, name: str, **look: Any) -> str:
     return words
 
 
+def whole_number(title: str, name: str, default: int | None, **look: Any) -> int | None:
+    """It has no limits and may be empty, since a field keeps its last value if it refuses one."""
+    key, asked = address.field_key(name), address.one(name)
+    st.session_state.setdefault(key, int(asked) if asked.isdecimal() else default)
+    number = st.number_input(title, value=None, step=look.pop("step", 1), key=key, **look)
+    address.keep(name, [] if number in (None, default) else [str(number)])
+    return number
+
+
+def on_screen(name: str) -> Any:
+    """For an action: the field's value, with what was typed just before the click."""
+    return st.session_state.get(address.field_key(name))
+
+
 def _choose(
     field: Callable[[Any, str], Any],
     name: str,
@@ -80,6 +94,8 @@ def _choose(
             raise RelookError(gone.format(asked))
         address.put(name, str(chosen))
         st.rerun()
+    if asked and now is None:
+        toast(f"“{asked}” is no longer among the choices.")
     chosen = field(default if now is None else now, address.field_key(name))
     is_plain = chosen is None or (chosen == default and not gone)
     address.keep(name, [] if is_plain else [str(chosen)])

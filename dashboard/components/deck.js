@@ -252,6 +252,7 @@ function start(parentElement, data) {
   addEventListener("keydown", press, { signal: listening.signal });
   if (deck) {
     addEventListener("pointerup", () => setTimeout(releaseFocus, 50), { signal: listening.signal, capture: true });
+    addEventListener("keyup", ({ key }) => key === "Escape" && setTimeout(releaseFocus, 300), { signal: listening.signal });
     if (!document.activeElement.matches(":focus-visible")) releaseFocus();
   }
   return live;

@@ -13,7 +13,7 @@ from relook.core.experiments.design import Design
 from relook.core.services import Dataset, datasets, experiments, jobs
 from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions
+from relook.dashboard.components import actions, choices
 from relook.jobs import wording
 
 TYPED = {
@@ -75,23 +75,34 @@ def show(dataset: Dataset | None) -> None:
 
 
 def _kept(name: str) -> dict[str, Any]:
-    return {"key": f"x_{name}", "persist_state": "session"}
+    return {"key": address.field_key(f"trial-{name}"), "persist_state": "session"}
 
 
 def _start(user: User) -> None:
-    form = st.session_state.to_dict()
+    names = (
+        "name",
+        "methods",
+        "recipe",
+        "train_on",
+        "test_on",
+        "borrow",
+        "mapping",
+        "anchor",
+        "search",
+    )
+    form = {name: choices.on_screen(f"trial-{name}") for name in (*names, *TYPED)}
     by_role = {
-        role: [datasets.find(user, name) for name in form[f"x_{role}"]]
+        role: [datasets.find(user, name) for name in form[role]]
         for role in ("train_on", "test_on", "borrow")
     }
-    values: dict[str, Any] = {name: comma_separated(form[f"x_{name}"]) for name in TYPED}
+    values: dict[str, Any] = {name: comma_separated(form[name]) for name in TYPED}
     values |= {name: [*map(hub_name, values[name])] for name in MODEL_SETTINGS}
     design = Design(
-        form["x_name"].strip(),
-        methods=form["x_methods"],
-        values=values | {"anchor": form["x_anchor"], "recipe": [form["x_recipe"]]},
-        mapping=parse_rules(comma_separated(form["x_mapping"])),
-        search=form["x_search"],
+        form["name"].strip(),
+        methods=form["methods"],
+        values=values | {"anchor": form["anchor"], "recipe": [form["recipe"]]},
+        mapping=parse_rules(comma_separated(form["mapping"])),
+        search=form["search"],
         **by_role,
     )
     job_ids = experiments.plan(user, design)

@@ -126,7 +126,10 @@ def compare(experiment: Experiment) -> None:
         won = posts[posts.right == side]
         column.markdown(f"**Only the {side} is right** on {counted(len(won), 'post')}")
         with column:
-            above, part = st.container(), paging.pages(len(won), LISTED, side, first, second)
+            above, part = (
+                st.container(),
+                paging.pages(f"{side}-page", len(won), LISTED, (first, second)),
+            )
         cards = [
             card(masked_html(post.text), facts(_facts(post)))
             for post in won.iloc[part].itertuples()

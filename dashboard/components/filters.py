@@ -15,7 +15,7 @@ from relook.dashboard.components import cards, choices, cluster, masking
 from relook.dashboard.components.map_colours import number
 from relook.dashboard.components.text import plain
 
-SEARCH_HELP = 'Search: words, "a phrase" or an id'
+SEARCH_HELP = 'Search words, "a phrase" or an id'
 OWN = "column."  # before the name of one of the user's columns
 Chips = list[tuple[str, Callable[[], None]]]  # the words on each, and what takes it away
 
@@ -25,7 +25,7 @@ def ask(current: CurrentLabels, run: Run | None, controls: Callable[[], object] 
     chips: Chips = []
     with st.container(horizontal=True, vertical_alignment="center"):
         look = {"type": "search", "placeholder": SEARCH_HELP, "label_visibility": "collapsed"}
-        words = choices.text("Search", "search", **look).strip()
+        words = choices.text("Search", "search", live="400ms", **look).strip()
         with st.popover("Filter", icon=":material/filter_list:", key="filter"):
             left, right = st.container(width=560).columns(2)
         controls()
@@ -63,14 +63,17 @@ def find_like(key: str) -> None:
     address.put("like", key)
 
 
+def chip(title: str, key: str, remove: Callable[[], None]) -> None:
+    st.button(plain(title), key, on_click=remove, icon=":material/close:", icon_position="right")
+
+
 def _show(chips: Chips, current: CurrentLabels, words: str) -> None:
     slot = st.empty()  # always there, so that what follows is not drawn anew
     if not chips:
         return
     with slot.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="chips"):
         for place, (title, remove) in enumerate(chips):
-            look = {"icon": ":material/close:", "icon_position": "right", "on_click": remove}
-            st.button(plain(title), f"chip-{place}-{hash(title)}", **look)  # type: ignore[arg-type]
+            chip(title, f"chip-{place}-{hash(title)}", remove)
         st.button("Clear", type="tertiary", on_click=clear)
         if words and browsing.known_keys(session.user(), current.dataset, [words]):
             link = cards.anchor_tag(
@@ -99,7 +102,10 @@ def _clusters(current: CurrentLabels, run: Run | None, chips: Chips) -> list[int
 
 def _own_columns(columns: pd.DataFrame, chips: Chips) -> dict[str, list]:
     names = [n for n in choices.several("Your own columns", "columns", columns) if n in columns]
-    hide, wanted = bool(names) and masking.hides_text("filters"), {}
+    hide, wanted = bool(names) and masking.hides_text(address.field_key("filters")), {}
+    for name in columns:
+        if name not in names and address.get(OWN + name):
+            address.put(OWN + name)
     for name in names:
         if columns[name].dtype == float:
             wanted[name] = _between(columns[name], chips)

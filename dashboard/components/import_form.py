@@ -58,7 +58,7 @@ def options_for(files: list[File], key: str, form: str, name: str) -> Options | 
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
         proposal = propose(main.table, main.layout, earlier)
         order = dict.fromkeys(chain(*proposal.roles.values(), proposal.free))
-        masking.table(main.table.cells.head(20)[list(order)], "upload", height=143)
+        masking.table(main.table.cells.head(20)[list(order)], f"upload-{key}", height=143)
         options = replace(_ask_columns(proposal, key), mapping=_ask_rules(form), sheets=sheets)
         return import_preview.confirmed(opened, key, form, name, options)
     except RelookError as error:

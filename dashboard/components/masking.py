@@ -72,6 +72,7 @@ def table(rows: pd.DataFrame, key: str = "", readable: Collection[str] = (), **l
     # style.css stretches this frame to the window's foot.
     fills = look.get("height") == "stretch"
     frame = st.container(key=f"fill-{key}", height=300, border=False) if fills else st.container()
+    look |= {"key": f"table-{key}-{hide}"} if key else {}  # so that its columns' widths follow
     frame.dataframe(rows, column_config=titles | columns, hide_index=True, placeholder="", **look)
 
 

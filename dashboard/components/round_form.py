@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from relook.core.choices import Tool
-from relook.core.dataset.round_settings import MOST_VOTES, Settings
+from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError, counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.rounds.planning import Plan
@@ -34,28 +34,27 @@ def show(current: CurrentLabels) -> None:
     )
     dataset, user = current.dataset, session.user()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.number_input("Budget, in votes", 1, MOST_VOTES, 500, 100, width=170, **_kept("budget"))
+        choices.whole_number("Budget, in votes", "budget", 500, step=100, width=170)
         tool = choices.one_of("Send to", "tool", TOOLS, width=230)
         with st.popover("More choices"), st.container(width=340):
             title = "Share of the budget for random posts"
             st.slider(title, 0, 50, 10, format="%d%%", **_kept("control"))
-            st.number_input("Most votes that a post may end up with", 2, 100, None, **_kept("most"))
-            title = "Flagged implications to have rewritten"
-            st.number_input(title, 0, MOST_VOTES, **_kept("rewrites"))
+            choices.whole_number("Most votes that a post may end up with", "most", None)
+            choices.whole_number("Flagged implications to have rewritten", "rewrites", 0)
             own = list(current.index("metadata"))
-            st.multiselect("Your columns to send along", own, **_kept("columns"))
+            st.multiselect("Your columns to send along", own, **_kept("send-along"))
             st.toggle("Blind: annotators see no old labels", True, **_kept("blind"))
         start = st.container(width="content")
-    if unusual := _unusual(settings := _settings()):
-        st.caption(plain(f"More choices: {unusual}."))
     try:
+        if unusual := _unusual(settings := _settings()):
+            st.caption(plain(f"More choices: {unusual}."))
         with st.spinner("Choosing posts"):
             plan = rounds.plan(user, dataset, settings, tool)
     except RelookError as error:
         st.info(plain(explained(error)))
         return
     with start:
-        about = len(rounds.all_rounds(user, dataset))
+        about = rounds.count(user, dataset)
         actions.button("Start this round", _start, dataset, plan, tool, about=about, type="primary")
     st.info(plain(str(plan)))
     table = (
@@ -64,17 +63,19 @@ def show(current: CurrentLabels) -> None:
         .agg(Posts=("key", "size"), Votes=("wanted", "sum"), Corrections=("expected", "sum"))
     )
     titles = {"role": "Why", "label": "Label now", "Corrections": "Expected corrections"}
-    masking.table(table.round(1).reset_index(), width="content", column_config=titles)
+    masking.table(
+        table.round(1).reset_index(), width="content", height="content", column_config=titles
+    )
 
 
 def _kept(name: str) -> dict[str, Any]:
-    return {"key": address.field_key(f"round-{name}"), "persist_state": "session"}
+    return {"key": address.field_key(name), "persist_state": "session"}
 
 
 def _settings() -> Settings:
-    names = "budget", "control", "most", "rewrites", "blind", "columns"
-    budget, control, *rest = (st.session_state[_kept(name)["key"]] for name in names)
-    return Settings(budget, control / 100, *rest)
+    names = "budget", "control", "most", "rewrites", "blind", "send-along"
+    budget, control, most, rewrites, *rest = map(choices.on_screen, names)
+    return Settings(budget, control / 100, most, rewrites or 0, *rest)
 
 
 def _unusual(chosen: Settings) -> str:

@@ -14,14 +14,17 @@ export default function ({ parentElement, data, setStateValue, setTriggerValue }
     [root.part, root.scrollTop] = [data.part, 0];
     root.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }
+  const send = () => setStateValue("ticked", { ids: [...root.ticked], at: Date.now() });
   mark();
+  // A server that has restarted knows only the ticks that fitted into the address.
+  if (root.ticked.size && !data.ticked.length) send();
 
   root.onchange = ({ target }) => {
     for (const box of target.closest("thead") ? boxes() : [target]) {
       root.ticked[target.checked ? "add" : "delete"](Number(box.value));
     }
     mark();
-    setStateValue("ticked", [...root.ticked]);
+    send();
   };
   root.onclick = ({ target }) => {
     const { order, open } = target.closest("[data-order], [data-open]")?.dataset ?? {};

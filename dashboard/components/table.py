@@ -4,7 +4,7 @@ Streamlit's own knows a row by its place, sorts only the page on show, and canno
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -12,6 +12,8 @@ import streamlit as st
 
 from relook.dashboard import address
 from relook.dashboard.components import scripts
+
+TICKED = "ticked"  # in the address
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,13 @@ class Column:
     kind: str = ""  # "number", or "wide" for the one that takes the spare room
 
 
-@dataclass
-class Ticks:
-    """They outlast paging, filtering and visits to other pages."""
+def ticked() -> list[int]:
+    """Ticks outlast paging, filtering and visits to other pages."""
+    return [int(one) for one in address.one(TICKED).split(".") if one.isdecimal()]
 
-    ids: list[int] = field(default_factory=list)
-    clearings: int = 0
 
-    def clear(self) -> None:
-        self.ids, self.clearings = [], self.clearings + 1
+def clear_ticks() -> None:
+    address.put(TICKED)
 
 
 def order(name: str, columns: Sequence[Column], default: str) -> str:
@@ -44,7 +44,7 @@ def show(
     columns: Sequence[Column],
     rows: Mapping[Any, Any],
     ordered_by: str,
-    ticks: Ticks | None = None,
+    ticks: bool = False,
     opening: str = "",
 ) -> None:
     """The address holds its order as `name`, and the id of the row that is open as `opening`."""
@@ -64,13 +64,12 @@ def show(
     data = {
         "html": f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>",
         "part": str((next(iter(rows), None), ordered_by)),  # another one scrolls to the top
-        "ticked": ticks.ids if ticks else [],
+        "ticked": ticked() if ticks else [],
     }
-    key = f"table-{name}-{address.dataset().token}-{ticks and ticks.clearings}"
+    key = f"table-{name}-{address.field_key(TICKED)}"
 
     def tick() -> None:
-        if ticks:
-            ticks.ids = st.session_state[key].ticked or []
+        address.keep(TICKED, [".".join(map(str, st.session_state[key].ticked["ids"]))])
 
     def follow(event: str, choice: str) -> Callable[[], None]:
         return lambda: address.put(choice, st.session_state[key][event])

@@ -42,7 +42,7 @@ def show() -> None:
     shares = 100 * people[["agreement", "low", "high", "strictness"]]
     masking.table(
         people.assign(**shares),
-        height="stretch" if len(people) > 7 else "auto",
+        height="stretch" if len(people) > 15 else "content",
         column_config={
             "annotator": "Annotator",
             "votes": number("Votes", format="localized"),
@@ -71,7 +71,9 @@ def show() -> None:
     titles = {"id": "Your id", "text": st.column_config.TextColumn("Post", width=480)}
     titles |= {"votes": "Votes", "label": "Label", "label_without": "Without them"}
     readable = set(shown) - {"text"}
-    masking.table(shown, "without", readable, height="stretch", column_config=titles)
+    masking.table(
+        shown, address.field_key("changes"), readable, height="stretch", column_config=titles
+    )
 
 
 # Streamlit keys these on the arguments that have no underscore.

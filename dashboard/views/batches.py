@@ -24,7 +24,7 @@ def show() -> None:
     changes.watch(lambda: datasets.revision(session.user(), dataset).batches)
     newest_first = list(batches.list_batches(session.user(), dataset).itertuples())[::-1]
     stored = batches.reports(session.user(), dataset)
-    above, part = st.container(), paging.pages(len(newest_first), PAGE)
+    above, part = st.container(), paging.pages("batch-page", len(newest_first), PAGE)
     with above:
         for batch in newest_first[part]:
             _card(dataset, batch, stored[batch.batch - 1])
@@ -49,7 +49,7 @@ def _card(dataset: Dataset, batch: Any, report: Report) -> None:
             st.caption(plain(f"Read with {batch.read_with}"))
         if report.rows:
             with st.expander("Report"):
-                reports.details(report, f"batch-{number}")
+                reports.details(report, f"{dataset.token}-{number}")
 
 
 def _explain(dataset: Dataset, batch: Any) -> None:

@@ -12,7 +12,9 @@ from relook.dashboard.components.text import plain, toast
 
 def show() -> None:
     st.header("Datasets", anchor=False)
-    masking.table(datasets.overview(session.user()).rename(columns=str.title), height="content")
+    posts = {"Posts": st.column_config.NumberColumn(format="localized")}
+    every = datasets.overview(session.user()).rename(columns=str.title)
+    masking.table(every, height="content", column_config=posts)
     if not (dataset := address.dataset_if_any()):
         st.info(plain(address.missing()))
         return

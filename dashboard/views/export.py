@@ -65,7 +65,7 @@ def show() -> None:
     if len(post_ids) > PREVIEW_POSTS:
         st.caption(f"A preview of the first {PREVIEW_POSTS} posts. A download has them all.")
     preview = exporting.table(session.user(), dataset, what, post_ids[:PREVIEW_POSTS])
-    masking.table(preview, "export", READABLE, height="stretch")
+    masking.table(preview, address.field_key("export"), READABLE, height="stretch")
     table = partial(exporting.table, session.user(), dataset, what, post_ids[:COUNTED_POSTS])
     state = what, dataset.token, current.revision
     if cells := session.cached(lambda: formats.guarded_cells(table()), "guarded", *state):

@@ -13,7 +13,7 @@ from relook.core.review.evidence import Row
 from relook.core.services import browsing
 from relook.dashboard import address, session
 from relook.dashboard.components import bulk, cards, cluster, filters, paging, table
-from relook.dashboard.components.table import Column, Ticks
+from relook.dashboard.components.table import Column
 
 PAGE = 100
 AS_IMPORTED, ALIKE = "imported", "likeness"
@@ -24,9 +24,8 @@ def show() -> None:
     current, run = session.current_labels(dataset), session.scoring_run(dataset)
     wanted = filters.ask(current, run)
     posts = browsing.posts(session.user(), current, run, wanted)
-    ticks = st.session_state.setdefault(f"ticks-{dataset.token}", Ticks())
     with st.container(horizontal=True, vertical_alignment="center"):
-        _actions(current, posts, ticks, "found" if wanted else "in all", can_compare=bool(run))
+        _actions(current, posts, "found" if wanted else "in all", can_compare=bool(run))
     if posts.empty:
         st.info("No post matches. Try fewer words or filters.")
         return
@@ -34,44 +33,37 @@ def show() -> None:
     columns = _columns(current.labels, cluster.titles(dataset, run), ALIKE in posts)
     name, default = ("alike-order", ALIKE) if ALIKE in posts else ("order", post_scores()[0].column)
     order, above = table.order(name, columns, default), st.container()
-    part = paging.pages(len(posts), PAGE, wanted, order)
+    part = paging.pages("page", len(posts), PAGE, (wanted, order))
     ranked = posts.sort_index() if order == AS_IMPORTED else worst(posts, order, part.stop)
     rows, _ = with_text(dataset, ranked.iloc[part], quoted=True)
     with above:
-        table.show(name, columns, {row.Index: row for row in rows.itertuples()}, order, ticks)
+        table.show(name, columns, {row.Index: row for row in rows.itertuples()}, order, ticks=True)
     filters.prepare_search(current)
 
 
-def _actions(
-    current: CurrentLabels, posts: pd.DataFrame, ticks: Ticks, verb: str, can_compare: bool
-) -> None:
+def _actions(current: CurrentLabels, posts: pd.DataFrame, verb: str, can_compare: bool) -> None:
     """For the ticked posts while there are any, and otherwise for all that were found."""
     st.markdown(f"**{counted(len(posts), 'post')} {verb}**", width="content")
-    ticked = posts[posts.index.isin(ticks.ids)] if ticks.ids else posts[:0]
-    if ticks.ids:
-        hidden = len(ticks.ids) - len(ticked)
+    ids = table.ticked()
+    ticked = posts[posts.index.isin(ids)] if ids else posts[:0]
+    if ids:
+        hidden = len(ids) - len(ticked)
         words = f"{len(ticked):,} ticked" + f", and {hidden:,} not among these" * bool(hidden)
         with st.container(key="chips-ticked", width="content"):
-            st.button(
-                words,
-                "untick",
-                on_click=ticks.clear,
-                icon=":material/close:",
-                icon_position="right",
-            )
+            filters.chip(words, "untick", table.clear_ticks)
     if len(ticked):
-        bulk.buttons(current, ticked, "Decide ticked", ticks.clear)
-    elif len(posts) and not ticks.ids:
+        bulk.buttons(current, ticked, "Decide ticked", table.clear_ticks)
+    elif len(posts) and not ids:
         bulk.buttons(current, posts)
     if len(ticked) == 1 and can_compare:
         key = with_text(current.dataset, ticked)[0].key.iloc[0]
-        st.button("More like this", on_click=_find_like, args=(key, ticks))
+        st.button("More like this", on_click=_find_like, args=[key])
     bulk.undo_button(current.dataset)
 
 
-def _find_like(key: str, ticks: Ticks) -> None:
+def _find_like(key: str) -> None:
     filters.find_like(key)
-    ticks.clear()
+    table.clear_ticks()
 
 
 def _columns(labels: list[str], titles: dict[int, str], with_likeness: bool) -> list[Column]:

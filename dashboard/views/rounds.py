@@ -11,7 +11,7 @@ from relook.core.importing.files import ENDINGS, File
 from relook.core.importing.options import Options
 from relook.core.services import Round, rounds
 from relook.core.services.users import User
-from relook.dashboard import address, downloads, session
+from relook.dashboard import address, changes, downloads, session
 from relook.dashboard.components import actions, choices, jobs, masking, round_form
 from relook.dashboard.components.round_form import TOOLS
 from relook.dashboard.components.text import errors_on_the_page, explained, plain
@@ -24,6 +24,7 @@ def show() -> None:
     user, dataset = session.user(), address.dataset()
     if not (run := session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "A round's choice of posts")
+    changes.watch(lambda: rounds.count(user, dataset))
     by_number = {one.number: one for one in rounds.all_rounds(user, dataset)}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Rounds", anchor=False, width="content")
@@ -72,7 +73,8 @@ def _receive(round_: Round) -> None:
             key=f"uploads-{key}",
             help="Your tool's export, or a table with post_id, annotator and label.",
         )
-        with st.expander("If the file needs explaining"):
+        # A refusal names these fields, so they open beside it.
+        with st.expander("If the file needs explaining", bool(st.session_state.get(key))):
             per_file = st.checkbox("Each file is one annotator's")
             roles = {r: st.text_input(r.title(), placeholder="Its column") for r in ROLES}
             rules = st.text_area("Rename labels", placeholder="FROM=TO, one a line")

@@ -36,13 +36,24 @@ def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     expect(page.get_by_role("button", name="2 ticked")).to_be_visible()
     visit(page, "Overview")
     visit(page, "Posts")
+    page.wait_for_url("**/*page=2*")
+    page.reload()
     expect(page.locator(".rows tbody :checked")).to_have_count(1)
+    expect(page.get_by_text("101 to 200 of 300")).to_be_visible()
 
     press(page, "Decide ticked")
+    page.get_by_text("Keep each label").click()
+    other = {"hostile": "harmless"}.get(relook.scores("s").set_index("id").label[first], "hostile")
+    relook.decide("s", first, "relabel", label=other, reviewer="bo")
+    press(page, "Apply to 2 posts")
+    expect(page.get_by_text("has changed meanwhile")).to_be_visible()
+    relook.undo("s", "bo")
+    page.get_by_text("Send for relabelling").click()
+
     twice(page, "Apply to 2 posts")
     expect(page.get_by_role("button", name="Undo: sent, 2 posts")).to_be_visible()
     expect(page.get_by_role("button", name="Apply to")).to_have_count(0)
-    assert sorted(relook.history("s").id) == sorted([first, second])
+    assert sorted(relook.history("s").id[1:]) == sorted([first, second])
 
     press(page, "Decide all")
     page.get_by_text("Mark as contested").click()
@@ -50,10 +61,16 @@ def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     twice(page, "Undo: contested, 300 posts")
     expect(page.get_by_role("button", name="Undo: sent, 2 posts")).to_be_visible()
     settle(page)
-    assert relook.info("s")["decided"] == {"sent": 2} and len(relook.history("s")) == 302
+    assert relook.info("s")["decided"] == {"sent": 2} and len(relook.history("s")) == 303
 
     visit(page, "Rounds")
     expect(page.get_by_text("500 votes on")).to_be_visible()
+    page.get_by_role("spinbutton", name="Budget").fill("0")
+    press(page, "Start this round")
+    expect(page.get_by_text("The budget must be a whole number").first).to_be_visible()
+    page.get_by_role("spinbutton", name="Budget").fill("90")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("90 votes on")).to_be_visible()
     page.get_by_role("spinbutton", name="Budget").fill("120")
     twice(page, "Start this round")
     expect(page.get_by_role("button", name="round-1.csv")).to_be_visible()

@@ -110,6 +110,11 @@ def test_downloads_hold_beside_other_tabs_and_failures_say_why(
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("Each file is one")
     expect(page.get_by_test_id("stAlertContentError")).not_to_contain_text("--")
     expect(page.get_by_text("Round 1: 1 new vote")).to_have_count(0)
+    page.get_by_label("Remove bad.csv").click()
+    answer("other.csv", "foo,bar\n1,2")
+    refusal = re.compile("no column 'post_id'.* in the Id field.$")
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text(refusal)
+    expect(page.get_by_role("textbox", name="Id", exact=True)).to_be_visible()
 
     page.goto(f"http://127.0.0.1:{port}/export?dataset=long")
     press(page, "XLSX")
