@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import shutil
 import signal
 import subprocess
 from collections import Counter
@@ -14,7 +15,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import plans
 from support.browser import chromium, new_page
-from support.data import first_posts, postgresql_database
+from support.data import built_once, first_posts, postgresql_database
 from support.hub import Hub
 from support.processes import (
     RELOOK,
@@ -25,7 +26,7 @@ from support.processes import (
 
 import relook
 from relook.core.store import datasets, runs
-from relook.core.store.workspace import open_workspace
+from relook.core.store.workspace import Workspace, open_workspace
 from relook.jobs.execute import execute
 
 gc.set_threshold(100_000)  # as in a job's process
@@ -64,8 +65,18 @@ def database_url(request):
             yield url
 
 
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    """Copying a new SQLite workspace is quicker than running the migrations for each test."""
+    home = tmp_path_factory.mktemp("empty") / "home"
+    Workspace(home).close()
+    return home
+
+
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch, database_url):
+def workspace(tmp_path, monkeypatch, database_url, empty_home):
+    if not database_url:
+        shutil.copytree(empty_home, tmp_path / "home")
     monkeypatch.setenv("RELOOK_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("RELOOK_DATABASE_URL", database_url)
     with closing(open_workspace()) as opened:
@@ -203,6 +214,10 @@ def serve(spawn):
 @pytest.fixture
 def scanned(workspace, sample, tiny_model, run_here):
     """The dataset "s": 300 of the sample's posts."""
-    relook.import_data(first_posts(sample, 300), "s")
-    run_here("s", encoder=tiny_model)
+
+    def scan():
+        relook.import_data(first_posts(sample, 300), "s")
+        run_here("s", encoder=tiny_model)
+
+    built_once(workspace, scan)
     return datasets.find(workspace, "s")

@@ -1,8 +1,9 @@
 """Reading and filling a workspace."""
 
 import os
+import sqlite3
 import uuid
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ import relook
 from relook.core.store import datasets, results, runs
 from relook.core.store.workspace import open_workspace
 
+BUILT = {}
+
 
 @contextmanager
 def postgresql_database():
@@ -24,6 +27,23 @@ def postgresql_database():
         connection.execute(f"CREATE DATABASE {name}")
         yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def built_once(workspace, build):
+    """Fill an empty SQLite workspace with a copy of what `build` stored the first time.
+
+    `build` must do the same for every test, and keep nothing outside the database.
+    """
+    if workspace.is_shared or datasets.all_datasets(workspace):
+        build()
+        return
+    with closing(sqlite3.connect(workspace.database_file)) as database:
+        if copy := BUILT.get(build.__code__):
+            copy.backup(database)
+        else:
+            build()
+            database.backup(copy := sqlite3.connect(":memory:"))
+            BUILT[build.__code__] = copy
 
 
 def stored(name="d"):

@@ -4,12 +4,13 @@ import pandas as pd
 import pytest
 
 import relook
+from support.data import built_once
 
 ODD = ["=1+1", "-2 <b>&amp;</b> 🐀", 'line\nbreak, "quoted"', "@you", "مرحبا بكم"]
 
 
 @pytest.fixture(autouse=True)
-def dataset(sample, tiny_model, run_here):
+def dataset(workspace, sample, tiny_model, run_here):
     """120 posts with ids such as 007, of which the first five have odd texts and are sent."""
     texts = [*ODD, *sample.text.unique()[:115]]
     rows = [
@@ -25,8 +26,12 @@ def dataset(sample, tiny_model, run_here):
         for who in "abc"
     ]
     columns = ["id", "text", "annotator", "label", "site", "implication"]
-    relook.import_data(pd.DataFrame(rows, columns=columns), "d")
-    run_here("d", encoder=tiny_model)
+
+    def scan():
+        relook.import_data(pd.DataFrame(rows, columns=columns), "d")
+        run_here("d", encoder=tiny_model)
+
+    built_once(workspace, scan)
     relook.decide("d", [f"{n:03}" for n in range(5)], "send")
 
 
