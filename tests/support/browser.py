@@ -1,9 +1,11 @@
 """Driving the dashboard in Chromium."""
 
+import atexit
 import os
 import re
 import shutil
 from contextlib import contextmanager
+from functools import cache
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -14,15 +16,34 @@ expect.set_options(timeout=15_000)
 
 @contextmanager
 def chromium():
+    """Tests share the browser, which is slow to start, but no context: no cookies or storage."""
+    browser = launched()
+    try:
+        yield browser
+    finally:
+        for context in browser.contexts:
+            context.close()
+        if not browser.is_connected():
+            launched.cache_clear()
+
+
+@cache
+def driver():
+    playwright = sync_playwright().start()
+    atexit.register(playwright.stop)
+    return playwright
+
+
+@cache
+def launched():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("RELOOK_TEST_BROWSER") or next(
         filter(None, map(shutil.which, names)), None
     )
     if not path:
         pytest.skip("without Chromium")
-    with sync_playwright() as playwright:
-        # The map needs WebGL, which a machine with no GPU has only in software.
-        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+    # The map needs WebGL, which a machine with no GPU has only in software.
+    return driver().chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
 
 
 def new_page(browser, **options):
