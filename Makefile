@@ -18,7 +18,9 @@ check: install
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install $(PIP_FLAGS) --constraint constraints.txt --editable ".[dev]"
 	touch $@
