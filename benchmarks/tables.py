@@ -26,7 +26,7 @@ def options(
 def with_intervals(scores: pd.DataFrame, scale: int, digits: int) -> pd.Series:
     shape = "{:.%df} ({:.%df} to {:.%df})".replace("%d", str(digits))
     ends = (scores[name] * scale for name in ("macro_f1", "low", "high"))
-    return pd.Series(map(shape.format, *ends), scores.index)
+    return pd.Series(map(shape.format, *ends, strict=True), scores.index)
 
 
 def show(title: str, table: pd.DataFrame) -> None:

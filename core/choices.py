@@ -1,11 +1,8 @@
 """The names that users choose among. Free of heavy imports, so that `--help` is quick."""
 
 from enum import StrEnum
-from typing import TypeVar
 
 from relook.core.errors import RelookError, listed
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Action(StrEnum):
@@ -123,7 +120,7 @@ class Role(StrEnum):
     REVIEWER = "reviewer"  # browses and decides
 
 
-def choose(options: type[Choice], value: str) -> Choice:
+def choose[Choice: StrEnum](options: type[Choice], value: str) -> Choice:
     if value not in list(options):
         raise RelookError(f"{value!r} is not one of {listed(options)}.")
     return options(value)

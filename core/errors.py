@@ -42,7 +42,7 @@ class RelookError(Exception):
         return self.worded(Cure.on_command_line)
 
     @staticmethod
-    def restored(message: str, stored: Iterable[dict[str, str]]) -> "RelookError":
+    def restored(message: str, stored: Iterable[dict[str, str]]) -> RelookError:
         """From its `str` and its cures' fields, as a failed run keeps them."""
         cures = [Cure(**fields) for fields in stored]
         # The cause is not kept twice, since it may quote a dataset and have to be erased.

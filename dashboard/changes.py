@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 import streamlit as st
 
 from relook.core.errors import RelookError
 
 SECONDS = 2
-State = TypeVar("State")
 Watched = list[tuple[Callable[[], object], object]]
 
 
@@ -17,7 +15,7 @@ def begin() -> None:
     st.session_state.watched = []
 
 
-def watch(read: Callable[[], State]) -> State:
+def watch[State](read: Callable[[], State]) -> State:
     """Returns what `read` gives now, and reruns the page once that differs. It has to be quick."""
     st.session_state.setdefault("watched", []).append((read, now := read()))
     return now

@@ -69,7 +69,7 @@ class Gate:
             raise RelookError("Sign in first, at the address that your team uses for Relook.")
         try:
             name, users = given[0].encode("latin-1").decode().strip().lower(), access.allowed()
-        except (RelookError, UnicodeError):
+        except RelookError, UnicodeError:
             name, users = "", {}
         if name in users:
             return users[name]

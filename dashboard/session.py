@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
@@ -30,7 +30,6 @@ from relook.dashboard.gate import SIGNED_IN
 
 COOKIE = "relook_reviewer"  # not the address, since a shared link must not lend its name
 access = Access()  # the server puts its own here
-Result = TypeVar("Result")
 
 
 def user(name: str | None = None) -> User:
@@ -113,7 +112,7 @@ def experiment(name: str) -> Experiment:
 
 # Streamlit keys these on the arguments that have no underscore.
 @st.cache_resource(max_entries=64, show_spinner=False)
-def cached(_work: Callable[[], Result], name: str, *state: object) -> Result:
+def cached[Result](_work: Callable[[], Result], name: str, *state: object) -> Result:
     """For small results. The work is done again only when the state is new."""
     return _work()
 

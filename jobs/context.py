@@ -38,7 +38,7 @@ class RunContext:
     stage_starts: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def start(cls, workspace: Workspace, run: Run) -> "RunContext":
+    def start(cls, workspace: Workspace, run: Run) -> RunContext:
         libraries = {name: version(name) for name in LIBRARIES}
         context = cls(workspace, run, {"libraries": libraries, "models": {}})
         if run.dataset_id:

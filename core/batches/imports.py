@@ -34,7 +34,7 @@ class PlannedImport:
     same_batch: Batch | None = None
 
     @classmethod
-    def of(cls, dataset: Dataset | None, opened: list[Opened], options: Options) -> "PlannedImport":
+    def of(cls, dataset: Dataset | None, opened: list[Opened], options: Options) -> PlannedImport:
         existing = importing.existing(dataset) if dataset else Existing()
         corpus, report = assemble(opened, options, existing)
         ids, digest = existing.post_ids, corpus.digest()

@@ -17,7 +17,7 @@ class Region(NamedTuple):
     top: float
 
     @classmethod
-    def around(cls, x: np.ndarray, y: np.ndarray, margin: float = 0) -> "Region":
+    def around(cls, x: np.ndarray, y: np.ndarray, margin: float = 0) -> Region:
         ends = np.array([[np.nanmin(x), np.nanmin(y)], [np.nanmax(x), np.nanmax(y)]], dtype=float)
         room = np.maximum(margin * (ends[1] - ends[0]), 1e-4)
         return cls(*(ends + np.array([-room, room])).ravel().tolist())
@@ -64,6 +64,6 @@ def density(
     cells = (down * side + across) * len(rgb) + shades
     counts = np.bincount(cells, minlength=side**2 * len(rgb)).reshape(-1, len(rgb))
     totals = counts.sum(axis=1)
-    opacity = (totals > 0) * 70 + 130 * np.log1p(totals) / np.log1p(max(totals.max(), 1))
+    opacity = (totals > 0) * 70 + 130 * np.log1p(totals) / np.log1p(totals.max(initial=1))
     pixels = np.column_stack([counts @ rgb / np.maximum(totals, 1)[:, None], opacity])
     return Image.fromarray(pixels.astype(np.uint8).reshape(side, side, 4))

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,7 +28,6 @@ from relook.core.encoders.windows import Windows
 from relook.core.progress import Progress, part, silent
 
 Tokens = np.ndarray
-Result = TypeVar("Result")
 UNLIMITED = 2**31
 
 
@@ -68,7 +67,7 @@ class Encoder(nn.Module):
         self.to(best_device()).eval()
 
     @classmethod
-    def start(cls, source: Pretrained, labels: Sequence[str], recipe: Recipe) -> "Encoder":
+    def start(cls, source: Pretrained, labels: Sequence[str], recipe: Recipe) -> Encoder:
         """A pretrained backbone under a new head."""
         torch.manual_seed(recipe.seed)
         encoder = cls(
@@ -97,7 +96,7 @@ class Encoder(nn.Module):
             if original := getattr(self.tokenizer, kind, None):
                 shutil.copyfile(original, folder / name)
 
-    def fresh_copy(self) -> "Encoder":
+    def fresh_copy(self) -> Encoder:
         shared = (self.tokenizer, self.frozen, *self.frozen.modules)
         return copy.deepcopy(self, {id(one): one for one in shared})
 
@@ -113,7 +112,7 @@ class Encoder(nn.Module):
     def whole_posts(self) -> bool:
         return getattr(self.model.config, "whole_posts", True)
 
-    def train(self, mode: bool = True) -> "Encoder":
+    def train(self, mode: bool = True) -> Encoder:
         super().train(mode)
         for module in self.frozen.modules:
             module.eval()
@@ -164,7 +163,7 @@ class Encoder(nn.Module):
         unit = nn.functional.normalize(vectors, dim=1)
         return Reading(logits.softmax(dim=1).cpu().numpy(), unit.cpu().numpy())
 
-    def within_memory(self, work: Callable[[], Result], tokens: Sequence[Tokens]) -> Result:
+    def within_memory[Result](self, work: Callable[[], Result], tokens: Sequence[Tokens]) -> Result:
         """Do some work on these posts in ever smaller pieces, until it fits the GPU's memory."""
         while True:
             try:

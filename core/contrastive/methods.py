@@ -26,7 +26,7 @@ class Posts:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def __getitem__(self, rows: np.ndarray) -> "Posts":
+    def __getitem__(self, rows: np.ndarray) -> Posts:
         fields = {name: field[rows] for name, field in vars(self).items() if field is not None}
         return Posts(**fields)
 

@@ -29,7 +29,7 @@ class Pool:
     vectors: np.ndarray
     disagreed: np.ndarray
 
-    def __add__(self, other: "Pool") -> "Pool":
+    def __add__(self, other: Pool) -> Pool:
         return Pool(
             *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
         )
@@ -39,7 +39,7 @@ class Pool:
         neighbours = self._neighbours(queries, rule.size)
         return neighbours.mean(axis=1), _forecast(_leads(neighbours)[:, -1], rule.margin)
 
-    def search(self, dev: "Pool", fallback: Rule) -> Rule:
+    def search(self, dev: Pool, fallback: Rule) -> Rule:
         """The n and the margin with the best macro-F1 on dev posts."""
         truth, sizes = dev.disagreed, SIZES[len(self.vectors) >= SIZES]
         if min(truth.sum(), (~truth).sum()) < LEAST_TO_SEARCH or not len(sizes):

@@ -35,7 +35,7 @@ class Changes:
     new_labels: list[str] = field(default_factory=list)
 
     @classmethod
-    def between(cls, before: Snapshot, after: Snapshot) -> "Changes":
+    def between(cls, before: Snapshot, after: Snapshot) -> Changes:
         """`after` has every post that `before` has."""
         old, new = before.posts, after.posts.loc[before.posts.index]
         gained = _tallies(after).sub(_tallies(before), fill_value=0)

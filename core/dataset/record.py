@@ -15,7 +15,7 @@ class Revision(NamedTuple):
     decision: int  # the id of the last entry in the log
 
     @classmethod
-    def of(cls, stored: Any) -> "Revision":
+    def of(cls, stored: Any) -> Revision:
         return cls(tuple(stored[0]), stored[1])
 
 
@@ -37,15 +37,15 @@ class Record:
     implications: pd.DataFrame
     decisions: pd.DataFrame
 
-    def only(self, post_ids: pd.Series) -> "Record":
+    def only(self, post_ids: pd.Series) -> Record:
         tables = self.fields, self.votes, self.implications, self.decisions
         rows = (table[table.post_id.isin(post_ids)] for table in tables)
         return Record(self.labels, self.posts[self.posts.index.isin(post_ids)], *rows)
 
-    def up_to(self, decision_id: int) -> "Record":
+    def up_to(self, decision_id: int) -> Record:
         return replace(self, decisions=self.decisions[self.decisions.id <= decision_id])
 
-    def plus(self, votes: pd.DataFrame) -> "Record":
+    def plus(self, votes: pd.DataFrame) -> Record:
         """As it would be after one more batch, with these votes on its posts."""
         batch_id = 1 + max(
             rows.to_numpy().max(initial=0)
@@ -56,7 +56,7 @@ class Record:
             self, labels=labels, votes=_appended(self.votes, votes.assign(batch_id=batch_id))
         )
 
-    def plus_import(self, rows: Additions) -> "Record":
+    def plus_import(self, rows: Additions) -> Record:
         return replace(
             self.plus(rows.votes.assign(round=0)),
             fields=pd.concat([self.fields, rows.fields]),

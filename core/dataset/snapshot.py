@@ -44,7 +44,7 @@ class Snapshot:
     implications: pd.DataFrame
 
     @classmethod
-    def of(cls, record: Record) -> "Snapshot":
+    def of(cls, record: Record) -> Snapshot:
         posts, log = fields.updated(record.posts, record.fields), record.decisions
         on_labels, on_leaks, on_implications = (
             log[log.concern == one] for one in (Concern.LABEL, Concern.LEAK, Concern.IMPLICATION)

@@ -45,7 +45,7 @@ def embed(
     windows = Windows.of(limit, tokenizer("a", return_special_tokens_mask=True).special_tokens_mask)
 
     def cut(posts: list[str]) -> list[list[Window]]:
-        return [*map(windows_of, posts, tokenized(tokenizer, posts))]
+        return [*map(windows_of, posts, tokenized(tokenizer, posts), strict=True)]
 
     def windows_of(text: str, tokens: np.ndarray) -> list[Window]:
         if len(tokens) <= limit:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
@@ -24,7 +24,6 @@ TOXICITY_ENCODER = "unitary/toxic-bert"
 POOLINGS = ("mean", "cls", "pooler")
 MAX_TOKENS = 256  # that a sentence encoder reads in one piece
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
-Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Pretrained:
     def __str__(self) -> str:
         return f"{self.name}@{self.revision}" + (self.pooling and f":{self.pooling}")
 
-    def load(self, loader: Callable[..., Loaded], *files: str, **options: Any) -> Loaded:
+    def load[Loaded](self, loader: Callable[..., Loaded], *files: str, **options: Any) -> Loaded:
         """Without the network if the weights are here, and these `files` or word of their absence.
 
         The libraries would otherwise ask the hub about every optional file, and retry for long.
@@ -154,7 +153,7 @@ def find_model(name: str) -> Pretrained:
                 config = hub.hf_hub_download(repo, "config.json", local_files_only=offline)
             except GatedRepoError as error:
                 raise _gated(repo) from error
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 continue
             if Path(repo).exists():
                 raise RelookError(f"A folder here would be loaded in place of {repo!r}. Move it.")

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
 from relook.core.progress import Progress, part
 
-Window = TypeVar("Window")
 SHARPNESS = 6  # how much a window's oddness counts, as a power
 
 
-def embed_whole(
+def embed_whole[Window](
     texts: list[str],
     cut: Callable[[list[str]], Sequence[Sequence[Window]]],
     embed: Callable[[list[Window], Progress], np.ndarray],

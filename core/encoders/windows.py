@@ -17,7 +17,7 @@ class Windows:
     closing: int  # and after them
 
     @classmethod
-    def of(cls, limit: int, is_special: Sequence[int]) -> "Windows":
+    def of(cls, limit: int, is_special: Sequence[int]) -> Windows:
         """`is_special` is the tokenizer's mask for any word."""
         return cls(limit, list(is_special).index(0), list(is_special)[::-1].index(0))
 

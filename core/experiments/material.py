@@ -24,7 +24,7 @@ class Labelled:
     split_names: np.ndarray
 
     @classmethod
-    def of(cls, snapshot: Snapshot, mapping: Mapping[str, str]) -> "Labelled":
+    def of(cls, snapshot: Snapshot, mapping: Mapping[str, str]) -> Labelled:
         """Labels that map to one name pool their votes. Those that map to nothing lose them."""
         examples = Examples.of(snapshot)
         names = [

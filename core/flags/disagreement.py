@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from relook.core.flags.assessment import Assessment
 
 
-def score(assessment: "Assessment") -> pd.DataFrame:
+def score(assessment: Assessment) -> pd.DataFrame:
     """Votes count once a post has two or more."""
     snapshot, duplicates, forecast = assessment.snapshot, assessment.duplicates, assessment.splits
     counts, panel, names = duplicates.counts, assessment.examples.panel_size, snapshot.labels
@@ -67,7 +67,7 @@ def _without_errors_first(items: pd.DataFrame, errors: pd.DataFrame) -> pd.DataF
     return items.assign(reason=reasons).iloc[np.lexsort([repeated, ~items.flagged])]
 
 
-def check(assessment: "Assessment") -> dict[str, Any]:
+def check(assessment: Assessment) -> dict[str, Any]:
     examples, chances = assessment.examples, assessment.splits.chances
     if not assessment.splits.checked:
         learned = examples.can_learn_disagreement

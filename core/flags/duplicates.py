@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from relook.core.flags.assessment import Assessment
 
 
-def score(assessment: "Assessment") -> pd.DataFrame:
+def score(assessment: Assessment) -> pd.DataFrame:
     posts, twins = assessment.snapshot.posts, assessment.duplicates.twins
     own, others = posts.iloc[twins.index], posts.iloc[twins.twin]
 
@@ -26,7 +26,7 @@ def score(assessment: "Assessment") -> pd.DataFrame:
         besides = f" Another duplicate, in an earlier split, gives this {post.split} post away."
         return f"{kind} {' and '.join(faults)}.{besides * another}"
 
-    reasons = map(reason, *(frame.itertuples() for frame in (twins, own, others)))
+    reasons = map(reason, *(frame.itertuples() for frame in (twins, own, others)), strict=True)
     columns = {"score": twins.likeness.to_numpy(float), "flagged": True, "reason": list(reasons)}
     sources = pd.array(posts.index, "Int32").take(twins.source.to_numpy(int), allow_fill=True)
     ids = {"twin_id": others.index, "source_id": sources}

@@ -22,7 +22,7 @@ REVIEWERS_VOTES = 5  # that a reviewer's label on an identical post counts as
 NOTABLE_BIAS = 0.25  # of the post's votes
 
 
-def score(assessment: "Assessment") -> pd.DataFrame:
+def score(assessment: Assessment) -> pd.DataFrame:
     """It is the majority that is scored, so that a flag is there again if a decision is undone."""
     posts, names = assessment.snapshot.posts, assessment.snapshot.labels
     duplicates, clusters, priors = assessment.duplicates, assessment.clusters, assessment.priors
@@ -70,7 +70,7 @@ def score(assessment: "Assessment") -> pd.DataFrame:
     return items.join(pd.Series(posts.index[twins], posts.index[twins.index], name="twin_id"))
 
 
-def check(assessment: "Assessment") -> dict[str, Any]:
+def check(assessment: Assessment) -> dict[str, Any]:
     examples, scored = assessment.examples, assessment.items("errors").from_label.unique()
     checked = _checked_labels(assessment)[scored.codes]
     if not checked.any():
@@ -80,7 +80,7 @@ def check(assessment: "Assessment") -> dict[str, Any]:
     return {"lacking": "", "reliability": bins, "unchecked_labels": scored[~checked].tolist()}
 
 
-def _checked_labels(assessment: "Assessment") -> np.ndarray:
+def _checked_labels(assessment: Assessment) -> np.ndarray:
     """Whether enough posts with several votes show how far annotators differ over each label."""
     examples = assessment.examples
     shown = (examples.votes[examples.fitted & examples.repeated] > 0).sum(axis=0)
@@ -119,7 +119,7 @@ def _in_turn(items: pd.DataFrame) -> pd.DataFrame:
     return items.iloc[np.argsort(turn.to_numpy(), kind="stable")]
 
 
-def _reason(item: Any, assessment: "Assessment", names: list[str]) -> str:
+def _reason(item: Any, assessment: Assessment, names: list[str]) -> str:
     """In words that claim no more than the data shows."""
     duplicates, label, rival = assessment.duplicates, names[item.label], names[item.rival]
     anchoring = f" It is the anchor of {item.followers:,} other posts." * (item.followers > 1)
@@ -138,7 +138,7 @@ def _reason(item: Any, assessment: "Assessment", names: list[str]) -> str:
     return words + anchoring
 
 
-def _models_view(item: Any, assessment: "Assessment", label: str, rival: str) -> str:
+def _models_view(item: Any, assessment: Assessment, label: str, rival: str) -> str:
     if not assessment.skilled:
         return "and in this dataset the text does not tell the labels apart"
     if item.checked and item.votes > 1:

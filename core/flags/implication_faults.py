@@ -36,7 +36,7 @@ def says_nothing(pairs: pd.DataFrame) -> list[str]:
         lone = len(words) == 1 and not target
         return "It makes no claim about anyone." if lone or words == words_of(target) else ""
 
-    return list(map(reason, pairs.text, pairs.target))
+    return list(map(reason, pairs.text, pairs.target, strict=True))
 
 
 def repeats_the_post(pairs: pd.DataFrame) -> list[str]:
@@ -45,7 +45,7 @@ def repeats_the_post(pairs: pd.DataFrame) -> list[str]:
         repeats = len(said & implied) > REPEATED * len(said | implied)
         return "It merely repeats the post." if repeats else ""
 
-    return list(map(reason, pairs.post, pairs.text))
+    return list(map(reason, pairs.post, pairs.text, strict=True))
 
 
 def on_a_harmless_post(pairs: pd.DataFrame, shares: pd.Series) -> list[str]:

@@ -31,7 +31,7 @@ def texts_to_embed(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def score(assessment: "Assessment") -> pd.DataFrame:
+def score(assessment: Assessment) -> pd.DataFrame:
     # Imported here, because they load scikit-learn.
     from relook.core.flags import implication_faults as faults
     from relook.core.flags.implication_fit import Misfit
@@ -86,7 +86,7 @@ def outcome(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame
 
 
 def _suggestions(
-    texts: pd.Series, scores: np.ndarray, clusters: np.ndarray, misfit: "Misfit"
+    texts: pd.Series, scores: np.ndarray, clusters: np.ndarray, misfit: Misfit
 ) -> dict[int, str]:
     """For the worst rows, the best fit among the sound implications of their cluster."""
     worst = np.argsort(-scores, kind="stable")[: min(MOST_SUGGESTIONS, (scores >= FLAG_FROM).sum())]

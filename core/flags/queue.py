@@ -64,9 +64,9 @@ class Queue:
     title: str
     question: str
     when_empty: str
-    score: Callable[["Assessment"], pd.DataFrame]
+    score: Callable[[Assessment], pd.DataFrame]
     outcome: Callable[[pd.DataFrame, pd.DataFrame, pd.DataFrame], Outcome] = label_decided
-    calibration: Callable[["Assessment"], dict[str, Any]] | None = None
+    calibration: Callable[[Assessment], dict[str, Any]] | None = None
     score_means: str = ""  # as a percentage; without this it is good only for ranking
     post_score: PostScore | None = None
     columns: tuple[str, ...] = ()  # that `relook.queue` lists besides the usual ones

@@ -47,12 +47,12 @@ def as_list(cell: str) -> list[Any] | None:
         return None
     try:
         return json.loads(cell)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         if ITEM.sub("", cell[1:-1]).strip(", \n"):
             return None
     try:
         return [None if item == "nan" else ast.literal_eval(item) for item in ITEM.findall(cell)]
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
 
 

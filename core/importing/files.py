@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -35,7 +34,7 @@ class File:
     content: bytes
 
 
-Source: TypeAlias = str | Path | File | pd.DataFrame
+type Source = str | Path | File | pd.DataFrame
 
 
 def read_tables(source: Source, wanted: Collection[str]) -> list[Table]:

@@ -22,7 +22,7 @@ class JoinedSheets:
     extra: pd.DataFrame  # the user's other columns
 
     @classmethod
-    def of(cls, sheets: list[Sheet], options: Options, report: Report) -> "JoinedSheets":
+    def of(cls, sheets: list[Sheet], options: Options, report: Report) -> JoinedSheets:
         return cls(
             sheets,
             report,

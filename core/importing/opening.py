@@ -30,7 +30,7 @@ class Opened:
     table: Table
     rows: int  # as the file has them, before any reshaping
 
-    def head(self, rows: int) -> "Opened":
+    def head(self, rows: int) -> Opened:
         return replace(self, table=replace(self.table, cells=self.table.cells.head(rows)))
 
 

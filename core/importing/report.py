@@ -47,7 +47,7 @@ class Report(Changes):
     unexpected_labels: dict[str, str] = field(default_factory=dict)  # where each first occurs
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Report":
+    def from_dict(cls, stored: dict[str, Any]) -> Report:
         return replace(cls(**stored), notes=[Note(**note) for note in stored.get("notes", [])])
 
     def note(self, table: Table, lines: Iterable[int], reason: str) -> None:

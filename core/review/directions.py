@@ -60,7 +60,7 @@ class Errors:
     directions: list[Direction]  # the most flagged first
 
     @classmethod
-    def of(cls, items: pd.DataFrame) -> "Errors":
+    def of(cls, items: pd.DataFrame) -> Errors:
         """`items` have `settled`, and `verdict`: 1 for a changed label and 0 for a kept one."""
         chances, directions = np.where(items.checked, items.score, np.nan), []
         used = items[["score", "flagged", "checked", "settled", "verdict"]]

@@ -28,7 +28,7 @@ class Receipt:
     changes: Changes = field(default_factory=Changes)  # that these files make to the dataset
 
     @classmethod
-    def of(cls, round_: Round, new_votes: int = 0, unknown: Sequence[str] = ()) -> "Receipt":
+    def of(cls, round_: Round, new_votes: int = 0, unknown: Sequence[str] = ()) -> Receipt:
         items = round_.items
         bare = items[items.votes == 0]
         counts = len(items), len(items) - len(bare), int(items.votes.sum()), int(items.wanted.sum())

@@ -24,7 +24,7 @@ class Graph:
     @classmethod
     def of(
         cls, vectors: np.ndarray, copies: np.ndarray, known: pd.DataFrame | None = None
-    ) -> "Graph":
+    ) -> Graph:
         """`known` holds an earlier graph's `nearest_posts` for some of the posts, all by row."""
         node, _ = pd.factorize(copies)
         firsts = np.unique(node, return_index=True)[1]

@@ -3,16 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, cast
 
 from relook.core.choices import Role
 from relook.core.errors import RelookError
 from relook.core.store.datasets import Dataset, check_exists
 from relook.core.store.workspace import Workspace
-
-Service = TypeVar("Service", bound=Callable[..., Any])
-Rest = ParamSpec("Rest")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,7 @@ class NotAllowed(RelookError):
     """The user's role does not cover this."""
 
 
-def _for(*roles: Role) -> Callable[[Service], Service]:
+def _for[Service: Callable[..., Any]](*roles: Role) -> Callable[[Service], Service]:
     def guard(service: Service) -> Service:
         @wraps(service)
         def checked(user: User, *arguments: Any, **options: Any) -> Any:
@@ -45,12 +41,14 @@ def _for(*roles: Role) -> Callable[[Service], Service]:
 for_leads, for_reviewers = _for(Role.LEAD), _for(Role.LEAD, Role.REVIEWER)
 
 
-def as_is(work: Callable[Rest, Result]) -> Callable[Concatenate[User, Rest], Result]:
+def as_is[**Rest, Result](
+    work: Callable[Rest, Result],
+) -> Callable[Concatenate[User, Rest], Result]:
     """For a service that adds nothing to a function of core but the check of the role."""
     return cast(Any, wraps(work)(lambda user, *rest, **options: work(*rest, **options)))
 
 
-def in_workspace(
+def in_workspace[**Rest, Result](
     work: Callable[Concatenate[Workspace, Rest], Result],
 ) -> Callable[Concatenate[User, Rest], Result]:
     """As `as_is`, for a function that takes the workspace first."""

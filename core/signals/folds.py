@@ -28,7 +28,7 @@ class Examples:
     cast: np.ndarray | None = None  # like `counts`, but with several votes as they were cast
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Examples":
+    def of(cls, snapshot: Snapshot) -> Examples:
         """A reviewer's label stands in for a post's votes, but does not undo their having split."""
         posts, cast = snapshot.posts, snapshot.counts.to_numpy()
         chosen = posts.label.to_numpy()[:, None] == np.array(snapshot.labels, dtype=object)

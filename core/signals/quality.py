@@ -38,14 +38,12 @@ def quality(examples: Examples, signals: list[Signal]) -> dict[str, dict[str, fl
     labels = leading(counts)
     figures: dict[str, dict[str, float]] = {}
     for signal in signals:
+        guess: np.ndarray
         if signal.about == About.LABEL:
             judged, truth, guess = labels >= 0, labels, signal.outputs.argmax(axis=1)
         else:
-            judged, truth, guess = (
-                examples.repeated,
-                examples.disagreed,
-                signal.outputs[:, -1] >= 0.5,
-            )
+            judged, truth = examples.repeated, examples.disagreed.astype(int)
+            guess = signal.outputs[:, -1] >= 0.5
         test = examples.withheld & counts.any(axis=1)
         for name, among in {"out of fold": examples.fitted, "test": test}.items():
             if len(rows := np.flatnonzero(among & judged & signal.known)):

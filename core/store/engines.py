@@ -30,7 +30,7 @@ def create_engine(url: str | sa.URL) -> sa.Engine:
     """No message repeats any part of the address, since it may hold a password."""
     try:
         parsed = sa.make_url(url)
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         parsed = sa.URL.create("unknown")
     if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):
         return _sqlite(parsed)

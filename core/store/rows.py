@@ -49,7 +49,7 @@ class Rows:
 
     def record(self) -> Record:
         own = (sa.case((self.live(p.batch_id), p[name]), else_="") for name in FIELDS)
-        first = map(sa.label, FIELDS, own) if self.gaps else p[*FIELDS]
+        first = map(sa.label, FIELDS, own, strict=True) if self.gaps else p[*FIELDS]
         posts = self._read(self.posts(p.id.label("post_id"), p.key, p.text, *first), "post_id")
         fields = self._news(t.fields, f.batch_id, f.post_id, *f[*FIELDS])
         return Record(

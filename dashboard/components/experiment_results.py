@@ -51,7 +51,7 @@ def classes(experiment: Experiment) -> None:
     figures = figures.merge(rows[KEY].head(1))
     for name in ("precision", "recall", "f1"):
         ends = figures[name], figures[f"{name}_low"], figures[f"{name}_high"]
-        figures[name] = list(map("{:.3f} ({:.2f} to {:.2f})".format, *ends))
+        figures[name] = list(map("{:.3f} ({:.2f} to {:.2f})".format, *ends, strict=True))
     with right:
         _table(figures[["label", "posts", "precision", "recall", "f1"]], "classes")
 

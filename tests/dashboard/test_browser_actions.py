@@ -32,6 +32,7 @@ def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     first = tick(page, 0)
     page.get_by_role("button", name="Page 2").click()
     expect(page.get_by_text("101 to 200 of 300")).to_be_visible()
+    expect(page.locator(".rows tbody :checked")).to_have_count(0)
     second = tick(page, 3)
     expect(page.get_by_role("button", name="2 ticked")).to_be_visible()
     visit(page, "Overview")

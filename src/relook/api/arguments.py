@@ -3,32 +3,31 @@
 import getpass
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
 from relook.core.services import Dataset, datasets, open_workspace
 from relook.core.services.users import User
 
-Rest = ParamSpec("Rest")
-Result = TypeVar("Result")
-
 
 def user(name: str | None = None) -> User:
     """Whoever can open the workspace's files is a lead."""
     try:
         name = name or getpass.getuser()
-    except (KeyError, OSError):  # a container's account may have no name
+    except KeyError, OSError:  # a container's account may have no name
         name = "lead"
     return User(open_workspace(), name)
 
 
-def as_user(service: Callable[Concatenate[User, Rest], Result]) -> Callable[Rest, Result]:
+def as_user[**Rest, Result](
+    service: Callable[Concatenate[User, Rest], Result],
+) -> Callable[Rest, Result]:
     """A service as a function of the API."""
     return _described(lambda *rest, **options: service(user(), *rest, **options), service)
 
 
-def by_name(
+def by_name[**Rest, Result](
     service: Callable[Concatenate[User, Dataset, Rest], Result],
 ) -> Callable[Concatenate[str, Rest], Result]:
     """As `as_user`, for a service on a dataset, which the API takes by its name."""
@@ -48,7 +47,8 @@ def find_all(names: str | Sequence[str]) -> list[Dataset]:
 
 
 def as_list(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, Source) else [given]
+    is_one = isinstance(given, Source.__value__) or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
 
 
 def as_texts(mapping: Mapping[Any, Any] | None) -> dict[str, str]:

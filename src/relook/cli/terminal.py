@@ -57,7 +57,7 @@ def save(content: bytes, out: Path) -> None:
     exporting.save(user(), content, out)
 
 
-def write(table: "pd.DataFrame", out: Path | None = None, format: Format | None = None) -> None:
+def write(table: pd.DataFrame, out: Path | None = None, format: Format | None = None) -> None:
     from relook.core.exporting import formats
 
     format = format or choose(Format, (out and out.suffix[1:].lower()) or "csv")
@@ -80,7 +80,7 @@ def spinner() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[list["Run"]], None]]:
+def progress_bars() -> Iterator[Callable[[list[Run]], None]]:
     """A bar for each of a job's runs, or a line for each stage where stderr is no terminal."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
@@ -98,7 +98,7 @@ def progress_bars() -> Iterator[Callable[[list["Run"]], None]]:
     tasks: dict[int, TaskID] = {}
     said: set[tuple[object, ...]] = set()
 
-    def watch(runs: list["Run"]) -> None:
+    def watch(runs: list[Run]) -> None:
         for run in runs:
             title, state = wording.title(run), wording.state(run)
             share = 1 if run.status == "done" else run.progress or 0
