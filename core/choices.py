@@ -118,6 +118,12 @@ class Tool(StrEnum):
     MTURK = "mturk"
 
 
+class BatchKind(StrEnum):
+    IMPORT = "import"
+    ANSWERS = "answers"
+    OPINION = "opinion"
+
+
 class Role(StrEnum):
     LEAD = "lead"
     REVIEWER = "reviewer"  # browses and decides

@@ -15,6 +15,8 @@ METHOD_NAMES = {
 TITLES = {
     Kind.INTAKE: "Import",
     Kind.SCAN: "Scan",
+    Kind.RANK: "Ranking",
+    Kind.JUDGE: "Judging",
     Kind.MAP: "Map",
     Kind.TRAIN: "{method} training",
     Kind.FOLD: "{method} fold",

@@ -45,6 +45,14 @@ def chosen_encoder(dataset: Dataset | None) -> str:
     return scan.settings["encoder"] if scan else ""
 
 
+def ranking_steps(dataset: Dataset) -> Steps:
+    """Weigh the second opinions anew. It needs a scan's signals, so new posts or votes get one."""
+    last = runs.scoring_run(dataset)
+    if not last or last.batches != datasets.revision(dataset).batches:
+        return scan_steps(dataset)
+    return [(Kind.RANK, {"seed": last.settings["seed"]})]
+
+
 def scan_steps(
     dataset: Dataset | None, depth: str = Depth.QUICK, encoder: str | None = None, seed: int = 0
 ) -> Steps:

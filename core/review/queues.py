@@ -150,7 +150,7 @@ def as_items(post_ids: Collection[int]) -> pd.DataFrame:
 
 def highlights(dataset: Dataset, post_ids: Collection[int], about: About) -> pd.DataFrame:
     """label, source and spans, by post_id. A trained model's outlast a rescan."""
-    sources = runs.finished(dataset, *runs.SCORING)
+    sources = runs.finished(dataset, *runs.FITTING)
     sources = sources[-1:] + [run for run in sources if run.kind == runs.Kind.TRAIN][-1:]
     marked = results.highlights(dataset.workspace, sources, post_ids)
     marked = marked[(marked.spans.map(len) > 0) & marked.about.isin([About.LABEL, about])]

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import pandas as pd
 
 from relook.core.batches.imports import fingerprints
-from relook.core.choices import Action
+from relook.core.choices import Action, BatchKind
 from relook.core.dataset.changes import Changes
 from relook.core.dataset.labels import label_key, one_spelling
 from relook.core.dataset.snapshot import Snapshot
@@ -21,7 +21,7 @@ from relook.core.rounds.readers import read_answers
 from relook.core.rounds.receipt import Receipt
 from relook.core.rounds.writers import OURS
 from relook.core.store import batches, datasets, decisions, rounds, sources
-from relook.core.store.batches import Batch, BatchKind
+from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
 from relook.core.store.rounds import Round
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from relook.core.batches.imports import PlannedImport, fingerprints
+from relook.core.choices import BatchKind
 from relook.core.dataset.corpus import Existing
 from relook.core.importing import remembering
 from relook.core.importing.assemble import assemble
@@ -16,7 +17,7 @@ from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 from relook.core.services.users import User, for_leads
 from relook.core.store import datasets, importing, locks, sources
-from relook.core.store.batches import Batch, BatchKind
+from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
 
 

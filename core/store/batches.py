@@ -1,9 +1,8 @@
-"""Batches: each import, and each upload of a round's answers."""
+"""Batches: each import, each upload of a round's answers, and each second opinion."""
 
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,11 +15,6 @@ from relook.core.store.rows import Rows
 from relook.core.store.sources import Fingerprint
 
 b, p = t.batches.c, t.posts.c
-
-
-class BatchKind(StrEnum):
-    IMPORT = "import"
-    ANSWERS = "answers"
 
 
 @dataclass(frozen=True)

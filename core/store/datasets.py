@@ -164,3 +164,9 @@ def adopt_uploads(connection: sa.Connection, dataset: Dataset) -> None:
     strays = connection.execute(sa.select(r.job_id, r.settings).where(r.dataset_id.is_(None)))
     ours = [run.job_id for run in strays if run.settings.get("dataset") == dataset.name]
     connection.execute(t.runs.update().where(among(r.job_id, ours)).values(dataset_id=dataset.id))
+
+
+def guideline(dataset: Dataset) -> str:
+    with dataset.workspace.reading() as connection:
+        query = sa.select(t.questions.c.guideline).filter_by(dataset_id=dataset.id)
+        return connection.scalar(query) or ""

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
+from relook.core.choices import BatchKind
 from relook.core.dataset.corpus import Additions, Corpus, Existing, found_in
 from relook.core.store import batches
 from relook.core.store import tables as t
-from relook.core.store.batches import Batch, BatchKind
+from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import fetch, insert
 from relook.core.store.rows import Rows

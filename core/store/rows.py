@@ -5,7 +5,7 @@ from collections.abc import Collection
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.choices import Action, Concern
+from relook.core.choices import Action, BatchKind, Concern
 from relook.core.dataset.fields import FIELDS
 from relook.core.dataset.record import Record
 from relook.core.store import tables as t
@@ -30,9 +30,10 @@ class Rows:
         batches: Collection[int] | None = None,
     ) -> None:
         self.connection, self.dataset_id, self.post_ids = connection, dataset_id, post_ids
+        # A second opinion changes no post, vote or label, so it is no part of a revision.
         query = (
             sa.select(b.id, b.undone, b.came_without)
-            .where(b.dataset_id == dataset_id)
+            .where(b.dataset_id == dataset_id, b.kind != BatchKind.OPINION)
             .order_by(b.id)
         )
         every = connection.execute(query).all()

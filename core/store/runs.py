@@ -25,6 +25,8 @@ INTERRUPTED = (
 class Kind(StrEnum):
     INTAKE = "intake"  # importing uploaded files
     SCAN = "scan"  # queues from frozen encoders
+    RANK = "rank"  # queues again, from the stored signals and the second opinions
+    JUDGE = "judge"  # asking a language model for a second opinion
     MAP = "map"  # coordinates in the sentence encoder's space
     TRAIN = "train"  # queues again, with a cross-fitted fine-tuned model
     FOLD = "fold"  # one of a training's fits, for an idle worker to take
@@ -41,7 +43,8 @@ class Status(StrEnum):
 
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
-SCORING = (Kind.SCAN, Kind.TRAIN)
+FITTING = (Kind.SCAN, Kind.TRAIN)  # which make signals
+SCORING = (*FITTING, Kind.RANK)
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,11 @@ class Run:
     def batches(self) -> tuple[int, ...]:
         """The ids of those that it worked on."""
         return tuple((self.provenance or {}).get("revision", [()])[0])
+
+    @property
+    def opinions(self) -> tuple[int, ...]:
+        """The ids of the batches of second opinions that it weighed."""
+        return tuple((self.provenance or {}).get("opinions", ()))
 
     @property
     def reads_context(self) -> bool:

@@ -115,7 +115,24 @@ questions = Table(
     schema,
     _id(),
     _owner("dataset_id", "datasets", index=True),
-    *_texts("name", "kind"),
+    *_texts("name", "kind", "guideline"),
+)
+
+# The rows of a batch that is a second opinion, as Parquet. They are always read whole.
+opinions = Table(
+    "opinions",
+    schema,
+    _owner("batch_id", "batches", key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# What a language model answered, by a hash of the model, the prompt and the text.
+judgements = Table(
+    "judgements",
+    schema,
+    _owner("dataset_id", "datasets", key=True),
+    Column("key", Text, primary_key=True, index=True),
+    Column("answer", Json, nullable=False),
 )
 
 # The labels that each batch uses.

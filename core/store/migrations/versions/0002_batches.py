@@ -65,7 +65,7 @@ def _create_tables() -> None:
         "questions",
         sa.Column("id", sa.Integer, primary_key=True),
         owner("dataset_id", "datasets", index=True),
-        *filled(sa.Text, "", "name", "kind"),
+        *filled(sa.Text, "", "name", "kind", "guideline"),
     )
     op.create_table(
         "options",
@@ -89,6 +89,17 @@ def _create_tables() -> None:
         *filled(sa.Integer, "0", "repeats"),
         *filled(sa.Boolean, None, "has_text"),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "opinions",
+        owner("batch_id", "batches", primary_key=True),
+        *filled(sa.LargeBinary, None, "content"),
+    )
+    op.create_table(
+        "judgements",
+        owner("dataset_id", "datasets", primary_key=True),
+        sa.Column("key", sa.Text, primary_key=True, index=True),
+        *filled(sa.Text, None, "answer"),
     )
     op.create_table(
         "former_names",

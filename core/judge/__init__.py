@@ -1,0 +1,1 @@
+"""Asking a language model for a second opinion."""

@@ -1,0 +1,1 @@
+"""Second opinions: reading them from files, listing them and comparing them with the labels."""
