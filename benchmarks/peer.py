@@ -32,11 +32,20 @@ def chances(labels: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return cross_val_predict(model, vectors, labels, cv=folds, method="predict_proba")
 
 
-def label_quality(votes: pd.DataFrame, vectors: np.ndarray) -> pd.Series:
-    """Self-confidence for single votes, and CROWDLAB for several. By post."""
-    votes, ids = votes.assign(label=pd.factorize(votes.label)[0]), votes.id.unique()
+def label_quality(
+    votes: pd.DataFrame, vectors: np.ndarray, opinion: pd.DataFrame | None = None
+) -> pd.Series:
+    """Self-confidence for single votes, and CROWDLAB for several. By post.
+
+    Where an `opinion` has chances, by id and label, it gets the mean of those and its own.
+    """
+    codes, names = pd.factorize(votes.label)
+    votes, ids = votes.assign(label=codes), votes.id.unique()
     labels = pd.crosstab(votes.id, votes.label).idxmax(axis=1)[ids].to_numpy()
     predicted = chances(labels, vectors)
+    if opinion is not None:
+        second = opinion.reindex(ids)[names].to_numpy()
+        predicted = np.where(np.isnan(second), predicted, (predicted + second) / 2)
     if len(votes) == len(ids):
         return pd.Series(get_label_quality_scores(labels, predicted), ids)
     wide = votes.pivot(index="id", columns="annotator", values="label").loc[ids]

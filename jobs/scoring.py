@@ -1,4 +1,4 @@
-"""From signals to published queues. A scan and a training run both end here."""
+"""From signals to published queues. A scan, a training and a ranking all end here."""
 
 import logging
 from dataclasses import replace
@@ -10,19 +10,21 @@ import pandas as pd
 from relook.core.choices import QUEUES, Depth
 from relook.core.encoders.models import LARGE_ENCODER
 from relook.core.flags.assessment import Assessment
+from relook.core.flags.contributions import contributions
 from relook.core.flags.implications import texts_to_embed
 from relook.core.flags.queue import all_queues
 from relook.core.review.evidence import NEAREST_POSTS
 from relook.core.semantics import duplicates
 from relook.core.semantics.cluster_summaries import cluster_summaries, distances_from_anchors
-from relook.core.semantics.clusters import cluster_within_labels
+from relook.core.semantics.clusters import Clusters, cluster_within_labels
 from relook.core.signals import highlights
 from relook.core.signals.context import IN_CONTEXT
 from relook.core.signals.folds import Examples
 from relook.core.signals.highlights import Explainer
-from relook.core.signals.quick import quick_signals
+from relook.core.signals.quick import QuickSignals, quick_signals
 from relook.core.signals.signal import About, Signal
-from relook.core.store import indexes, results, runs
+from relook.core.store import indexes, opinions, results, runs
+from relook.core.store.runs import Run
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
 from relook.jobs.stored_signals import earlier_signals, signal_frames
@@ -31,8 +33,9 @@ CLUSTERS_PER_LABEL = 25
 
 
 class Scoring:
-    def __init__(self, context: RunContext, chosen_encoder: str) -> None:
-        self.context, self.seed = context, context.settings["seed"]
+    def __init__(self, context: RunContext, chosen_encoder: str, like: Run | None = None) -> None:
+        """Given a run on the same posts to be `like`, it fits no model and keeps the clusters."""
+        self.context, self.seed, self.like = context, context.settings["seed"], like
         dataset = context.dataset
         self.snapshot = snapshot = context.load()
         indexes.refresh(dataset, context.revision.batches, snapshot)
@@ -50,9 +53,12 @@ class Scoring:
         self.duplicates = duplicates.find_duplicates(snapshot, graph, near)
         families = duplicates.families(examples.copies, graph, near)
         self.examples = replace(examples, families=families)
-        context.stage("Fitting quick models")
-        embed = partial(embedded, context, encoder, stage="Embedding passages and contexts")
-        self.quick = quick_signals(self.examples, snapshot.posts, self.vectors, embed)
+        if self.like:
+            self.quick = QuickSignals([], [], self.like.reads_context)
+        else:
+            context.stage("Fitting quick models")
+            embed = partial(embedded, context, encoder, stage="Embedding passages and contexts")
+            self.quick = quick_signals(self.examples, snapshot.posts, self.vectors, embed)
         context.record(reads_context=self.quick.context_helps)
 
     def earlier(self) -> dict[str, Signal]:
@@ -69,26 +75,25 @@ class Scoring:
             s for s in newest.values() if self.quick.context_helps or IN_CONTEXT not in s.name
         ]
 
-        self.context.stage("Clustering")
-        shown = snapshot.shown_labels().to_numpy()
-        clusters = cluster_within_labels(
-            self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~examples.withheld
+        clusters, described, places = (
+            self._kept_clusters(self.like) if self.like else self._clusters()
         )
         self.context.stage("Ranking")
+        # As of now, like the earlier signals.
+        self.context.record(opinions=(weighed := opinions.live(self.context.dataset)))
         nearest = self.graph.nearest_posts
         assessment = Assessment(
             *(snapshot, examples, signals, self.duplicates),
             *(clusters, nearest[:, :NEAREST_POSTS], self.pair_vectors, self.seed),
+            opinions.read(self.context.dataset, weighed),
         )
-        predictions = assessment.predictions().assign(
-            cluster=(clusters.membership + 1).astype("int32"),
-            distance=distances_from_anchors(clusters, self.vectors),
-        )
-        described = cluster_summaries(clusters, shown, self.vectors, examples.texts)
+        predictions = assessment.predictions().join(places)
+        added, without_each = contributions(assessment)
         self.context.publish(
-            assessment.metrics(),
+            assessment.metrics() | {"opinions": added},
             **signal_frames(fresh, post_ids, snapshot.labels),
-            clusters=described.assign(anchor_id=post_ids[clusters.anchors]).reset_index(),
+            **without_each,
+            clusters=described.reset_index(),
             predictions=predictions.reset_index(),
             priors=assessment.beliefs(),
             nearest=results.nearest_frame(post_ids.to_numpy()[nearest], post_ids),
@@ -97,6 +102,27 @@ class Scoring:
                 assessment, [*explainers, trained] if trained else explainers
             ),
         )
+
+    def _clusters(self) -> tuple[Clusters, pd.DataFrame, pd.DataFrame]:
+        """With a row for each, and each post's cluster and distance."""
+        self.context.stage("Clustering")
+        shown, post_ids = self.snapshot.shown_labels().to_numpy(), self.snapshot.posts.index
+        clusters = cluster_within_labels(
+            self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~self.examples.withheld
+        )
+        described = cluster_summaries(clusters, shown, self.vectors, self.examples.texts)
+        places = {
+            "cluster": (clusters.membership + 1).astype("int32"),
+            "distance": distances_from_anchors(clusters, self.vectors),
+        }
+        described = described.assign(anchor_id=post_ids[clusters.anchors])
+        return clusters, described, pd.DataFrame(places, post_ids)
+
+    def _kept_clusters(self, run: Run) -> tuple[Clusters, pd.DataFrame, pd.DataFrame]:
+        described = results.clusters(self.context.workspace, run)
+        places = results.predictions(self.context.workspace, run)[["cluster", "distance"]]
+        is_anchor = places.index.isin(described.anchor_id)
+        return Clusters(places.cluster.to_numpy() - 1, 1.0 - is_anchor), described, places
 
     def _highlights(self, assessment: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
         """A later explainer takes the place of an earlier one, unless it fails."""

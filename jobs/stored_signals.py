@@ -22,7 +22,7 @@ def signal_frames(
 def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> dict[str, Signal]:
     """The latest published signal of each name, with NaN for posts that came after it."""
     newest = {}
-    for run in runs.finished(dataset, *runs.FITTING):
+    for run in runs.finished(dataset, *runs.SCORING):
         stored_frames = results.of_run(dataset.workspace, run.id)
         for row in stored_frames.read("signals").itertuples():
             if list(row.labels) == labels:

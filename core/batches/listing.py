@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from relook.core.choices import BatchKind
 from relook.core.dataset.changes import NOUNS, Changes
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, counted
@@ -44,6 +45,9 @@ def numbered(dataset: Dataset, number: int) -> Batch:
 
 def consequences(dataset: Dataset, batch: Batch) -> str:
     """What undoing the batch, or else redoing it, does to the dataset as it is today."""
+    if batch.kind == BatchKind.OPINION:
+        change = "brings back" if batch.undone else "takes away"
+        return f"It {change} what this batch says, and ranks the queues again."
     live = set(datasets.revision(dataset).batches)
     states = sorted(live - {batch.id}), sorted(live | {batch.id})
     post_ids = batches.posts_affected(dataset, batch)

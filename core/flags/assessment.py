@@ -1,11 +1,14 @@
 """All that a run knows of the posts, from which each queue is scored."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from relook.core.dataset.opinion import Opinion, Subject
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags.queue import all_queues, queue_named
 from relook.core.semantics.clusters import Clusters
@@ -14,9 +17,14 @@ from relook.core.signals.annotator_bias import votes_owed_to_bias
 from relook.core.signals.calibration import has_skill
 from relook.core.signals.folds import Examples
 from relook.core.signals.quality import balanced, quality
+from relook.core.signals.second_opinions import weigh
+from relook.core.signals.seen_labels import Doubt, doubt
 from relook.core.signals.signal import NEIGHBOURHOOD, About, Signal
-from relook.core.signals.split_forecast import forecast_splits
+from relook.core.signals.split_forecast import SplitForecast, forecast_splits
 from relook.core.signals.stack import stack
+
+NO_TEST_POSTS = "it saw the labels, and covers no test post"
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -31,15 +39,60 @@ class Assessment:
     nearest: np.ndarray
     pair_vectors: list[np.ndarray]  # of `implications.texts_to_embed`, from each encoder
     seed: int
+    opinions: Sequence[Opinion] = ()
+    # What no second opinion changes, which `without` hands on.
+    shared: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.priors = priors = stack(self.examples, self.signals)
-        self.shares = priors / priors.sum(axis=1, keepdims=True)
-        self.balanced_shares = balanced(self.examples, self.shares)
+        priors = self.once("priors", lambda: stack(self.examples, self.signals))
+        self.doubts: dict[str, Doubt] = {}
+        self.weighings: dict[tuple[str, Subject], Any] = {}
+        for opinion in (one for one in self.opinions if one.subject == Subject.LABELS):
+            chances = self.chances(opinion)
+            weighed = weigh(self.examples, priors, chances)
+            if np.isnan(chances).all() and (
+                opinion.saw_labels or self.doubts[opinion.name].is_sure
+            ):
+                weighed = replace(weighed, unused_as=NO_TEST_POSTS)
+            self.weighings[opinion.name, opinion.subject], priors = weighed, weighed.priors
+        self.priors, self.shares = priors, priors / priors.sum(axis=1, keepdims=True)
         self.skilled = has_skill(self.examples, priors)
-        self.splits = forecast_splits(self.examples, priors, self.signals, self.skilled)
         self.owed = votes_owed_to_bias(self.snapshot, self.examples, priors)
         self._items: dict[str, pd.DataFrame] = {}
+
+    @cached_property
+    def balanced_shares(self) -> np.ndarray:
+        return balanced(self.examples, self.shares)
+
+    @cached_property
+    def splits(self) -> SplitForecast:
+        return forecast_splits(self.examples, self.priors, self.signals, self.skilled)
+
+    def once(self, name: str, work: Callable[[], Result]) -> Result:
+        if name not in self.shared:
+            self.shared[name] = work()
+        return self.shared[name]
+
+    def chances(self, opinion: Opinion) -> np.ndarray:
+        """Where it may count. A model repeats the labels that it saw, and their duplicates'."""
+        snapshot, groups = self.snapshot, self.examples.groups
+        chances = opinion.chances(snapshot.posts.index, snapshot.labels)
+        is_test = (snapshot.posts.split == "test").to_numpy()
+        is_asked = not (opinion.is_blind or opinion.saw_labels)
+        found = doubt(snapshot.counts.to_numpy(), is_test, chances) if is_asked else Doubt()
+        self.doubts[opinion.name] = found
+        if opinion.saw_labels or found.is_sure:
+            chances[np.isin(groups, groups[~is_test])] = np.nan
+        return chances
+
+    def weighed(self, opinion: Opinion) -> Any:
+        """Its `weight`, or else why it is `unused_as`."""
+        if opinion.subject == Subject.IMPLICATIONS:
+            self.items("implications")
+        return self.weighings[opinion.name, opinion.subject]
+
+    def without(self, opinion: Opinion) -> "Assessment":
+        return replace(self, opinions=[one for one in self.opinions if one is not opinion])
 
     def items(self, name: str) -> pd.DataFrame:
         """Of a queue. Settled ones are there too, and readers leave them out."""

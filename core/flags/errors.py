@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from relook.core.dataset.opinion import Subject
 from relook.core.flags import noise
 from relook.core.flags.queue import PostScore, Queue, worst_first
 from relook.core.signals import calibration
@@ -60,6 +61,7 @@ def score(assessment: "Assessment") -> pd.DataFrame:
     # A model with no skill would only flag the rarer labels.
     items["flagged"] &= assessment.skilled | ((duplicates.counts[rows] > 0).sum(axis=1) > 1)
     quoted = [f"“{name}”" for name in names]
+    items["seconded"] = _seconded(assessment, rows, rivals, quoted)
     items = items.assign(
         reason=[_reason(item, assessment, quoted) for item in items.itertuples()],
         from_label=pd.Categorical.from_codes(labels, names),
@@ -119,6 +121,20 @@ def _in_turn(items: pd.DataFrame) -> pd.DataFrame:
     return items.iloc[np.argsort(turn.to_numpy(), kind="stable")]
 
 
+def _seconded(
+    assessment: "Assessment", rows: np.ndarray, rivals: np.ndarray, names: list[str]
+) -> np.ndarray:
+    """For each row, in words, the trusted second opinions that choose its rival."""
+    words = np.full(len(rows), "", dtype=object)
+    for opinion in assessment.opinions:
+        if opinion.subject == Subject.LABELS and not assessment.weighed(opinion).unused_as:
+            chances = assessment.chances(opinion)[rows]
+            agrees = chances[np.arange(len(rows)), rivals] == chances.max(axis=1, initial=0)
+            said = [f" The second opinion “{opinion.name}” chooses {name}." for name in names]
+            words[agrees] += np.array(said, dtype=object)[rivals[agrees]]
+    return words
+
+
 def _reason(item: Any, assessment: "Assessment", names: list[str]) -> str:
     """In words that claim no more than the data shows."""
     duplicates, label, rival = assessment.duplicates, names[item.label], names[item.rival]
@@ -135,7 +151,7 @@ def _reason(item: Any, assessment: "Assessment", names: list[str]) -> str:
     elif item.alike:
         verb = "is" if item.alike == 1 else "are"
         words += f" {item.alike} of its {assessment.nearest.shape[1]} nearest posts {verb} {rival}."
-    return words + anchoring
+    return words + item.seconded + anchoring
 
 
 def _models_view(item: Any, assessment: "Assessment", label: str, rival: str) -> str:

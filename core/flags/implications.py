@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from relook.core.choices import Concern
+from relook.core.dataset.opinion import Subject
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.flags.queue import Outcome, Queue, worst_first
 from relook.core.signals.folds import Examples
@@ -32,6 +33,23 @@ def texts_to_embed(snapshot: Snapshot) -> list[str]:
 
 
 def score(assessment: "Assessment") -> pd.DataFrame:
+    from relook.core.flags.implication_opinions import blend  # which loads scipy.stats
+
+    items = assessment.once("implications", lambda: _by_its_own_models(assessment))
+    items = items.assign(suggested_by="")
+    for opinion in (one for one in assessment.opinions if one.subject == Subject.IMPLICATIONS):
+        blended = blend(items.score, assessment.snapshot.implications, opinion)
+        assessment.weighings[opinion.name, opinion.subject], rows = blended, blended.rows
+        items["score"] = blended.scores
+        said = f" The second opinion “{opinion.name}” puts its chance of fitting at "
+        items.loc[rows.index, "reason"] += said + rows.fits.map("{:.0%}.".format).astype("str")
+        rewrites = rows.rewrite[rows.rewrite != ""]
+        items.loc[rewrites.index, "suggestion"] = rewrites
+        items.loc[rewrites.index, "suggested_by"] = opinion.name
+    return worst_first(items.assign(flagged=items.score >= FLAG_FROM))
+
+
+def _by_its_own_models(assessment: "Assessment") -> pd.DataFrame:
     # Imported here, because they load scikit-learn.
     from relook.core.flags import implication_faults as faults
     from relook.core.flags.implication_fit import Misfit
@@ -72,12 +90,11 @@ def score(assessment: "Assessment") -> pd.DataFrame:
     ]
     for weight, words in checks:
         scores = np.where(np.array(words, dtype=bool), weight + (1 - weight) * scores, scores)
-    items = pairs[["post_id"]].assign(score=scores, flagged=scores >= FLAG_FROM, reason=reasons)
+    items = pairs[["post_id"]].assign(score=scores, reason=reasons)
     clusters = assessment.clusters.membership[rows]
     suggested = _suggestions(pairs.text, scores, clusters, misfit) if misfit else {}
-    return worst_first(
-        items.assign(suggestion=[suggested.get(row, "") for row in range(len(items))])
-    )
+    items = items.assign(suggestion=[suggested.get(row, "") for row in range(len(items))])
+    return items.astype({"reason": "str", "suggestion": "str"})
 
 
 def outcome(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame) -> Outcome:

@@ -46,6 +46,8 @@ class Report(Changes):
     reading: dict[str, Any] = field(default_factory=dict)
     unexpected_labels: dict[str, str] = field(default_factory=dict)  # where each first occurs
 
+    second_opinion: str = ""  # its name, if that is what the batch is
+
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Report":
         return replace(cls(**stored), notes=[Note(**note) for note in stored.get("notes", [])])
@@ -62,6 +64,8 @@ class Report(Changes):
     @property
     def headline(self) -> str:
         news = f"New to the dataset: {self.effects}."
+        if self.second_opinion:
+            return f"It is the second opinion “{self.second_opinion}”, and changes no label."
         if not self.rows:
             return news
         words = (
@@ -76,6 +80,9 @@ class Report(Changes):
         votes = ", ".join(f"{count:,} for {label}" for label, count in self.labels.items())
         return votes and f"Votes: {votes}"
 
+    @property
+    def details(self) -> str:
+        return "\n".join(f"- {entry}" for entry in (*self.remarks, *self.notes))
+
     def __str__(self) -> str:
-        details = [f"- {entry}" for entry in (*self.remarks, *self.notes)]
-        return "\n".join(filter(None, [self.headline, self.tally, *details]))
+        return "\n".join(filter(None, [self.headline, self.tally, self.details]))

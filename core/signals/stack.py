@@ -50,15 +50,16 @@ def _cross_fit(examples: Examples, signals: list[Signal], covered: np.ndarray) -
         fitted = fitted[covered[fitted]]
         fitted = fitted[:: len(fitted) // MOST_FITTED + 1]
         parameters = _fit(opinions[fitted], doubts[fitted], examples.votes[fitted])
-        mean, concentration = _prior(parameters, opinions[held], doubts[held])
+        mean, concentration = dirichlet(parameters, opinions[held], doubts[held])
         return mean * concentration[:, None]
 
     return cross_fit(examples, score, examples.counts.shape[1])
 
 
-def _prior(
+def dirichlet(
     parameters: np.ndarray, opinions: np.ndarray, doubts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the concentration of each post's prior."""
     _, labels, signals = opinions.shape
     bias, level, weights, slopes = np.split(parameters, [labels, labels + 1, labels + 1 + signals])
     mean = np.maximum(softmax(bias + opinions @ weights, axis=1), 1e-9)
@@ -69,7 +70,7 @@ def negative_log_likelihood(
     parameters: np.ndarray, opinions: np.ndarray, doubts: np.ndarray, counts: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Of the votes under the Dirichlet-multinomial, up to a constant, and its gradient."""
-    mean, concentration = _prior(parameters, opinions, doubts)
+    mean, concentration = dirichlet(parameters, opinions, doubts)
     alpha, votes = mean * concentration[:, None], counts.sum(axis=1)
     value = (gammaln(alpha + counts) - gammaln(alpha)).sum()
     value -= (gammaln(concentration + votes) - gammaln(concentration)).sum()

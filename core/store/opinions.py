@@ -38,8 +38,15 @@ def add(
     about["subject"] = str(opinion.subject)
     hashes = pd.util.hash_pandas_object(opinion.rows, index=False).sort_values().to_numpy()
     digest = hashlib.sha256(f"{about}{[*opinion.rows]}".encode() + hashes.tobytes()).hexdigest()
-    reading = {"opinion": about, "files": files, "covers": len(opinion.rows)}
-    batch = Batch(BatchKind.OPINION, digest, author, reading, report, sources)
+    reading = {"opinion": about, "files": files}
+    batch = Batch(
+        BatchKind.OPINION,
+        digest,
+        author,
+        reading,
+        report | {"second_opinion": opinion.name},
+        sources,
+    )
     content = opinion.rows.to_parquet(index=False, compression="zstd")
     with dataset.workspace.writing() as connection:
         own = [row for row in _live(connection, dataset) if _who(row) == _who(batch)]

@@ -62,9 +62,9 @@ def predictions(workspace: Workspace, run: Run) -> pd.DataFrame:
     return _frame(workspace, run.id, "predictions", "post_id")
 
 
-def priors(workspace: Workspace, run: Run) -> pd.DataFrame:
+def priors(workspace: Workspace, run: Run, name: str = "priors") -> pd.DataFrame:
     """By post_id. They are stored without ids, in the order of the run's `predictions`."""
-    return of_run(workspace, run.id).read("priors").set_axis(predictions(workspace, run).index)
+    return of_run(workspace, run.id).read(name).set_axis(predictions(workspace, run).index)
 
 
 def clusters(workspace: Workspace, run: Run) -> pd.DataFrame:

@@ -11,6 +11,7 @@ PAGES = {
     "import": "Import",
     "batches": "Batches",
     "round": "Rounds",
+    "opinion": "Opinions",
     "export": "Export",
     "experiment": "Experiments",
 }

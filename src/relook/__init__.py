@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         scan,
         train,
     )
+    from relook.api.opinions import add_opinion, compare_opinion, list_opinions
     from relook.api.reviewing import decide, forecast, history, open_flags, queue, undo
     from relook.api.rounds import (
         agreement,
@@ -41,6 +42,7 @@ os.environ["USE_HUB_KERNELS"] = "0"
 
 __all__ = [
     "RelookError",
+    "add_opinion",
     "agreement",
     "annotators",
     "backup",
@@ -48,6 +50,7 @@ __all__ = [
     "cancel",
     "close_round",
     "clusters",
+    "compare_opinion",
     "decide",
     "delete",
     "delete_experiment",
@@ -60,6 +63,7 @@ __all__ = [
     "labels_without",
     "list_datasets",
     "list_experiments",
+    "list_opinions",
     "list_rounds",
     "name_cluster",
     "open_flags",
@@ -87,7 +91,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    parts = "data", "batches", "browsing", "reviewing", "models", "rounds", "upkeep"
+    parts = "data", "batches", "browsing", "reviewing", "models", "opinions", "rounds", "upkeep"
     for part in parts if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(function := getattr(module, name, None), "__module__", "").startswith(

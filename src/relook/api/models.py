@@ -32,7 +32,7 @@ def scan(
 ) -> int:
     """Embed, cluster, rank the queues and lay out the map. Returns the job's id."""
     job_id = jobs.plan_scan(user(), find(dataset), depth, encoder and portable(encoder), seed)
-    return _start(job_id, background, watch)
+    return start(job_id, background, watch)
 
 
 def train(
@@ -51,7 +51,7 @@ def train(
     """
     settings |= {name: portable(settings[name]) for name in MODEL_SETTINGS if settings.get(name)}
     job_id = jobs.plan_training(user(), find(dataset), method, find_all(borrow), **settings)
-    return _start(job_id, background, watch)
+    return start(job_id, background, watch)
 
 
 def predict(
@@ -130,7 +130,7 @@ def cancel(job_id: int) -> None:
     jobs.cancel(user(), job_id)
 
 
-def _start(job_id: int, background: bool, watch: Watcher | None) -> int:
+def start(job_id: int, background: bool, watch: Watcher | None) -> int:
     if background:
         jobs.start(user(), job_id)
     else:

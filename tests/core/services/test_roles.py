@@ -35,6 +35,8 @@ FOR_REVIEWERS = {
     "datasets.revision",
     "jobs.finished",
     "jobs.history",
+    "opinions.are_weighed",
+    "opinions.table",
     "preferences.carry_over",
     "preferences.change",
     "preferences.read",

@@ -1,0 +1,50 @@
+"""What each second opinion adds to a run, for the run to store."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from relook.core.dataset.opinion import Opinion, Subject
+
+if TYPE_CHECKING:
+    from relook.core.flags.assessment import Assessment
+
+QUEUES = {Subject.LABELS: "errors", Subject.IMPLICATIONS: "implications"}
+
+
+def contributions(assessment: "Assessment") -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
+    """Figures for each, and for one on labels the frame of `beliefs` without it."""
+    figures, frames = [], {}
+    for opinion in assessment.opinions:
+        queue, weighed = QUEUES[opinion.subject], assessment.weighed(opinion)
+        without = assessment if weighed.unused_as else assessment.without(opinion)
+        now, then = (one.items(queue).query("flagged").index for one in (assessment, without))
+        figures.append(
+            {
+                "name": opinion.name,
+                "subject": opinion.subject,
+                "weight": weighed.weight,
+                "unused_as": weighed.unused_as,
+                "flags_added": len(now.difference(then)),
+                "flags_removed": len(then.difference(now)),
+            }
+        )
+        if opinion.subject == Subject.LABELS:
+            frames[without_frame(opinion)] = without.beliefs()
+            figures[-1] |= {"doubt": assessment.doubts[opinion.name]._asdict()}
+            # On posts that were picked for contradicting Relook, any rival would look good.
+            if getattr(weighed, "is_fair", False):
+                figures[-1]["foretold"] = [_hits(one, opinion) for one in (without, assessment)]
+    return figures, frames
+
+
+def without_frame(opinion: Opinion) -> str:
+    return f"priors without {opinion.name}"
+
+
+def _hits(assessment: "Assessment", opinion: Opinion) -> float:
+    """The share of votes on the opinion's posts that are for the likeliest label."""
+    covered = np.isfinite(assessment.chances(opinion) + assessment.priors).all(axis=1)
+    votes, guesses = assessment.examples.votes[covered], assessment.priors[covered].argmax(axis=1)
+    return float(votes[np.arange(len(votes)), guesses].sum() / votes.sum())

@@ -1,0 +1,132 @@
+"""Is my model wrong, or the label? Judged without the model's own opinion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from relook.core.browsing.posts import with_text
+from relook.core.dataset.opinion import Opinion
+from relook.core.errors import Cure, RelookError, counted
+from relook.core.flags.contributions import without_frame
+from relook.core.review.current_labels import CurrentLabels, current_labels
+from relook.core.review.queues import current_run
+from relook.core.signals import metrics
+from relook.core.signals.intervals import Estimate
+from relook.core.signals.posterior import chance_outvoted, larger_panel, updated
+from relook.core.store import datasets, results
+from relook.core.store.datasets import Dataset
+
+LABEL, MODEL = "label", "model"
+COLUMNS = ["id", "text", "label", "verdict", "chance", "at_fault", "label_at_fault", "votes"]
+COLUMNS += ["status", "split", "reason"]
+
+
+@dataclass(frozen=True)
+class Score:
+    """The opinion's macro-F1 against the labels as they were imported, and as they are now."""
+
+    posts: int
+    of_test_posts: bool  # or else of all that it covers
+    corrected: int
+    before: Estimate
+    after: Estimate
+    change: Estimate
+
+    def __str__(self) -> str:
+        posts = counted(self.posts, "test post" if self.of_test_posts else "post")
+        start = f"Its macro-F1 on {posts} is {self.after.words('.3f')}"
+        if not self.corrected:
+            return f"{start}. None of their labels has been corrected so far."
+        return (
+            f"{start}. Before {counted(self.corrected, 'correction')} it was "
+            f"{self.before.words('.3f')}, a change of {self.change.words('+.3f')}."
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """differing, by post_id and with the likeliest wrong label first: verdict, chance (that the
+    opinion gives it), label_at_fault (the chance, if one of the two is right), at_fault, reason
+    """
+
+    dataset: Dataset
+    name: str
+    covered: int  # posts with a label
+    differing: pd.DataFrame
+    score: Score | None
+
+    @property
+    def posts(self) -> pd.DataFrame:
+        """The posts on which the opinion and the label differ."""
+        rows = with_text(self.dataset, self.differing)[0].rename(columns={"key": "id"})
+        return rows[COLUMNS].reset_index(drop=True)
+
+    @property
+    def summary(self) -> str:
+        by_label = int((self.differing.at_fault == LABEL).sum())
+        return (
+            f"“{self.name}” differs from the label on {len(self.differing):,} of "
+            f"{counted(self.covered, 'post')}. The label is likelier at fault on {by_label:,}, and "
+            f"the model on {len(self.differing) - by_label:,}."
+        )
+
+    def __str__(self) -> str:
+        unscored = "It has no score, as it saw the labels and covers no test post."
+        return f"{self.summary}\n{self.score or unscored}"
+
+
+def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
+    current, run = current_labels(dataset), current_run(dataset)
+    weighed = [(one["name"], one["subject"]) for one in (run.metrics or {}).get("opinions", [])]
+    if (opinion.name, opinion.subject) not in weighed or run.batches != current.revision.batches:
+        cure = Cure("Wait for the job that is under way, or scan again", command="scan")
+        raise RelookError(f"The scores are older than “{opinion.name}”, or than the votes.", cure)
+    names, posts = pd.Index(current.labels), current.posts
+    chances = opinion.chances(posts.index, current.labels)
+    labels, verdicts = names.get_indexer(posts.shown_label), np.nan_to_num(chances).argmax(axis=1)
+    covered = np.isfinite(chances).all(axis=1) & (labels >= 0)
+    # An opinion that is torn between the label and another does not differ from it.
+    torn = chances[np.arange(len(labels)), labels] == chances.max(axis=1)
+    rows = np.flatnonzero(covered & ~torn)
+
+    priors = results.priors(dataset.workspace, run, without_frame(opinion)).to_numpy(float)[rows]
+    counts = current.counts.to_numpy()[rows]
+    belief, more = updated(np.nan_to_num(priors), counts), larger_panel(counts) - counts.sum(axis=1)
+    label, verdict = (
+        1 - chance_outvoted(belief, counts, own[rows], more) for own in (labels, verdicts)
+    )
+    # A reviewer's label is taken as right.
+    share = np.where(posts.decided.to_numpy()[rows], 0, verdict / (label + verdict + 1e-12))
+    differing = pd.DataFrame(
+        {
+            "verdict": names[verdicts[rows]],
+            "chance": chances[rows, verdicts[rows]],
+            "label_at_fault": share,
+            "at_fault": np.where(share > 0.5, LABEL, MODEL),
+            "reason": opinion.rows.set_index("post_id").reason.reindex(posts.index[rows]).array,
+        },
+        posts.index[rows],
+    ).sort_values("label_at_fault", ascending=False, kind="stable")
+    score = _score(current, covered, verdicts, opinion.saw_labels)
+    return Comparison(dataset, opinion.name, int(covered.sum()), differing, score)
+
+
+def _score(
+    current: CurrentLabels, covered: np.ndarray, verdicts: np.ndarray, saw_labels: bool
+) -> Score | None:
+    is_test = (current.posts.split == "test").to_numpy() & covered
+    if not (rows := is_test if is_test.any() or saw_labels else covered).any():
+        return None
+    post_ids, names = current.posts.index[rows], pd.Index(current.labels)
+    stored = datasets.load(current.dataset, None if rows.all() else post_ids).posts.loc[post_ids]
+    after = names.get_indexer(stored.label)
+    before = names.get_indexer(stored.imported.mask(stored.imported == "", stored.label))
+    # Macro-F1 does not mind which of the two is the truth, so both share the same resamples.
+    truths, guesses = np.vstack([before, after]), verdicts[rows]
+    scores = [metrics.macro_f1(metrics.confusion(guesses, one, len(names))) for one in truths]
+    drawn = metrics.macro_f1(metrics.resampled(guesses, truths, len(names)))
+    ends = metrics.interval(np.column_stack([drawn, drawn[:, 1] - drawn[:, 0]])).T
+    values = [*scores, scores[1] - scores[0]]
+    estimates = (Estimate(float(v), *map(float, own)) for v, own in zip(values, ends, strict=True))
+    return Score(len(post_ids), bool(is_test.any()), int((before != after).sum()), *estimates)

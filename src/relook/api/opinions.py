@@ -1,0 +1,36 @@
+"""Second opinions from your own models."""
+
+from collections.abc import Sequence
+
+from relook.api.arguments import as_list, by_name, find, user
+from relook.api.models import start
+from relook.core.importing.files import Source
+from relook.core.importing.report import Report
+from relook.core.services import opinions
+from relook.jobs.supervisor import Watcher
+
+list_opinions = by_name(opinions.table)
+compare_opinion = by_name(opinions.compare)
+
+
+def add_opinion(
+    dataset: str,
+    source: Source | Sequence[Source],
+    name: str,
+    *,
+    saw_labels: bool = False,
+    background: bool = False,
+    watch: Watcher | None = None,
+) -> Report:
+    """Add a model's chances or verdicts as a batch, and rank a scanned dataset again.
+
+    With `saw_labels`, for a model that was trained on these labels, it counts on test posts alone.
+    """
+    report = opinions.add(user(), find(dataset), as_list(source), name, saw_labels)
+    rank_again(dataset, background, watch)
+    return report
+
+
+def rank_again(dataset: str, background: bool = False, watch: Watcher | None = None) -> None:
+    if job_id := opinions.plan_ranking(user(), find(dataset)):
+        start(job_id, background, watch)

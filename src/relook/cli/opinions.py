@@ -1,0 +1,69 @@
+"""Commands for second opinions from the user's own models."""
+
+from typing import Annotated
+
+import typer
+
+import relook
+from relook.cli.terminal import (
+    As,
+    Background,
+    Files,
+    Name,
+    Out,
+    check_output,
+    progress_bars,
+    say,
+    write,
+)
+
+app = typer.Typer()
+commands = typer.Typer(help="Let your own models join the ranking.", no_args_is_help=True)
+app.add_typer(commands, name="opinion")
+
+
+@commands.command()
+def add(
+    dataset: Name,
+    files: Files,
+    name: Annotated[str, typer.Option(metavar="WHO", help="Whose opinion it is.")],
+    saw_labels: Annotated[
+        bool, typer.Option("--saw-labels", help="It was trained on these labels.")
+    ] = False,
+    background: Background = False,
+) -> None:
+    """Add a model's opinion as a batch, and rank the queues again.
+
+    A file has id, and chance_of_LABEL columns or verdict. For implications it has id, implication
+    and fits, from 0 to 1.
+    """
+    with progress_bars() as watch:
+        report = relook.add_opinion(
+            dataset, files, name, saw_labels=saw_labels, background=background, watch=watch
+        )
+    say(report.details)
+    for one in relook.list_opinions(dataset).query("name == @name").itertuples():
+        say(one.effect)
+        if one.doubt:
+            say(f"Has it seen these labels? {one.doubt} If it has, add it again with --saw-labels.")
+
+
+@commands.command("list")
+def list_(dataset: Name) -> None:
+    """List a dataset's second opinions as CSV, with what each adds."""
+    write(relook.list_opinions(dataset))
+
+
+@commands.command()
+def show(
+    dataset: Name,
+    who: Annotated[str | None, typer.Argument(metavar="[WHO]", help="As --name.")] = None,
+    name: Annotated[str | None, typer.Option(metavar="WHO", help="Default: the only one.")] = None,
+    out: Out = None,
+    format: As = None,
+) -> None:
+    """Is my model wrong, or the label? List the posts on which they differ."""
+    check_output(out)
+    comparison = relook.compare_opinion(dataset, name or who)
+    write(comparison.posts, out, format)
+    say(str(comparison))
