@@ -31,6 +31,9 @@ class Concern(StrEnum):
 # Each is the name of a file in core/flags. Pages show them in this order.
 QUEUES = ["errors", "disagreement", "implications", "duplicates"]
 
+# Unless the user says otherwise: posts, requests at once, and seconds for each request.
+JUDGE_BUDGET, JUDGE_PARALLEL, JUDGE_TIMEOUT = 500, 4, 120
+
 
 class Depth(StrEnum):
     QUICK = "quick"

@@ -11,6 +11,8 @@ PAGES = {
     "import": "Import",
     "batches": "Batches",
     "round": "Rounds",
+    "judge": "Opinions",
+    "guideline": "Opinions",
     "export": "Export",
     "experiment": "Experiments",
 }

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from relook.api.batches import batches, redo_batch, undo_batch
     from relook.api.browsing import clusters, name_cluster, scores, search
     from relook.api.data import delete, export, import_data, info, list_datasets, rename
+    from relook.api.judge import guideline, judge, judge_estimate, set_guideline
     from relook.api.models import (
         cancel,
         delete_experiment,
@@ -54,9 +55,12 @@ __all__ = [
     "experiment",
     "export",
     "forecast",
+    "guideline",
     "history",
     "import_data",
     "info",
+    "judge",
+    "judge_estimate",
     "labels_without",
     "list_datasets",
     "list_experiments",
@@ -78,6 +82,7 @@ __all__ = [
     "scan",
     "scores",
     "search",
+    "set_guideline",
     "train",
     "undo",
     "undo_batch",
@@ -87,7 +92,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    parts = "data", "batches", "browsing", "reviewing", "models", "rounds", "upkeep"
+    parts = "data", "batches", "browsing", "reviewing", "models", "rounds", "upkeep", "judge"
     for part in parts if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(function := getattr(module, name, None), "__module__", "").startswith(

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from relook.cli import data, experiments, jobs, results, rounds, serving, upkeep
+from relook.cli import data, experiments, jobs, judge, results, rounds, serving, upkeep
 from relook.cli.terminal import say
 from relook.core.errors import RelookError, full_disk_explained
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (serving, data, jobs, results, rounds, experiments, upkeep):
+for commands in (serving, data, jobs, judge, results, rounds, experiments, upkeep):
     app.add_typer(commands.app)
 
 

@@ -33,6 +33,7 @@ FOR_REVIEWERS = {
     "datasets.once_named",
     "datasets.overview",
     "datasets.revision",
+    "guidelines.read",
     "jobs.finished",
     "jobs.history",
     "preferences.carry_over",
