@@ -14,6 +14,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import plans
 from support.browser import chromium, new_page
+from support.chat_server import ChatServer
 from support.data import first_posts, postgresql_database
 from support.hub import Hub
 from support.processes import (
@@ -108,6 +109,15 @@ def tiny_model(tmp_path_factory, sample):
 def hub(tiny_model, tmp_path):
     """A model hub on loopback, with the tiny model as tests/tiny, and an empty cache."""
     with Hub({"tests/tiny": Path(tiny_model)}, tmp_path / "hub-cache") as server:
+        yield server
+
+
+@pytest.fixture
+def chat_server(monkeypatch):
+    """The judge's server, on loopback. Retries in this process hardly wait."""
+    monkeypatch.setattr("relook.core.judge.asking.FIRST_WAIT", 0.001)
+    with ChatServer() as server:
+        server.be_the_judge(monkeypatch)
         yield server
 
 

@@ -26,7 +26,7 @@ def text(path):
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch, sample, tiny_model):
+def desk(tmp_path, monkeypatch, sample, tiny_model, chat_server):
     """A folder with the files that examples name. Jobs run in this process, on a tiny model."""
 
     def supervise(workspace, job_id, watch):
@@ -39,6 +39,7 @@ def desk(tmp_path, monkeypatch, sample, tiny_model):
     monkeypatch.chdir(tmp_path)
     first_posts(sample, 80).to_csv("votes.csv", index=False)
     Path("new_posts.csv").write_text("text\nA new post")
+    Path("guideline.txt").write_text("A post is hostile if it demeans a group.")
     Path("users.txt").write_text("ann")
 
 
