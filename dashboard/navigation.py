@@ -10,7 +10,12 @@ from relook.dashboard.components import jobs, sidebar
 from relook.dashboard.components.text import errors_on_the_page, plain
 
 GROUPS = {
-    "Triage": {"overview": "dashboard", "review": "rule", "posts": "table_rows"},
+    "Triage": {
+        "overview": "dashboard",
+        "review": "rule",
+        "posts": "table_rows",
+        "opinions": "forum",
+    },
     "Explore": {
         "map": "scatter_plot",
         "clusters": "workspaces",
@@ -21,10 +26,10 @@ GROUPS = {
     "Data": {"import": "upload", "batches": "stacks", "datasets": "database"},
 }
 ICONS = {name: icon for group in GROUPS.values() for name, icon in group.items()}
-FOR_LEADS = ("rounds", "export", "experiments", "import", "batches", "datasets")
+FOR_LEADS = ("opinions", "rounds", "export", "experiments", "import", "batches", "datasets")
 WITHOUT_DATASET = ("experiments", "import", "datasets")
 WITHOUT_POSTS = (*WITHOUT_DATASET, "batches")
-WITH_SCORES = ("overview", "review", "posts", "map", "clusters", "rounds", "post")
+WITH_SCORES = ("overview", "review", "posts", "map", "clusters", "rounds", "post", "opinions")
 View = Callable[[], None]
 
 

@@ -91,7 +91,8 @@ class Scoring:
         added, without_each = contributions(assessment)
         self.context.publish(
             assessment.metrics() | {"opinions": added},
-            **signal_frames(fresh, post_ids, snapshot.labels),
+            # With those that it rests on, whose run may be pruned before it.
+            **signal_frames(signals if self.like else fresh, post_ids, snapshot.labels),
             **without_each,
             clusters=described.reset_index(),
             predictions=predictions.reset_index(),

@@ -1,4 +1,4 @@
-"""Simulate votes on the demo posts, with planted mistakes for the dashboard to find."""
+"""Simulate votes on the demo posts, with planted mistakes, and a second opinion on them."""
 
 from pathlib import Path
 
@@ -63,7 +63,17 @@ def simulate(posts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
+def simulate_opinion(posts: pd.DataFrame) -> pd.DataFrame:
+    """A model that is mostly right about each post's kind, and knows nothing of the votes."""
+    rng = np.random.default_rng(SEED + 1)
+    log_odds = 0.55 * posts.kind.map(LOG_ODDS) + rng.normal(0, 1.5, len(posts))
+    chances = (1 / (1 + np.exp(-log_odds))).round(2)
+    reason = "Simulated from the post's kind, with noise. No model read it."
+    return pd.DataFrame({"id": posts.id, "chance_of_hostile": chances, "reason": reason})
+
+
 if __name__ == "__main__":
     folder = Path(__file__).parent
-    table = simulate(pd.read_csv(folder / "posts.csv"))
-    table.to_csv(folder / "votes.csv", index=False, lineterminator="\n")
+    posts = pd.read_csv(folder / "posts.csv")
+    for name, table in {"votes": simulate(posts), "opinion": simulate_opinion(posts)}.items():
+        table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")

@@ -33,6 +33,10 @@ class Opinion:
     saw_labels: bool = False  # whether it was trained on this dataset's labels
     is_blind: bool = False  # whether Relook itself asked for it, and so knows that it saw none
 
+    @property
+    def identity(self) -> tuple[str, Subject]:
+        return self.name, self.subject
+
     def chances(self, post_ids: pd.Index, labels: list[str]) -> np.ndarray:
         """One row a post, with NaN where it says nothing. A label that came later gets 0."""
         own = self.rows.set_index("post_id").reindex(columns=[CHANCE + n for n in labels])

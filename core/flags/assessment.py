@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,6 @@ from relook.core.signals.split_forecast import SplitForecast, forecast_splits
 from relook.core.signals.stack import stack
 
 NO_TEST_POSTS = "it saw the labels, and covers no test post"
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -54,7 +53,7 @@ class Assessment:
                 opinion.saw_labels or self.doubts[opinion.name].is_sure
             ):
                 weighed = replace(weighed, unused_as=NO_TEST_POSTS)
-            self.weighings[opinion.name, opinion.subject], priors = weighed, weighed.priors
+            self.weighings[opinion.identity], priors = weighed, weighed.priors
         self.priors, self.shares = priors, priors / priors.sum(axis=1, keepdims=True)
         self.skilled = has_skill(self.examples, priors)
         self.owed = votes_owed_to_bias(self.snapshot, self.examples, priors)
@@ -68,7 +67,7 @@ class Assessment:
     def splits(self) -> SplitForecast:
         return forecast_splits(self.examples, self.priors, self.signals, self.skilled)
 
-    def once(self, name: str, work: Callable[[], Result]) -> Result:
+    def once[Result](self, name: str, work: Callable[[], Result]) -> Result:
         if name not in self.shared:
             self.shared[name] = work()
         return self.shared[name]
@@ -89,9 +88,9 @@ class Assessment:
         """Its `weight`, or else why it is `unused_as`."""
         if opinion.subject == Subject.IMPLICATIONS:
             self.items("implications")
-        return self.weighings[opinion.name, opinion.subject]
+        return self.weighings[opinion.identity]
 
-    def without(self, opinion: Opinion) -> "Assessment":
+    def without(self, opinion: Opinion) -> Assessment:
         return replace(self, opinions=[one for one in self.opinions if one is not opinion])
 
     def items(self, name: str) -> pd.DataFrame:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 QUEUES = {Subject.LABELS: "errors", Subject.IMPLICATIONS: "implications"}
 
 
-def contributions(assessment: "Assessment") -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
+def contributions(assessment: Assessment) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
     """Figures for each, and for one on labels the frame of `beliefs` without it."""
     figures, frames = [], {}
     for opinion in assessment.opinions:
@@ -32,9 +32,11 @@ def contributions(assessment: "Assessment") -> tuple[list[dict[str, Any]], dict[
         )
         if opinion.subject == Subject.LABELS:
             frames[without_frame(opinion)] = without.beliefs()
-            figures[-1] |= {"doubt": assessment.doubts[opinion.name]._asdict()}
+            doubt = assessment.doubts[opinion.name]
+            on_test_posts = opinion.saw_labels or doubt.is_sure
+            figures[-1] |= {"doubt": doubt._asdict(), "on_test_posts": on_test_posts}
             # On posts that were picked for contradicting Relook, any rival would look good.
-            if getattr(weighed, "is_fair", False):
+            if weighed.is_fair:
                 figures[-1]["foretold"] = [_hits(one, opinion) for one in (without, assessment)]
     return figures, frames
 
@@ -43,7 +45,7 @@ def without_frame(opinion: Opinion) -> str:
     return f"priors without {opinion.name}"
 
 
-def _hits(assessment: "Assessment", opinion: Opinion) -> float:
+def _hits(assessment: Assessment, opinion: Opinion) -> float:
     """The share of votes on the opinion's posts that are for the likeliest label."""
     covered = np.isfinite(assessment.chances(opinion) + assessment.priors).all(axis=1)
     votes, guesses = assessment.examples.votes[covered], assessment.priors[covered].argmax(axis=1)

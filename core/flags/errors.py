@@ -122,7 +122,7 @@ def _in_turn(items: pd.DataFrame) -> pd.DataFrame:
 
 
 def _seconded(
-    assessment: "Assessment", rows: np.ndarray, rivals: np.ndarray, names: list[str]
+    assessment: Assessment, rows: np.ndarray, rivals: np.ndarray, names: list[str]
 ) -> np.ndarray:
     """For each row, in words, the trusted second opinions that choose its rival."""
     words = np.full(len(rows), "", dtype=object)
@@ -135,7 +135,7 @@ def _seconded(
     return words
 
 
-def _reason(item: Any, assessment: "Assessment", names: list[str]) -> str:
+def _reason(item: Any, assessment: Assessment, names: list[str]) -> str:
     """In words that claim no more than the data shows."""
     duplicates, label, rival = assessment.duplicates, names[item.label], names[item.rival]
     anchoring = f" It is the anchor of {item.followers:,} other posts." * (item.followers > 1)

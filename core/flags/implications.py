@@ -32,14 +32,14 @@ def texts_to_embed(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def score(assessment: "Assessment") -> pd.DataFrame:
+def score(assessment: Assessment) -> pd.DataFrame:
     from relook.core.flags.implication_opinions import blend  # which loads scipy.stats
 
     items = assessment.once("implications", lambda: _by_its_own_models(assessment))
     items = items.assign(suggested_by="")
     for opinion in (one for one in assessment.opinions if one.subject == Subject.IMPLICATIONS):
         blended = blend(items.score, assessment.snapshot.implications, opinion)
-        assessment.weighings[opinion.name, opinion.subject], rows = blended, blended.rows
+        assessment.weighings[opinion.identity], rows = blended, blended.rows
         items["score"] = blended.scores
         said = f" The second opinion “{opinion.name}” puts its chance of fitting at "
         items.loc[rows.index, "reason"] += said + rows.fits.map("{:.0%}.".format).astype("str")
@@ -49,7 +49,7 @@ def score(assessment: "Assessment") -> pd.DataFrame:
     return worst_first(items.assign(flagged=items.score >= FLAG_FROM))
 
 
-def _by_its_own_models(assessment: "Assessment") -> pd.DataFrame:
+def _by_its_own_models(assessment: Assessment) -> pd.DataFrame:
     # Imported here, because they load scikit-learn.
     from relook.core.flags import implication_faults as faults
     from relook.core.flags.implication_fit import Misfit

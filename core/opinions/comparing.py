@@ -10,6 +10,7 @@ from relook.core.dataset.opinion import Opinion
 from relook.core.errors import Cure, RelookError, counted
 from relook.core.flags.contributions import without_frame
 from relook.core.review.current_labels import CurrentLabels, current_labels
+from relook.core.review.opinions import figures_of
 from relook.core.review.queues import current_run
 from relook.core.signals import metrics
 from relook.core.signals.intervals import Estimate
@@ -78,8 +79,8 @@ class Comparison:
 
 def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
     current, run = current_labels(dataset), current_run(dataset)
-    weighed = [(one["name"], one["subject"]) for one in (run.metrics or {}).get("opinions", [])]
-    if (opinion.name, opinion.subject) not in weighed or run.batches != current.revision.batches:
+    figures = figures_of(run, opinion)
+    if not figures or run.batches != current.revision.batches:
         cure = Cure("Wait for the job that is under way, or scan again", command="scan")
         raise RelookError(f"The scores are older than “{opinion.name}”, or than the votes.", cure)
     names, posts = pd.Index(current.labels), current.posts
@@ -108,7 +109,7 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
         },
         posts.index[rows],
     ).sort_values("label_at_fault", ascending=False, kind="stable")
-    score = _score(current, covered, verdicts, opinion.saw_labels)
+    score = _score(current, covered, verdicts, figures["on_test_posts"])
     return Comparison(dataset, opinion.name, int(covered.sum()), differing, score)
 
 

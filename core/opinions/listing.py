@@ -6,6 +6,7 @@ import pandas as pd
 
 from relook.core.dataset.opinion import SWAPPED, Opinion, Subject
 from relook.core.errors import Cure, RelookError, counted, listed
+from relook.core.review.opinions import figures_of
 from relook.core.store import opinions, runs
 from relook.core.store.datasets import Dataset
 
@@ -36,19 +37,17 @@ def on_labels(dataset: Dataset, name: str | None) -> Opinion:
 def table(dataset: Dataset) -> pd.DataFrame:
     """One row an opinion, with what it adds to the queues that are on show."""
     run = runs.scoring_run(dataset)
-    is_current = run and run.opinions == opinions.live(dataset)
-    stored = (run.metrics or {}).get("opinions", []) if run and is_current else []
-    added = {(one["name"], one["subject"]): one for one in stored}
+    current = run if run and run.opinions == opinions.live(dataset) else None
 
     def row(opinion: Opinion) -> dict[str, Any]:
-        own = added.get((opinion.name, opinion.subject), {})
+        own = figures_of(current, opinion)
         return own | {
             "name": opinion.name,
             "about": str(opinion.subject),
             "covers": len(opinion.rows)
             - (opinion.rows.get("implication_id", pd.Series()) == SWAPPED).sum(),
             "saw_labels": int(opinion.saw_labels),
-            "effect": _effect(opinion, own) if own else WAITING,
+            "effect": _effect(own) if own else WAITING,
             "doubt": _doubt(**own["doubt"]) if "doubt" in own else "",
         }
 
@@ -56,11 +55,10 @@ def table(dataset: Dataset) -> pd.DataFrame:
     return rows.astype({"weight": float, "flags_added": "Int64", "flags_removed": "Int64"})
 
 
-def _effect(opinion: Opinion, figures: dict[str, Any]) -> str:
+def _effect(figures: dict[str, Any]) -> str:
     if figures["unused_as"]:
         return f"It is left out of the ranking, as {figures['unused_as']}."
-    is_seen = opinion.saw_labels or figures.get("doubt", {}).get("is_sure")
-    where = "test posts" if is_seen else "what it covers"
+    where = "test posts" if figures.get("on_test_posts") else "what it covers"
     added, removed = counted(figures["flags_added"], "flag"), figures["flags_removed"]
     words = (
         f"It has {figures['weight']:.0%} of the say on {where}, "

@@ -8,6 +8,7 @@ import pandas as pd
 
 from relook.core.choices import Concern
 from relook.core.flags.queue import Queue
+from relook.core.review.opinions import Said, what_was_said
 from relook.core.review.queues import Review, highlights
 from relook.core.signals.signal import About
 from relook.core.store import datasets, decisions, results, runs
@@ -29,6 +30,7 @@ class Evidence:
     implication: Row | None  # the one that the item is about
     implications: list[Row]  # the others
     history: list[Row]
+    opinions: list[Said]  # on the implication if the item is about one, and else on the label
     twin: Row | None
     has_new_votes: bool  # that the run never met
     # A post that no scan has met has none of these.
@@ -76,6 +78,8 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
     queue, concerns = (review.queue, review.outcome(items).open) if review else (None, {})
     words = _by_index(highlights(dataset, post_ids, queue.words_about if queue else About.LABEL))
 
+    said = what_was_said(dataset, run, snapshot, post_ids)
+
     def evidence(item: Row) -> Evidence:
         post_id, implication = item.post_id, written.get(item.implication_id)
         prediction = predictions.get(post_id)
@@ -89,6 +93,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
             implication,
             [one for one in implications[post_id] if not implication or one[0] != implication[0]],
             history[post_id],
+            said[post_id, item.implication_id if implication else 0],
             posts.get(item.twin_id),
             bool(run and any(vote.batch_id not in run.batches for vote in votes[post_id])),
             prediction,

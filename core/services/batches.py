@@ -5,9 +5,11 @@ import pandas as pd
 from relook.core.batches import listing
 from relook.core.errors import RelookError
 from relook.core.importing.report import Report
-from relook.core.services.users import User, for_leads
+from relook.core.services.users import User, as_is, for_leads
 from relook.core.store import batches, locks
 from relook.core.store.datasets import Dataset
+
+marks = for_leads(as_is(batches.marks))
 
 
 @for_leads

@@ -96,7 +96,7 @@ class _Posts:
         return slopes, rest, float(slopes[1] / (spread + 1e-6))
 
     def is_fair(self, own: np.ndarray, every: np.ndarray) -> bool:
-        """Whether its posts' votes surprise the priors as much as others do, and in the same ways."""
+        """Whether its posts' votes surprise the priors as much as others do, and as they do."""
         traits = np.column_stack([self.surprise, abs(self.surprise).sum(axis=1)])
         error = traits[every].std(axis=0) * np.sqrt(1 / len(own) - 1 / len(every)) + 1e-9
         gaps = traits[own].mean(axis=0) - traits[every].mean(axis=0)

@@ -39,6 +39,13 @@ def all_batches(dataset: Dataset) -> list[Batch]:
         return [Batch(**row._asdict()) for row in connection.execute(query)]
 
 
+def marks(dataset: Dataset) -> list[bool]:
+    """Whether each is undone."""
+    query = sa.select(b.undone).where(b.dataset_id == dataset.id).order_by(b.id)
+    with dataset.workspace.reading() as connection:
+        return list(connection.scalars(query))
+
+
 def add(
     connection: sa.Connection, dataset_id: int, batch: Batch, labels: Iterable[str]
 ) -> dict[str, int]:

@@ -12,6 +12,8 @@ PAGES = {
     "batches": "Batches",
     "round": "Rounds",
     "opinion": "Opinions",
+    "judge": "Opinions",
+    "guideline": "Opinions",
     "export": "Export",
     "experiment": "Experiments",
 }

@@ -16,7 +16,7 @@ from relook.core.review.evidence import Evidence, Row
 from relook.core.review.queues import Review
 from relook.core.services import Dataset, reviewing
 from relook.dashboard import session
-from relook.dashboard.components import item, scripts
+from relook.dashboard.components import guideline, item, scripts
 from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import errors_on_the_page, explained, toast
 
@@ -45,13 +45,14 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
         hand = reviewing.deal(user, dataset, queue, deck.items, showing) if queue else deck.items
         last = reviewing.last_decision(user, dataset, deck.post_id)
         dealt = reviewing.evidence(user, dataset, hand, deck.review)
+        rules = guideline.html(dataset)
         view = {
             "context": str((dataset.token, queue, user.name, chosen, deck.part)),
             "dataset": dataset.token,
-            "evidence": str((current.revision.batches, deck.review and deck.review.run.id)),
+            "evidence": str((current.revision.batches, deck.review and deck.review.run.id, rules)),
             "queue": queue,
             "onlyPost": deck.post_id,
-            "items": [_card(one, current.labels, queue) for one in dealt],
+            "items": [_card(one, current.labels, queue, rules) for one in dealt],
             "progress": deck.progress,
             "shareDone": deck.share_done,
             "whenEmpty": TAKEN if queue and len(deck.items) else deck.when_empty,
@@ -118,7 +119,7 @@ def _store(dataset: Dataset, entry: dict[str, Any]) -> None:
         toast(explained(error))
 
 
-def _card(evidence: Evidence, labels: list[str], queue: str) -> dict[str, Any]:
+def _card(evidence: Evidence, labels: list[str], queue: str, rules: str) -> dict[str, Any]:
     post_id = evidence.post.Index
     implication_id = evidence.implication and evidence.implication.Index
     return {
@@ -127,5 +128,5 @@ def _card(evidence: Evidence, labels: list[str], queue: str) -> dict[str, Any]:
         "implication_id": implication_id,
         "seen": max((entry.id for entry in evidence.history), default=0),
         "concerns": evidence.concerns,
-        "html": item.html(evidence, labels, queue),
+        "html": item.html(evidence, labels, queue, rules),
     }

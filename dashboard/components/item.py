@@ -15,6 +15,7 @@ from relook.core.dataset.snapshot import STATUS
 from relook.core.errors import counted
 from relook.core.flags.queue import Queue, all_queues
 from relook.core.review.evidence import Evidence, Row
+from relook.core.review.opinions import Said
 from relook.core.review.queues import why_only_a_ranking
 from relook.core.services import Run
 from relook.dashboard import address
@@ -39,7 +40,8 @@ NEW_VOTES = "It has had new votes since the last scan, so its scores are out of 
 DONE = STATUS | {Action.ACCEPT: "accepted the leak", Action.SKIP: "skipped"}
 
 
-def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
+def html(evidence: Evidence, labels: list[str], dealt_from: str, guideline: str) -> str:
+    """`guideline` is HTML."""
     post, implication, run = evidence.post, evidence.implication, evidence.run
     parts = [_heading(evidence, dealt_from), _post(evidence, labels)]
     if implication:
@@ -54,8 +56,11 @@ def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
         parts.append(masked_html("At the last scan: " * evidence.has_new_votes + reason, "reason"))
     if evidence.prediction and evidence.prediction.predicted and run:
         parts.append(_models_view(evidence.prediction, post, labels, run))
+    parts += [_opinion(said, labels) for said in evidence.opinions]
     if evidence.item.suggestion:
         about = "A similar post in its cluster has this implication"
+        if name := getattr(evidence.item, "suggested_by", ""):
+            about = facts(f"“{name}” proposes this implication")
         parts.append(card(masked_html(evidence.item.suggestion), about))
     buttons = _on_implication(evidence) if implication else _on_post(post, labels)
     if Concern.LEAK in evidence.concerns:
@@ -64,7 +69,7 @@ def html(evidence: Evidence, labels: list[str], dealt_from: str) -> str:
     return (
         f'<div class="item"><div class="subject"><div class="scroll">{"".join(parts)}</div>'
         f'<div class="actions">{buttons}{note}</div></div>'
-        f'<div class="scroll">{_beside(evidence, labels)}</div></div>'
+        f'<div class="scroll">{_beside(evidence, labels, guideline)}</div></div>'
     )
 
 
@@ -158,6 +163,14 @@ def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str
     return f'<div class="votes">{" ".join(words)}</div>'
 
 
+def _opinion(said: Said, labels: list[str]) -> str:
+    share = "" if said.chance == 1 else f"· {said.chance:.0%}"  # a bare verdict has none
+    view = chip(said.label, labels, share) if said.label else f"{said.chance:.0%} that it fits "
+    aside = "" if said.counts else '<span class="legend">not in the ranking</span>'
+    reason = masked_html(said.reason, "implication")
+    return f'<div class="votes opinion">{facts(f"“{said.name}”")} says: {view}{aside}{reason}</div>'
+
+
 def _on_post(post: Row, labels: list[str]) -> str:
     def labelling(label: str) -> str:
         if label == post.label:
@@ -219,10 +232,11 @@ def _button(words: str, keys: str, action: Action, label: str = "", text: str = 
     return f"<button {attributes}><span>{in_html(words)}</span>{caps}</button>"
 
 
-def _beside(evidence: Evidence, labels: list[str]) -> str:
+def _beside(evidence: Evidence, labels: list[str], guideline: str) -> str:
     others = implication_lines(one.text for one in evidence.implications)
     sections = {
         "History": "".join(_entry(entry) for entry in reversed(evidence.history)),
+        "Guideline": guideline,
         "Its duplicate": evidence.twin and post_card(evidence.twin, labels, evidence.twin.split),
         "Its other implications" if evidence.implication else "Its implications": others,
         "Its cluster's anchor": evidence.anchor and post_card(evidence.anchor, labels),

@@ -4,13 +4,17 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from relook.core.choices import Depth
 from relook.core.errors import RelookError, counted
-from relook.core.services import UNFINISHED, Dataset, Kind, Run, Status, jobs, reviewing
+from relook.core.services import UNFINISHED, Dataset, Kind, Run, Status, jobs, opinions, reviewing
 from relook.core.services.users import User
 from relook.dashboard import changes, session
 from relook.dashboard.components import actions
 from relook.dashboard.components.text import plain, why_it_failed
 from relook.jobs import wording
+
+NEW_VOTES = "posts or votes have come since the last scan"
+OTHER_OPINIONS = "the second opinions have changed"
 
 
 def start(user: User, dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
@@ -28,27 +32,37 @@ def is_busy(dataset: Dataset) -> bool:
     return any(run.kind != Kind.TRIAL for run in _unfinished(jobs.history(session.user(), dataset)))
 
 
+def rank_again(user: User, dataset: Dataset) -> None:
+    if job_id := opinions.plan_ranking(user, dataset):
+        jobs.start(user, job_id)
+
+
 def outdated_scores(dataset: Dataset) -> None:
-    """Say so if posts or votes have come since the last scan, and offer another."""
+    """Say so if the scores are older than the votes or the second opinions, and offer new ones."""
 
-    def state() -> tuple[int, bool, bool]:
-        run = session.scoring_run(dataset)
-        is_outdated = bool(run) and reviewing.is_outdated(session.user(), dataset)
-        return run.id if run else 0, is_outdated, is_outdated and is_busy(dataset)
+    def state() -> tuple[int, str, bool]:
+        if not (run := session.scoring_run(dataset)):
+            return 0, "", False
+        cause = "" if opinions.are_weighed(session.user(), dataset) else OTHER_OPINIONS
+        cause = NEW_VOTES if reviewing.is_outdated(session.user(), dataset) else cause
+        return run.id, cause, bool(cause) and is_busy(dataset)
 
-    _, is_outdated, is_scanning = changes.watch(state)
+    _, cause, is_under_way = changes.watch(state)
     slot = st.empty()  # always there, so that what follows is not drawn anew
-    if not is_outdated:
+    if not cause:
         return
     with slot.container(horizontal=True, vertical_alignment="center", key="outdated"):
-        words = "**The scores are out of date:** posts or votes have come since the last scan."
-        if is_scanning:
+        words = f"**The scores are out of date:** {cause}."
+        if is_under_way:
             st.markdown(f"{words} A job is under way.")
         elif not session.is_lead():
-            st.markdown(f"{words} A lead can scan again.")
+            st.markdown(f"{words} A lead can renew them.")
+        elif cause == OTHER_OPINIONS:
+            st.markdown(words)
+            actions.button("Rank again", rank_again, dataset)
         else:
-            run = session.scoring_run(dataset)
-            depth = run.settings.get("depth", "quick") if run else "quick"
+            scans = jobs.finished(session.user(), dataset, Kind.SCAN)
+            depth = scans[-1].settings["depth"] if scans else Depth.QUICK
             st.markdown(words)
             actions.button("Scan again", start, dataset, jobs.plan_scan, depth, about="outdated")
 

@@ -10,7 +10,7 @@ from relook.core.choices import Depth, Method
 from relook.core.dataset.snapshot import TIE, UNLABELLED
 from relook.core.errors import counted
 from relook.core.review.queues import Review, why_only_a_ranking
-from relook.core.services import Dataset, Kind, reviewing
+from relook.core.services import Dataset, Kind, opinions, reviewing
 from relook.core.services.jobs import finished, plan_scan, plan_training
 from relook.dashboard import address, changes, session
 from relook.dashboard.components import actions, cards, charts, choices, directions, jobs
@@ -35,6 +35,8 @@ def show() -> None:
             with column:
                 _queue_card(reviews[name])
         _forecast(dataset, reviews)
+    for one in opinions.table(session.user(), dataset).itertuples():
+        st.markdown(f"**Second opinion “{plain(one.name)}”** on {one.about}. {plain(one.effect)}")
 
     left, right = st.columns([3, 2], gap="large")
     with left:

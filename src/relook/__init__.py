@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from relook.api.batches import batches, redo_batch, undo_batch
     from relook.api.browsing import clusters, name_cluster, scores, search
     from relook.api.data import delete, export, import_data, info, list_datasets, rename
+    from relook.api.judge import guideline, judge, judge_estimate, set_guideline
     from relook.api.models import (
         cancel,
         delete_experiment,
@@ -57,9 +58,12 @@ __all__ = [
     "experiment",
     "export",
     "forecast",
+    "guideline",
     "history",
     "import_data",
     "info",
+    "judge",
+    "judge_estimate",
     "labels_without",
     "list_datasets",
     "list_experiments",
@@ -82,6 +86,7 @@ __all__ = [
     "scan",
     "scores",
     "search",
+    "set_guideline",
     "train",
     "undo",
     "undo_batch",
@@ -91,8 +96,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    parts = "data", "batches", "browsing", "reviewing", "models", "opinions", "rounds", "upkeep"
-    for part in parts if name in __all__ else ():
+    parts = "data batches browsing reviewing models opinions judge rounds upkeep"
+    for part in parts.split() if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(function := getattr(module, name, None), "__module__", "").startswith(
             "relook.api"

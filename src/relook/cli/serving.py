@@ -23,7 +23,10 @@ def demo(port: Port = 8501, browser: Browser = True) -> None:
     from relook.dashboard.launcher import check_port
 
     check_port(port, Access())
-    relook.import_data(str(files("relook.sample_data") / "votes.csv"), SAMPLE)
+    sample = files("relook.sample_data")
+    relook.import_data(str(sample / "votes.csv"), SAMPLE)
+    if not relook.batches(SAMPLE).kind.eq("opinion").any():  # one that was undone stays so
+        relook.add_opinion(SAMPLE, str(sample / "opinion.csv"), "simulated model", background=True)
     runs = relook.runs(SAMPLE)
     if not (runs.kind.eq("model") & runs.status.isin(["queued", "running", "done"])).any():
         relook.train(SAMPLE, background=True)

@@ -1,0 +1,69 @@
+"""Is my model wrong, or the label?"""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from relook.core.browsing.posts import scored, with_text
+from relook.core.dataset.opinion import Subject
+from relook.core.errors import counted
+from relook.core.exporting.formats import as_file
+from relook.core.opinions.comparing import LABEL, MODEL, Comparison
+from relook.core.services import Dataset, batches, opinions
+from relook.dashboard import downloads, session
+from relook.dashboard.components import bulk, cards, choices, jobs, paging
+from relook.dashboard.components.text import plain
+
+METHOD = (
+    "Relook judges this from the votes, its own models and any other opinions, without this one. "
+    "A label that a reviewer chose is taken as right. Brackets hold 95% intervals."
+)
+
+
+def show(dataset: Dataset) -> None:
+    user, current = session.user(), session.current_labels(dataset)
+    every = opinions.table(user, dataset)
+    if not (names := every.name[every.about == Subject.LABELS].tolist()):
+        st.info("Add a model's opinion on the labels, to see where the two differ.")
+        return
+    if not (run := session.scoring_run(dataset)):
+        return jobs.wait_for(dataset, "The comparison")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        gone = "There is no opinion named “{}”. It may have been undone."
+        name = choices.one_of("Opinion", "opinion", names, gone=gone, width=260)
+        state = dataset.token, name, run.id, current.revision, batches.marks(user, dataset)
+        comparison = session.cached(partial(opinions.compare, user, dataset, name), "fault", *state)
+        downloads.button("Download CSV", f"{name}-differences.csv", partial(_file, comparison))
+        bulk.undo_button(dataset)
+    st.markdown(plain(str(comparison)), help=METHOD)
+    posts, differing = scored(current, run), comparison.differing
+    for column, side in zip(st.columns(2, gap="medium"), (LABEL, MODEL), strict=True):
+        # Each side starts with its clearest cases.
+        own = differing[differing.at_fault == side][:: 1 if side == LABEL else -1]
+        with column, st.container(gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**The {side} is likelier wrong** on {counted(len(own), 'post')}")
+                if len(own):
+                    bulk.buttons(current, posts.loc[own.index])
+            above = st.container()
+            part = paging.pages(f"{side}-page", len(own), cards.LISTED, name)
+            above.html(_cards(dataset, own.iloc[part], current.labels))
+
+
+def _cards(dataset: Dataset, differing: pd.DataFrame, labels: list[str]) -> str:
+    rows, _ = with_text(dataset, differing, quoted=True)
+    listed = (
+        cards.post_card(
+            post,
+            labels,
+            f"the model says “{post.verdict}”, {post.chance:.0%}",
+            cards.masked_html(post.reason, "implication"),
+        )
+        for post in rows.itertuples()
+    )
+    return f'<div class="scroll fill">{"".join(listed)}</div>'
+
+
+def _file(comparison: Comparison) -> bytes:
+    return as_file(comparison.posts, "csv")
