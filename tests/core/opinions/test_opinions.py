@@ -5,13 +5,14 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import betabinom
 from sklearn.metrics import f1_score, roc_auc_score
 from support.data import first_posts
 from typer.testing import CliRunner
 
 import relook
 from relook.cli import app
-from relook.core.store import datasets, opinions, runs
+from relook.core.store import datasets, opinions, results, runs
 from relook.core.store.workspace import open_workspace
 from relook.jobs import supervisor
 from relook.jobs.execute import execute
@@ -172,7 +173,15 @@ def test_is_my_model_wrong_or_the_label(scanned, simulated):
     relook.add_opinion("s", simulated, "model")
     relook.add_opinion("s", simulated, "another")
     seconded = relook.compare_opinion("s", "model").posts
-    assert (seconded.at_fault == "label").sum() > (alone.at_fault == "label").sum()
+    assert seconded.label_at_fault[0] > alone.label_at_fault[0] + 0.1
+
+    # For two labels and one vote it is the chance that three of four more votes go against it.
+    lone = seconded[seconded.votes.str.fullmatch(r"1 for \w+")].iloc[0]
+    run = runs.scoring_run(scanned)
+    prior = results.priors(scanned.workspace, run, "priors without model")
+    prior = prior.loc[datasets.post_ids(scanned, [lone.id])[0]]
+    outvoted = betabinom.sf(2, 4, max(prior[lone.verdict], 0.02), prior[lone.label] + 1)
+    assert lone.label_at_fault == pytest.approx(outvoted, abs=1e-4)
 
     corrected = seconded[:5]
     for post in corrected.itertuples():
