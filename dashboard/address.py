@@ -1,7 +1,7 @@
 """The address says what a page shows, so that a reload, a restart or a shared link shows the same.
 
-A tab reads its address once, and from then on holds its choices by dataset. So they outlast a visit
-to another page, while the address names only those that the open page uses.
+A tab reads its address on arriving, and from then on holds its choices by dataset. So they outlast
+a visit to another page, while the address names only those that the open page uses.
 """
 
 from collections import Counter
@@ -28,14 +28,19 @@ class Choices:
 @dataclass
 class Tab:
     dataset: Dataset | None = None  # as it was last seen
+    page: str = ""
     missing: str = ""  # why there is none to show, though one was asked for
     choices: dict[str, Choices] = field(default_factory=dict)  # by the dataset's token
     in_use: dict[str, None] = field(default_factory=dict)  # on this page, in order
 
 
-def read(every: list[Dataset]) -> None:
+def read(every: list[Dataset], page: str) -> None:
     """Find the tab's dataset among those that there are now."""
     tab, asked = _tab(), st.query_params.get("dataset")
+    # Only a new tab, Back and Forward arrive at a page with an address.
+    if asked and page != tab.page:
+        tab.dataset = None
+    tab.page = page
     tab.in_use.clear()
     if known := tab.dataset:
         asked, now = known.name, next((one for one in every if one.token == known.token), None)
@@ -46,10 +51,9 @@ def read(every: list[Dataset]) -> None:
     else:
         now = every[0] if every and not tab.missing else None
     if now:
-        if not known:
-            given = {name: st.query_params.get_all(name) for name in st.query_params}
-            tab.choices[now.token] = Choices(given)
         tab.dataset = now
+        for name in () if known else {*_choices().values, *st.query_params} - {"dataset"}:
+            put(name, *st.query_params.get_all(name))
         if asked and asked != now.name:
             toast(f"The dataset “{asked}” is now named “{now.name}”.")
     # Going to another page empties the address.

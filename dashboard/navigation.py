@@ -38,7 +38,7 @@ def run(views: dict[str, View], welcome: View) -> None:
     groups = {title: [pages[name] for name in names] for title, names in GROUPS.items()}
     groups["Triage"] += [page for name, page in pages.items() if name not in ICONS]
     page = st.navigation(groups, expanded=True)
-    name, every = page.title.lower(), prepare()
+    every = prepare(name := page.title.lower())
     sidebar.show(every, name)
     wanted = st.session_state.pop("go_to", name)
     if session.is_lead() and not (every or address.missing()):
@@ -57,11 +57,11 @@ def run(views: dict[str, View], welcome: View) -> None:
     address.write()
 
 
-def prepare() -> list[Dataset]:
+def prepare(page: str) -> list[Dataset]:
     """Read what every page depends on, and watch it. Returns all datasets."""
     changes.watch(session.read_preferences)
     changes.watch(lambda: (session.is_lead(), datasets.all_datasets(session.user())))
-    address.read(every := datasets.all_datasets(session.user()))
+    address.read(every := datasets.all_datasets(session.user()), page)
     return every
 
 

@@ -26,7 +26,10 @@ def is_pending(database: Path) -> bool:
 def erase(database: Path) -> None:
     """Rebuild the database, since pages in use can hold scraps of rows that once lay in them."""
     # Without room to rebuild, `secure_delete` has still overwritten the rows themselves.
-    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(database, 60)) as connection:
+    with (
+        suppress(sqlite3.OperationalError),
+        closing(sqlite3.connect(database, timeout=60)) as connection,
+    ):
         connection.execute("VACUUM")
     request(database)
     deadline = time.monotonic() + PATIENCE_SECONDS
@@ -36,7 +39,10 @@ def erase(database: Path) -> None:
 
 def try_to_finish(database: Path) -> bool:
     """It never waits, because writers would have to wait too."""
-    with suppress(sqlite3.Error, OSError), closing(sqlite3.connect(database, 0)) as connection:
+    with (
+        suppress(sqlite3.Error, OSError),
+        closing(sqlite3.connect(database, timeout=0)) as connection,
+    ):
         busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if not busy:
             _mark(database).unlink(missing_ok=True)

@@ -70,6 +70,4 @@ export default function () {
   addEventListener("click", download);
   for (const name of ["pointerover", "focusin"]) addEventListener(name, nameDataset);
   keepOneEntryForEachPage();
-  // A tab reads its address only when it loads.
-  addEventListener("popstate", (event) => (event.stopImmediatePropagation(), location.reload()), true);
 }

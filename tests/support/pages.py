@@ -14,7 +14,7 @@ def script(views):
 
     session.become("lead")
     changes.begin()
-    sidebar.show(navigation.prepare(), views[-1])
+    sidebar.show(navigation.prepare(views[-1]), views[-1])
     for view in views:
         import_module(f"relook.dashboard.views.{view}").show()
 

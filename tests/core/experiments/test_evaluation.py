@@ -29,7 +29,9 @@ def test_scores_match_scikit_learn(pairs):
     truth, guess = np.array(pairs).T
     matrix = metrics.confusion(truth, guess, 4)
     assert metrics.macro_f1(matrix) == pytest.approx(f1_score(truth, guess, average="macro"))
-    expected = precision_recall_fscore_support(truth, guess, labels=range(4), zero_division=0)
+    expected = precision_recall_fscore_support(
+        truth, guess, average=None, labels=range(4), zero_division=0
+    )
     assert np.allclose(list(metrics.per_class(matrix).values()), expected[:3])
 
 
