@@ -14,7 +14,7 @@ QUEUES = {Subject.LABELS: "errors", Subject.IMPLICATIONS: "implications"}
 
 
 def contributions(assessment: Assessment) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
-    """Figures for each, and for one on labels the frame of `beliefs` without it."""
+    """Figures for each, and for one on labels the priors and the flags without it."""
     figures, frames = [], {}
     for opinion in assessment.opinions:
         queue, weighed = QUEUES[opinion.subject], assessment.weighed(opinion)
@@ -31,7 +31,9 @@ def contributions(assessment: Assessment) -> tuple[list[dict[str, Any]], dict[st
             }
         )
         if opinion.subject == Subject.LABELS:
-            frames[without_frame(opinion)] = without.beliefs()
+            flags = without.items(queue).loc[then, ["to_label"]].astype("str").reset_index()
+            frames[without_frame("priors", opinion)] = without.beliefs()
+            frames[without_frame("flags", opinion)] = flags
             doubt = assessment.doubts[opinion.name]
             on_test_posts = opinion.saw_labels or doubt.is_sure
             figures[-1] |= {"doubt": doubt._asdict(), "on_test_posts": on_test_posts}
@@ -41,8 +43,8 @@ def contributions(assessment: Assessment) -> tuple[list[dict[str, Any]], dict[st
     return figures, frames
 
 
-def without_frame(opinion: Opinion) -> str:
-    return f"priors without {opinion.name}"
+def without_frame(what: str, opinion: Opinion) -> str:
+    return f"{what} without {opinion.name}"
 
 
 def _hits(assessment: Assessment, opinion: Opinion) -> float:

@@ -19,8 +19,8 @@ from relook.core.store import datasets, results
 from relook.core.store.datasets import Dataset
 
 LABEL, MODEL = "label", "model"
-COLUMNS = ["id", "text", "label", "verdict", "chance", "at_fault", "label_at_fault", "votes"]
-COLUMNS += ["status", "split", "reason"]
+COLUMNS = ["id", "text", "label", "verdict", "chance", "at_fault", "doubt", "flagged"]
+COLUMNS += ["votes", "status", "split", "reason"]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Score:
 @dataclass(frozen=True)
 class Comparison:
     """differing, by post_id and with the likeliest wrong label first: verdict, chance (that the
-    opinion gives it), label_at_fault (the chance, if one of the two is right), at_fault, reason
+    opinion gives it), doubt (of the label, as against the verdict), at_fault,
+    flagged (by Relook, towards the verdict), reason
     """
 
     dataset: Dataset
@@ -64,13 +65,20 @@ class Comparison:
         return rows[COLUMNS].reset_index(drop=True)
 
     @property
+    def sides(self) -> list[pd.DataFrame]:
+        """Where the label is likelier at fault, the close calls, and where the model is."""
+        rest = self.differing[self.differing.at_fault == MODEL]
+        by_label = self.differing.drop(rest.index)
+        return [by_label, rest[rest.flagged == 1], rest[rest.flagged == 0]]
+
+    @property
     def summary(self) -> str:
-        by_label = int((self.differing.at_fault == LABEL).sum())
+        by_label, close, by_model = map(len, self.sides)
         return (
             f"“{self.name}” differs from the label on {len(self.differing):,} of "
             f"{counted(self.covered, 'post')}. The label is likelier at fault on {by_label:,}, and "
-            f"the model on {len(self.differing) - by_label:,}."
-        )
+            f"the model on {close + by_model:,}"
+        ) + (f", though Relook flags {close:,} of those labels too." if close else ".")
 
     def __str__(self) -> str:
         unscored = "It has no score, as it saw the labels and covers no test post."
@@ -91,24 +99,29 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
     torn = chances[np.arange(len(labels)), labels] == chances.max(axis=1)
     rows = np.flatnonzero(covered & ~torn)
 
-    priors = results.priors(dataset.workspace, run, without_frame(opinion)).to_numpy(float)[rows]
+    priors = results.priors(dataset.workspace, run, without_frame("priors", opinion))
+    priors = priors.to_numpy(float)[rows]
+    flags = results.of_run(dataset.workspace, run.id).read(without_frame("flags", opinion))
+    suggested = names.get_indexer(flags.set_index("post_id").to_label.reindex(posts.index[rows]))
     counts = current.counts.to_numpy()[rows]
     belief, more = updated(np.nan_to_num(priors), counts), larger_panel(counts) - counts.sum(axis=1)
     label, verdict = (
         1 - chance_outvoted(belief, counts, own[rows], more) for own in (labels, verdicts)
     )
     # A reviewer's label is taken as right.
-    share = np.where(posts.decided.to_numpy()[rows], 0, verdict / (label + verdict + 1e-12))
+    is_open = ~posts.decided.to_numpy()[rows]
+    share = is_open * verdict / (label + verdict + 1e-12)
     differing = pd.DataFrame(
         {
             "verdict": names[verdicts[rows]],
             "chance": chances[rows, verdicts[rows]],
-            "label_at_fault": share,
+            "doubt": share,
             "at_fault": np.where(share > 0.5, LABEL, MODEL),
+            "flagged": (is_open & (suggested == verdicts[rows])).astype(int),
             "reason": opinion.rows.set_index("post_id").reason.reindex(posts.index[rows]).array,
         },
         posts.index[rows],
-    ).sort_values("label_at_fault", ascending=False, kind="stable")
+    ).sort_values("doubt", ascending=False, kind="stable")
     score = _score(current, covered, verdicts, figures["on_test_posts"])
     return Comparison(dataset, opinion.name, int(covered.sum()), differing, score)
 

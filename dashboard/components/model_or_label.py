@@ -9,14 +9,20 @@ from relook.core.browsing.posts import scored, with_text
 from relook.core.dataset.opinion import Subject
 from relook.core.errors import counted
 from relook.core.exporting.formats import as_file
-from relook.core.opinions.comparing import LABEL, MODEL, Comparison
+from relook.core.opinions.comparing import Comparison
 from relook.core.services import Dataset, batches, opinions
 from relook.dashboard import downloads, session
 from relook.dashboard.components import bulk, cards, choices, jobs, paging
 from relook.dashboard.components.text import plain
 
+TITLES = {
+    "label": "The label is likelier wrong",
+    "close": "Close calls",
+    "model": "The model is likelier wrong",
+}
 METHOD = (
     "Relook judges this from the votes, its own models and any other opinions, without this one. "
+    "A close call is a label that more likely stands, but that Relook flags all the same. "
     "A label that a reviewer chose is taken as right. Brackets hold 95% intervals."
 )
 
@@ -37,14 +43,14 @@ def show(dataset: Dataset) -> None:
         downloads.button("Download CSV", f"{name}-differences.csv", partial(_file, comparison))
         bulk.undo_button(dataset)
     st.markdown(plain(str(comparison)), help=METHOD)
-    posts, differing = scored(current, run), comparison.differing
-    for column, side in zip(st.columns(2, gap="medium"), (LABEL, MODEL), strict=True):
-        # Each side starts with its clearest cases.
-        own = differing[differing.at_fault == side][:: 1 if side == LABEL else -1]
+    posts, (by_label, close, by_model) = scored(current, run), comparison.sides
+    # Each starts with its clearest cases.
+    sides = {"label": by_label, "close": close, "model": by_model[::-1]}
+    for column, (side, own) in zip(st.columns(3), sides.items(), strict=True):
         with column, st.container(gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**The {side} is likelier wrong** on {counted(len(own), 'post')}")
-                if len(own):
+            st.markdown(f"**{TITLES[side]}:** {counted(len(own), 'post')}")
+            if len(own):
+                with st.container(horizontal=True, gap="xsmall"):
                     bulk.buttons(current, posts.loc[own.index])
             above = st.container()
             part = paging.pages(f"{side}-page", len(own), cards.LISTED, name)

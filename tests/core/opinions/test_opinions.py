@@ -155,7 +155,7 @@ def test_a_model_that_saw_the_labels_counts_on_test_posts_alone(
         assert relook.compare_opinion("s").score.posts == (is_test & (before.label != "")).sum()
 
 
-def test_is_my_model_wrong_or_the_label(scanned, simulated):
+def test_is_my_model_wrong_or_the_label(scanned, sample, simulated):
     relook.add_opinion("s", simulated, "model")
     posts = relook.scores("s").merge(simulated).query("label != ''")
     verdict = np.where(posts.chance_of_hostile > 0.5, "hostile", "harmless")
@@ -167,13 +167,16 @@ def test_is_my_model_wrong_or_the_label(scanned, simulated):
     # Its own confidence is no evidence for it, though another opinion's is.
     surer = simulated.assign(chance_of_hostile=simulated.chance_of_hostile**0.9)
     relook.add_opinion("s", surer, "model")
-    shares = relook.compare_opinion("s").posts.set_index("id").label_at_fault
-    both = alone.set_index("id").label_at_fault.align(shares, "inner")
+    shares = relook.compare_opinion("s").posts.set_index("id").doubt
+    both = alone.set_index("id").doubt.align(shares, "inner")
     assert np.allclose(*both, atol=1e-4)
     relook.add_opinion("s", simulated, "model")
     relook.add_opinion("s", simulated, "another")
     seconded = relook.compare_opinion("s", "model").posts
-    assert seconded.label_at_fault[0] > alone.label_at_fault[0] + 0.1
+    assert seconded.doubt[0] > alone.doubt[0] + 0.1
+    blamed = seconded.id[seconded.flagged == 1]
+    assert seconded.at_fault.eq("label").equals(seconded.doubt > 0.5)
+    assert len(blamed) > 3 and blamed.isin(sample.id[sample.planted != ""]).mean() > 0.6
 
     # For two labels and one vote it is the chance that three of four more votes go against it.
     lone = seconded[seconded.votes.str.fullmatch(r"1 for \w+")].iloc[0]
@@ -181,7 +184,7 @@ def test_is_my_model_wrong_or_the_label(scanned, simulated):
     prior = results.priors(scanned.workspace, run, "priors without model")
     prior = prior.loc[datasets.post_ids(scanned, [lone.id])[0]]
     outvoted = betabinom.sf(2, 4, max(prior[lone.verdict], 0.02), prior[lone.label] + 1)
-    assert lone.label_at_fault == pytest.approx(outvoted, abs=1e-4)
+    assert lone.doubt == pytest.approx(outvoted, abs=1e-4)
 
     corrected = seconded[:5]
     for post in corrected.itertuples():
