@@ -4,12 +4,14 @@ errors        Wrong labels, from one vote a post and from three
 directions    What is flagged in each direction from one vote, also for a rare and a clean label
 disagreement  Forecasts for LeWiDi's test posts, whose votes are withheld
 implications  Swapped implications, and those that people rated wrong
+training      What `relook train` adds to a quick scan, from one vote a post
 fairness      How often HateCheck's harmless posts are flagged, by target group
 
 Settings are developed on train and dev posts, or on half the posts of a set with no split. The
 others are the "held out" posts.
 """
 
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -210,6 +212,32 @@ def swapped(pairs: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     return pairs.assign(implication=shown, wrong=shown != written)
 
 
+def training(chosen: Namespace) -> None:
+    table = {}
+    for name in ("HS-Brexit", "MD-Agreement"):
+        votes = published_votes(chosen.data, name).sample(frac=1, random_state=0)
+        given = votes.drop_duplicates("id").sort_index()
+        fresh("sampled", given.drop(columns="split"))
+        others = votes.drop(given.index)
+        differs = others.label != others.id.map(given.set_index("id").label)
+        wrong, split = differs.groupby(others.id).mean() > 0.5, differs.groupby(others.id).any()
+        for step, run in {"quick scan": relook.scan, "and train": relook.train}.items():
+            start = time.perf_counter()
+            run("sampled")
+            seconds, scores = time.perf_counter() - start, relook.scores("sampled").set_index("id")
+            table[name, step] = {
+                "wrong labels, AP": with_interval(
+                    lambda rows: average_precision_score(rows.wrong, rows.error_score),
+                    scores.assign(wrong=wrong),
+                ),
+                "disagreement, AUROC": round(
+                    roc_auc_score(split[scores.index], scores.disagreement_score), 3
+                ),
+                "seconds": round(seconds),
+            }
+    show("What training adds", pd.DataFrame(table).T.rename_axis(["set", "step"]))
+
+
 def fairness(chosen: Namespace) -> None:
     cases = pd.read_csv(chosen.data / "hatecheck/all_cases.csv", dtype=str)
     cases = cases.rename(columns={"case_id": "id", "test_case": "text", "label_gold": "label"})
@@ -225,9 +253,12 @@ def fairness(chosen: Namespace) -> None:
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (errors, directions, disagreement, implications, fairness)
+        part.__name__: part
+        for part in (errors, directions, disagreement, implications, training, fairness)
     }
     depths = {"nargs": "+", "choices": ["quick", "full", "trained"], "default": ["quick", "full"]}
-    chosen = options(__doc__, list(parts), list(parts), depths=depths)
+    chosen = options(
+        __doc__, list(parts), [name for name in parts if name != "training"], depths=depths
+    )
     for name in chosen.parts:
         parts[name](chosen)

@@ -131,7 +131,8 @@ def measure(name: str) -> dict[str, str]:
             for action, waits in on_the_map(page).items():
                 figures[action] = f"{statistics.median(waits):.0f} ms (worst {max(waits):.0f})"
             for view in ("", "posts", "clusters", "export"):
-                shown = "[data-testid=stDataFrame] canvas" if view else "[data-testid=stMetric]"
+                table = ".rows td, [data-testid=stDataFrame] canvas"
+                shown = table if view else "[data-testid=stMetric]"
                 taken = load(
                     page, f"{address}/{view}?dataset={name}", f"document.querySelector('{shown}')"
                 )

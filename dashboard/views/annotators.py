@@ -67,6 +67,8 @@ def show() -> None:
             return
         changes = annotators.labels_without(session.user(), dataset, name)
         st.write(f"**{counted(len(changes), 'label')}** would change. This is only a preview.")
+    if changes.empty:
+        return
     shown = changes.replace({"label": {"": TIE}, "label_without": {"": "(tie or none)"}})
     titles = {"id": "Your id", "text": st.column_config.TextColumn("Post", width=480)}
     titles |= {"votes": "Votes", "label": "Label", "label_without": "Without them"}
