@@ -35,9 +35,9 @@ PAGES = {
     "rounds": ".outcome",
     "experiments": ".js-plotly-plot",
     "import": "[data-testid=stFileUploader]",
-} | dict.fromkeys(
-    ["posts", "clusters", "annotators", "export", "datasets"], "[data-testid=stDataFrame] canvas"
-)
+    "posts": ".rows td",
+    "clusters": ".rows td",
+} | dict.fromkeys(["annotators", "export", "datasets"], "[data-testid=stDataFrame] canvas")
 
 
 def votes(data: Path, count: int) -> pd.DataFrame:
