@@ -24,7 +24,7 @@ class Opinion:
     rows, on implications: post_id, implication_id, wording (as it was judged), fits (from 0 to 1),
         reason, rewrite
 
-    Texts are empty where there is none.
+    Texts are empty where there is none. Once stored, each row has its batch's `saw_label`.
     """
 
     name: str
@@ -36,6 +36,9 @@ class Opinion:
     @property
     def identity(self) -> tuple[str, Subject]:
         return self.name, self.subject
+
+    def saw(self, post_ids: pd.Index) -> np.ndarray:
+        return post_ids.isin(self.rows.post_id[self.rows.saw_label])
 
     def chances(self, post_ids: pd.Index, labels: list[str]) -> np.ndarray:
         """One row a post, with NaN where it says nothing. A label that came later gets 0."""

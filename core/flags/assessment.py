@@ -77,11 +77,11 @@ class Assessment:
         snapshot, groups = self.snapshot, self.examples.groups
         chances = opinion.chances(snapshot.posts.index, snapshot.labels)
         is_test = (snapshot.posts.split == "test").to_numpy()
-        is_asked = not (opinion.is_blind or opinion.saw_labels)
-        found = doubt(snapshot.counts.to_numpy(), is_test, chances) if is_asked else Doubt()
+        seen = opinion.saw(snapshot.posts.index)
+        unseen, counts = np.where(seen[:, None], np.nan, chances), snapshot.counts.to_numpy()
+        found = Doubt() if opinion.is_blind else doubt(counts, is_test, unseen)
         self.doubts[opinion.name] = found
-        if opinion.saw_labels or found.is_sure:
-            chances[np.isin(groups, groups[~is_test])] = np.nan
+        chances[(seen | found.is_sure) & np.isin(groups, groups[~is_test])] = np.nan
         return chances
 
     def weighed(self, opinion: Opinion) -> Any:
@@ -91,7 +91,9 @@ class Assessment:
         return self.weighings[opinion.identity]
 
     def without(self, opinion: Opinion) -> Assessment:
-        return replace(self, opinions=[one for one in self.opinions if one is not opinion])
+        """Nor those that are left out, since a copy of it would otherwise take its place."""
+        others = [one for one in self.opinions if one is not opinion]
+        return replace(self, opinions=[one for one in others if not self.weighed(one).unused_as])
 
     def items(self, name: str) -> pd.DataFrame:
         """Of a queue. Settled ones are there too, and readers leave them out."""

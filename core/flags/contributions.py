@@ -35,8 +35,7 @@ def contributions(assessment: Assessment) -> tuple[list[dict[str, Any]], dict[st
             frames[without_frame("priors", opinion)] = without.beliefs()
             frames[without_frame("flags", opinion)] = flags
             doubt = assessment.doubts[opinion.name]
-            on_test_posts = opinion.saw_labels or doubt.is_sure
-            figures[-1] |= {"doubt": doubt._asdict(), "on_test_posts": on_test_posts}
+            figures[-1] |= {"doubt": doubt._asdict()}
             # On posts that were picked for contradicting Relook, any rival would look good.
             if weighed.is_fair:
                 figures[-1]["foretold"] = [_hits(one, opinion) for one in (without, assessment)]

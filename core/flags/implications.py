@@ -33,7 +33,7 @@ def texts_to_embed(snapshot: Snapshot) -> list[str]:
 
 
 def score(assessment: Assessment) -> pd.DataFrame:
-    from relook.core.flags.implication_opinions import blend  # which loads scipy.stats
+    from relook.core.flags.implication_opinions import blend  # which loads scikit-learn
 
     items = assessment.once("implications", lambda: _by_its_own_models(assessment))
     items = items.assign(suggested_by="")

@@ -5,7 +5,7 @@ from numbers import Integral
 
 import pandas as pd
 
-from relook.core.dataset.opinion import Subject
+from relook.core.dataset.opinion import SWAPPED, Subject
 from relook.core.errors import Cure, RelookError, counted, listed
 from relook.core.judge import cases, choosing
 from relook.core.judge.answers import REFUSAL
@@ -74,9 +74,12 @@ def estimate(dataset: Dataset, endpoint: Endpoint, queue: str, budget: int) -> E
     picker = _Picker(dataset, prompt, endpoint.model)
     # The random ones first, so that the others take nothing away from what they are drawn from.
     swaps = round(budget * choosing.SWAPPED_SHARE) if queue == "implications" else 0
-    picker.fill(choosing.swapped(items), min(swaps, len(items) // 4))
+    known_swaps = (picker.stored.get("implication_id", pd.Series()) == SWAPPED).sum()
+    picker.fill(choosing.swapped(items), min(swaps, len(items) // 4 - known_swaps))
     picker.fill(choosing.at_random(items), round(budget * choosing.RANDOM_SHARE))
     picker.fill(choosing.by_doubt(items), budget)
+    if all(post_id != owner_id for post_id, _, owner_id in picker.chosen):
+        picker.chosen, picker.sizes = {}, {}  # swapped pairs alone would check nothing
 
     overhead = len(prompt.instructions.encode())
     return Estimate(

@@ -10,7 +10,7 @@ from relook.core.dataset.opinion import Opinion
 from relook.core.errors import Cure, RelookError, counted
 from relook.core.flags.contributions import without_frame
 from relook.core.review.current_labels import CurrentLabels, current_labels
-from relook.core.review.opinions import figures_of
+from relook.core.review.opinions import figures_of, is_found_out
 from relook.core.review.queues import current_run
 from relook.core.signals import metrics
 from relook.core.signals.intervals import Estimate
@@ -81,7 +81,7 @@ class Comparison:
         ) + (f", though Relook flags {close:,} of those labels too." if close else ".")
 
     def __str__(self) -> str:
-        unscored = "It has no score, as it saw the labels and covers no test post."
+        unscored = "It has no score, as it covers no labelled post that it was not trained on."
         return f"{self.summary}\n{self.score or unscored}"
 
 
@@ -89,7 +89,7 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
     current, run = current_labels(dataset), current_run(dataset)
     figures = figures_of(run, opinion)
     if not figures or run.batches != current.revision.batches:
-        cure = Cure("Wait for the job that is under way, or scan again", command="scan")
+        cure = Cure("Unless a job is under way, scan again", command="scan")
         raise RelookError(f"The scores are older than “{opinion.name}”, or than the votes.", cure)
     names, posts = pd.Index(current.labels), current.posts
     chances = opinion.chances(posts.index, current.labels)
@@ -122,15 +122,21 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
         },
         posts.index[rows],
     ).sort_values("doubt", ascending=False, kind="stable")
-    score = _score(current, covered, verdicts, figures["on_test_posts"])
+    is_test, seen = (
+        (posts.split == "test").to_numpy(),
+        opinion.saw(posts.index) | is_found_out(figures),
+    )
+    of_test_posts = bool((covered & is_test).any())
+    score = _score(
+        current, covered & (is_test if of_test_posts else ~seen), verdicts, of_test_posts
+    )
     return Comparison(dataset, opinion.name, int(covered.sum()), differing, score)
 
 
 def _score(
-    current: CurrentLabels, covered: np.ndarray, verdicts: np.ndarray, saw_labels: bool
+    current: CurrentLabels, rows: np.ndarray, verdicts: np.ndarray, of_test_posts: bool
 ) -> Score | None:
-    is_test = (current.posts.split == "test").to_numpy() & covered
-    if not (rows := is_test if is_test.any() or saw_labels else covered).any():
+    if not rows.any():
         return None
     post_ids, names = current.posts.index[rows], pd.Index(current.labels)
     stored = datasets.load(current.dataset, None if rows.all() else post_ids).posts.loc[post_ids]
@@ -143,4 +149,4 @@ def _score(
     ends = metrics.interval(np.column_stack([drawn, drawn[:, 1] - drawn[:, 0]])).T
     values = [*scores, scores[1] - scores[0]]
     estimates = (Estimate(float(v), *map(float, own)) for v, own in zip(values, ends, strict=True))
-    return Score(len(post_ids), bool(is_test.any()), int((before != after).sum()), *estimates)
+    return Score(len(post_ids), of_test_posts, int((before != after).sum()), *estimates)

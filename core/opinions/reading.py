@@ -18,6 +18,7 @@ from relook.core.store.datasets import Dataset
 
 IDS = ("id", "post_id")
 WANTED = {*IDS, "verdict", "implication", "fits", "reason", "rewrite"}
+PAIRS = {"implication", "fits"}
 FORMAT = (
     "An opinion has the column id, and then chance_of_LABEL columns or verdict. For implications "
     "it has id, implication and fits."
@@ -56,8 +57,9 @@ def read(dataset: Dataset, given: Sequence[Source]) -> tuple[Subject, pd.DataFra
     """Its rows are those of an `Opinion`. Nothing is stored."""
     report = Report()
     tables = [table for source in given for table in read_tables(source, WANTED)]
-    sheets = [_sheet(table, report) for table in tables]
-    subjects = {Subject.IMPLICATIONS if "fits" in s.cells else Subject.LABELS for s in sheets}
+    if not (sheets := [_sheet(table, report) for table in tables if len(table.cells)]):
+        raise RelookError(f"There are no rows. {FORMAT}")
+    subjects = {Subject.IMPLICATIONS if {*s.cells} >= PAIRS else Subject.LABELS for s in sheets}
     if len(subjects) != 1:
         raise RelookError("Add an opinion on labels and one on implications one after the other.")
     (subject,) = subjects
@@ -96,9 +98,7 @@ def _sheet(table: Table, report: Report) -> Sheet:
     cells = cells if "id" in cells else cells.rename(columns={"post_id": "id"})
     columns = [name for name in cells if name in WANTED or name.startswith(CHANCE)]
     has_chances = any(name.startswith(CHANCE) for name in columns)
-    if "id" not in cells or not (
-        has_chances or "verdict" in cells or {"implication", "fits"} <= {*cells}
-    ):
+    if "id" not in cells or not (has_chances or "verdict" in cells or {*cells} >= PAIRS):
         raise RelookError(
             f"{table.title} has the columns {listed(table.cells.columns, 20)}. {FORMAT}"
         )

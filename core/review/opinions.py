@@ -28,6 +28,11 @@ def figures_of(run: Run | None, opinion: Opinion) -> dict[str, Any]:
     return next(own, {})
 
 
+def is_found_out(figures: dict[str, Any]) -> bool:
+    """Whether the run took the opinion to have seen all labels, though nobody said so."""
+    return figures.get("doubt", {}).get("is_sure", False)
+
+
 def what_was_said(
     dataset: Dataset, run: Run | None, snapshot: Snapshot, post_ids: Collection[int]
 ) -> dict[tuple[int, int], list[Said]]:
@@ -46,7 +51,7 @@ def what_was_said(
         for row, shares in zip(rows.itertuples(), chances.to_numpy(), strict=True):
             label = chances.columns[np.nanargmax(shares)].removeprefix(CHANCE)
             is_test = snapshot.posts.split[row.post_id] == "test"
-            is_open = is_test or not figures.get("on_test_posts")
+            is_open = is_test or not (row.saw_label or is_found_out(figures))
             own = Said(opinion.name, label, np.nanmax(shares), row.reason, counts and is_open)
             said[row.post_id, 0].append(own)
     return said

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from relook.core.batches.imports import fingerprints
-from relook.core.dataset.opinion import Opinion
+from relook.core.dataset.opinion import Opinion, Subject
 from relook.core.experiments.job_settings import ranking_steps
 from relook.core.importing.files import File, Source
 from relook.core.importing.report import Report
@@ -35,6 +35,7 @@ def add(
         for one in given
         if isinstance(one, File | str | Path)
     ]
+    saw_labels = bool(saw_labels) and subject == Subject.LABELS  # an implication has no label
     opinion, report.second_opinion = Opinion(name, subject, rows, saw_labels), name
     if not opinions.add(dataset, opinion, user.name, asdict(report), files, fingerprints(given)):
         report.remarks.append(f"“{name}” said just this before, so nothing was stored.")

@@ -18,9 +18,10 @@ from relook.core.signals.stack import MOST_FITTED, dirichlet, negative_log_likel
 LEAST_POSTS = 30
 SMALLEST_CHANCE = 0.01  # so that a bare verdict, or an overconfident model, stays finite
 TRUSTED_FROM, UNFAIR_FROM = 2.5, 3  # standard errors
+COPY_FROM = 0.98  # a correlation
 FILLED_IN = 6_000  # posts
 TOO_FEW = f"it covers fewer than {LEAST_POSTS} posts with votes, which is too few to tell its worth"
-NO_NEWS = "it foretells the votes no better than Relook does without it"
+NO_NEWS = "it tells nothing about the votes that Relook does not know without it"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def weigh(examples: Examples, priors: np.ndarray, chances: np.ndarray) -> Weighe
         return Weighed(priors, unused_as=TOO_FEW)
 
     posts = _Posts(priors, chances, examples.votes, covered)
-    if posts.regression(own)[2] < TRUSTED_FROM:
+    if posts.regression(own)[2] < TRUSTED_FROM or posts.is_copy(own):
         return Weighed(priors, unused_as=NO_NEWS)
     is_fair, weights = posts.is_fair(own, np.flatnonzero(known & examples.fitted)), []
 
@@ -94,6 +95,11 @@ class _Posts:
         spread = np.linalg.norm(np.einsum("plc,pl->pc", causes, left) @ inverse[1])
         rest = effects - np.stack([self.own[rows], self.surprise[rows]], axis=2) @ slopes
         return slopes, rest, float(slopes[1] / (spread + 1e-6))
+
+    def is_copy(self, rows: np.ndarray) -> bool:
+        """Of what the priors hold already. What little it has besides is the folds' noise."""
+        both = (one[rows] - one[rows].mean(axis=0) for one in (self.own, self.opinion))
+        return bool(np.corrcoef([one.ravel() for one in both])[0, 1] > COPY_FROM)
 
     def is_fair(self, own: np.ndarray, every: np.ndarray) -> bool:
         """Whether its posts' votes surprise the priors as much as others do, and as they do."""

@@ -76,9 +76,10 @@ def read(dataset: Dataset, batch_ids: tuple[int, ...]) -> list[Opinion]:
 
 
 def _joined(parts: list[Opinion]) -> Opinion:
-    rows = pd.concat([part.rows for part in parts])
+    rows = pd.concat([part.rows.assign(saw_label=part.saw_labels) for part in parts])
     rows = rows.drop_duplicates(KEYS[parts[0].subject], keep="last", ignore_index=True)
-    return replace(parts[-1], rows=rows, is_blind=all(part.is_blind for part in parts))
+    is_blind = all(part.is_blind for part in parts)
+    return replace(parts[-1], rows=rows, saw_labels=bool(rows.saw_label.any()), is_blind=is_blind)
 
 
 def _live(connection: sa.Connection, dataset: Dataset) -> list[sa.Row]:

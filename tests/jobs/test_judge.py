@@ -164,6 +164,12 @@ def test_implications_get_rewrites_and_some_swapped_pairs(server):
     assert len({str(one.fields) for one in server.requests}) == len(server.requests) == 60
 
 
+def test_swapped_pairs_end_with_the_real_ones(server):
+    queued(count=20)
+    judged(queue="implications", budget=100)
+    assert relook.judge_estimate("d", "implications").posts == 0
+
+
 def test_a_post_is_not_swapped_with_an_implication_that_it_has_too(server):
     dataset = queued(count=12, implication=["the same"] * 12)
     judged(queue="implications")

@@ -43,7 +43,7 @@ def add(
         )
     say(report.details)
     for one in relook.list_opinions(dataset).query("name == @name").itertuples():
-        say(one.effect)
+        say(f"On {one.about}: {one.effect}")
         if one.doubt:
             say(f"Has it seen these labels? {one.doubt} If it has, add it again with --saw-labels.")
 

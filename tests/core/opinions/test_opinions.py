@@ -70,6 +70,7 @@ def test_a_file_as_people_save_it(save, content):
         ("id,chance_of_hat\n1,0.5", "'chance_of_hat', but the labels are 'fine', 'hate'"),
         ("id,verdict\n1,hate\n2,hat", "line 3 has the verdict 'hat'"),
         ("id,verdict\n1,hate\n1,fine", "line 3 contradicts an earlier row"),
+        ("id,verdict,fits\n1,hat,1", "has the verdict 'hat'"),
         ("id,verdict\n7,hate", "has no id of a post in 'd'"),
         ("id,chance_of_hate,chance_of_fine\n1,0,0", "every label a chance of 0"),
         ("id,implication,fits\n1,is z,0.5", "no post has this implication"),
@@ -154,6 +155,22 @@ def test_a_model_that_saw_the_labels_counts_on_test_posts_alone(
         assert "on test posts" in listed.effect and ("repeats" in listed.doubt) != saw_labels
         assert relook.compare_opinion("s").score.posts == (is_test & (before.label != "")).sum()
 
+    # Each file answers for its own rows.
+    relook.add_opinion("s", opinion[~is_test], "mine", saw_labels=np.True_)
+    relook.add_opinion("s", opinion[is_test], "mine")
+    assert relook.list_opinions("s")[["saw_labels", "doubt"]].values.tolist() == [[1, ""]]
+    assert np.allclose(relook.scores("s").error_score, after.error_score, 0, 1e-4, True)
+
+
+def test_an_opinion_on_posts_that_have_gone_says_so():
+    small()
+    relook.add_opinion("d", verdicts := pd.DataFrame({"id": [1, 2], "verdict": "hate"}), "model")
+    relook.undo_batch("d", 1)
+    small()
+    assert relook.list_opinions("d").effect[0].endswith("add its file again.")
+    relook.add_opinion("d", verdicts, "model")
+    assert relook.list_opinions("d").covers.tolist() == [2]
+
 
 def test_is_my_model_wrong_or_the_label(scanned, sample, simulated):
     relook.add_opinion("s", simulated, "model")
@@ -171,7 +188,12 @@ def test_is_my_model_wrong_or_the_label(scanned, sample, simulated):
     both = alone.set_index("id").doubt.align(shares, "inner")
     assert np.allclose(*both, atol=1e-4)
     relook.add_opinion("s", simulated, "model")
-    relook.add_opinion("s", simulated, "another")
+    relook.add_opinion("s", simulated, "copy")
+    assert relook.compare_opinion("s", "model").posts.doubt.round(4).equals(alone.doubt.round(4))
+    rng = np.random.default_rng(0)
+    kinds = pd.read_csv(str(files("relook.sample_data") / "posts.csv")).kind
+    another = np.where(kinds == "hostile", 0.8, 0.2) + rng.uniform(-0.19, 0.19, len(kinds))
+    relook.add_opinion("s", simulated.assign(chance_of_hostile=another), "another")
     seconded = relook.compare_opinion("s", "model").posts
     assert seconded.doubt[0] > alone.doubt[0] + 0.1
     blamed = seconded.id[seconded.flagged == 1]

@@ -137,6 +137,15 @@ def test_an_opinion_on_implications_is_trusted_as_far_as_there_is_evidence():
     assert pairs.blended(good).weight > 0.5 > 0.15 > pairs.blended(random).weight
 
 
+@pytest.mark.parametrize(("low", "high"), [(0.9, 0.99), (0.05, 0.35)])
+def test_the_flags_do_not_depend_on_an_opinions_scale(low, high):
+    pairs = Pairs()
+    usual, other = np.where(pairs.wrong, 0.1, 0.9), np.where(pairs.wrong, low, high)
+    for swaps in (0, 40):
+        scores = [pairs.blended(one, one[pairs.wrong][:swaps]).scores for one in (usual, other)]
+        assert np.allclose(*scores) and roc_auc_score(pairs.wrong, scores[0]) > 0.99
+
+
 def test_an_opinion_lapses_with_the_wording_that_it_judged():
     pairs = Pairs()
     pairs.implications.loc[1, "text"] = "another"
