@@ -9,7 +9,9 @@ from contextlib import closing
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
+from unittest import mock
 
+import onnxruntime
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
@@ -82,6 +84,21 @@ def workspace(tmp_path, monkeypatch, database_url, empty_home):
     monkeypatch.setenv("RELOOK_DATABASE_URL", database_url)
     with closing(open_workspace()) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_window_embedded_once():
+    """Many tests scan the same posts, and the quick encoder's output depends on its input alone."""
+    run, outputs = onnxruntime.InferenceSession.run, {}
+
+    def remembered(session, names, inputs):
+        key = inputs["input_ids"].shape, inputs["input_ids"].tobytes()
+        if key not in outputs:
+            outputs[key] = run(session, names, inputs)
+        return outputs[key]
+
+    with mock.patch.object(onnxruntime.InferenceSession, "run", remembered):
+        yield
 
 
 @pytest.fixture
