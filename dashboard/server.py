@@ -21,6 +21,8 @@ OPTIONS: dict[str, Any] = {
     "server.maxUploadSize": FILE_BYTES // 10**6,
     "server.enableAgentApi": False,
     "server.enableStaticServing": False,
+    # While a run collects garbage before its rerun, a click on another page would be overruled.
+    "runner.postScriptGC": False,
     "browser.gatherUsageStats": False,
     "logger.hideWelcomeMessage": True,  # which looks up this machine's address on the internet
     "client.showErrorDetails": "none",

@@ -3,9 +3,11 @@
 import re
 
 import pandas as pd
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 from support.browser import (
     at,
+    button,
     choose,
     deafen,
     enter,
@@ -116,6 +118,30 @@ def test_jobs_and_experiments_start_and_go_once(page, serve, sample):
     expect(page.get_by_role("combobox", name="Experiment")).to_have_value("first")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert relook.list_experiments().name.tolist() == ["first"]
+
+
+CLICK_THEN_LEAVE = """async (button, pause) => {
+  button.click();
+  await new Promise((done) => setTimeout(done, pause));
+  document.querySelector("[data-testid=stSidebarNavLink][href*=datasets]").click();
+}"""
+
+
+def test_another_page_opens_though_an_action_is_just_redrawing_this_one(page, serve, sample):
+    relook.import_data(first_posts(sample, 60), "s")
+    enter(page, serve(None, "--no-worker")[1])
+    lost = 0
+    for pause in range(20, 140, 10):
+        if "queued" not in jobs():
+            press(page, "Resume" if jobs() else "Scan")
+        button(page, "Cancel").evaluate(CLICK_THEN_LEAVE, pause)
+        try:
+            page.wait_for_url("**/datasets*", timeout=10_000)
+        except Timeout:
+            lost += 1
+        visit(page, "Overview")
+        settle(page)
+    assert lost <= 1  # Streamlit itself leaves a gap of an instant between two runs
 
 
 def test_the_keys_on_a_posts_page_and_a_note_typed_ahead(page, serve, scanned, workspace):

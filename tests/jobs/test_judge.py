@@ -233,6 +233,7 @@ def test_a_cancel_and_a_kill_lose_no_answer_and_leave_no_key(server, workspace, 
     for process in [*psutil.Process(worker.pid).children(), psutil.Process(worker.pid)]:
         process.kill()
         wait_until(lambda process=process: is_gone(process))
+    wait_until(lambda: runs.of_job(workspace, job_id)[0].status == "failed")
 
     server.reply = lambda request: error(404, f"Nothing here for {KEY}")
     failed = finish(plans.plan_again(workspace, job_id))
