@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
@@ -55,5 +57,9 @@ def free_port():
 
 
 def answers(port, host="127.0.0.1"):
-    with socket.socket() as probe:
-        return probe.connect_ex((host, port)) == 0
+    """Over HTTP, since `serve` also listens for an instant to see whether its port is free."""
+    with suppress(OSError), closing(HTTPConnection(host, port, timeout=60)) as probe:
+        probe.request("GET", "/_stcore/health")
+        with probe.getresponse():
+            return True
+    return False
