@@ -78,10 +78,17 @@ class Results(StrEnum):
     TRIALS = "trials"
 
 
+class QuestionKind(StrEnum):
+    CHOICE = "choice"
+    SEVERAL = "several"  # any number of options, or none
+    ORDERED = "ordered"
+
+
 class SeveralLabels(StrEnum):
     SKIP = "skip"
     FIRST = "first"
     COMBINE = "combine"
+    KEEP = "keep"  # which makes a question with several answers
 
 
 class UnnamedVotes(StrEnum):

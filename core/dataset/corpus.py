@@ -1,7 +1,7 @@
 """What every reader yields, whatever the file's format."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from relook.core.dataset.questions import Question
 
 
 class Additions(NamedTuple):
@@ -24,13 +26,15 @@ class Corpus:
     """Every cell is text, and an empty string means that there is none.
 
     posts: key, text, context, split, metadata, has_text (whether the file gave it)
-    votes: key, annotator, label, metadata. Each row with no annotator is a separate voter's.
+    votes: key, question (its name), annotator, label, metadata. Each row with no annotator is a
+        separate voter's. Several answers are one label, as `questions.answer_of` joins them.
     implications: key, text, target, author
     """
 
     posts: pd.DataFrame
     votes: pd.DataFrame
     implications: pd.DataFrame
+    questions: Sequence[Question]  # that its votes answer; one that the dataset has, as it has it
 
     def digest(self) -> str:
         """Identify the content, so that a second import of it can be recognised."""
@@ -63,9 +67,15 @@ class Existing:
 
     texts: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # by key
     post_ids: pd.Series = field(default_factory=lambda: pd.Series(dtype="int64"))  # by key
-    labels: Sequence[str] = ()
+    # Those that have votes, in their order, each with its labels or options.
+    questions: Mapping[Question, Sequence[str]] = field(default_factory=dict)
     annotators: Sequence[str] = ()
     readings: Sequence[dict[str, Any]] = ()  # of its imports, oldest first
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """Of the first question."""
+        return next(iter(self.questions.values()), ())
 
 
 def found_in(texts: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarray:

@@ -5,6 +5,7 @@ import pandas as pd
 from relook.core import spreadsheets
 from relook.core.dataset.corpus import Corpus, Existing, found_in
 from relook.core.dataset.labels import mapped, one_spelling
+from relook.core.dataset.questions import Question
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing import across_files, identity, limits, remembering
 from relook.core.importing.joined_sheets import JoinedSheets
@@ -54,8 +55,9 @@ def assemble(opened: list[Opened], own: Options, existing: Existing) -> tuple[Co
     report.labels = votes.label.value_counts().sort_index().to_dict()
     corpus = Corpus(
         posts[["key", "text", "context", "split", "has_text"]].assign(metadata=of_posts),
-        votes[["key", "annotator", "label"]].assign(metadata=of_votes),
+        votes[["key", "annotator", "label"]].assign(metadata=of_votes, question="label"),
         implications[["key", "text", "target", "author"]],
+        [Question()],
     )
     return corpus, report
 

@@ -2,19 +2,18 @@
 
 import json
 import re
-from collections.abc import Collection
 from typing import Any
 
 from relook.core.errors import RelookError
 from relook.core.importing.cells import decoded
-from relook.core.importing.table import Table, from_records, too_deep
+from relook.core.importing.table import Hints, Table, from_records, too_deep
 
 # Numbers stay as they were typed, so that a 19-digit id keeps every digit.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 SPACE = re.compile(r"\s*")
 
 
-def read(name: str, content: bytes, wanted: Collection[str]) -> list[Table]:
+def read(name: str, content: bytes, hints: Hints) -> list[Table]:
     try:
         values, lines = _values(decoded(content))
         if len(values) == 1 and (records := _records_within(values[0])) is not None:

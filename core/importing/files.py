@@ -4,7 +4,7 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -14,11 +14,11 @@ from python_calamine import CalamineError
 
 from relook.core.errors import RelookError
 from relook.core.importing import documents, grids, limits, parquet, workbooks
-from relook.core.importing.table import Table, from_frame
+from relook.core.importing.table import Hints, Table, from_frame
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-# Each takes a file's name and content, and the likely names of its columns.
-READERS: dict[str, Callable[[str, bytes, Collection[str]], Iterable[Table]]] = {
+# Each takes a file's name and content, and what is known of it.
+READERS: dict[str, Callable[[str, bytes, Hints], Iterable[Table]]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], grids.read),
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], documents.read),
     **dict.fromkeys(WORKBOOKS, workbooks.read),
@@ -37,15 +37,14 @@ class File:
 type Source = str | Path | File | pd.DataFrame
 
 
-def read_tables(source: Source, wanted: Collection[str]) -> list[Table]:
-    """`wanted` holds the keys of likely column names, by which a header is told from a title."""
+def read_tables(source: Source, hints: Hints) -> list[Table]:
     if isinstance(source, pd.DataFrame):
         return [from_frame("The data frame", source)]
     if not isinstance(source, str | Path | File):
         raise RelookError(f"Cannot import a {type(source).__name__}. Pass a path or a DataFrame.")
     file = source if isinstance(source, File) else _load(Path(source))
     try:
-        tables = [table for part in _Unpacker().unpack(file) for table in _parse(part, wanted)]
+        tables = [table for part in _Unpacker().unpack(file) for table in _parse(part, hints)]
     except (*DAMAGE, CalamineError, pa.ArrowException) as error:
         raise RelookError(
             f"{file.name} is damaged, locked or not what its name says ({error}). Save it again."
@@ -95,10 +94,10 @@ class _Unpacker:
         limits.check_size(file.name, self.size, "unpacks to")
 
 
-def _parse(file: File, wanted: Collection[str]) -> list[Table]:
+def _parse(file: File, hints: Hints) -> list[Table]:
     if not (read := READERS.get(_ending(file.name))):
         raise RelookError(f"Cannot read {file.name}. Its name must end in {', '.join(ENDINGS)}.")
-    return [table for table in read(file.name, file.content, wanted) if len(table.cells)]
+    return [table for table in read(file.name, file.content, hints) if len(table.cells)]
 
 
 def _ending(name: str) -> str:

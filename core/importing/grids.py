@@ -14,7 +14,7 @@ from relook.core import spreadsheets
 from relook.core.errors import RelookError
 from relook.core.importing import limits
 from relook.core.importing.cells import decoded, key
-from relook.core.importing.table import Table, distinct_names
+from relook.core.importing.table import Hints, Table, distinct_names
 
 Rows = dict[int, list[str]]  # by the line on which each starts
 SHORT_ROWS = "shorter than the header, so the last cells count as empty"
@@ -24,7 +24,7 @@ TOTALS = re.compile(r"(?i)\s*(grand total|totals?|sum):?[\d\s.,%]*")
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
-def read(name: str, content: bytes, wanted: Collection[str]) -> list[Table]:
+def read(name: str, content: bytes, hints: Hints) -> list[Table]:
     from clevercsv import Detector  # slow to load, and most commands read no file
 
     text = decoded(content).replace("\0", "")
@@ -33,7 +33,7 @@ def read(name: str, content: bytes, wanted: Collection[str]) -> list[Table]:
     spaced = f"{delimiter} " in text.lstrip()[:1000].partition("\n")[0] and delimiter != "\t"
     rows = _unquoted_tabs(text) if delimiter == "\t" else None
     rows = rows or _split(name, text, delimiter=delimiter, skipinitialspace=spaced)
-    table = from_rows(Table(name, pd.DataFrame()), rows, wanted)
+    table = from_rows(Table(name, pd.DataFrame()), rows, hints.names)
     return [replace(table, cells=spreadsheets.unguard(table.cells))]
 
 

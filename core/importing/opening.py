@@ -10,13 +10,14 @@ from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.columns import Columns, header_keys
 from relook.core.importing.files import Source, read_tables
 from relook.core.importing.grids import SHORT_ROWS
-from relook.core.importing.layouts import Layout, recognise
+from relook.core.importing.layout import Layout
+from relook.core.importing.layouts import recognise
 from relook.core.importing.options import Options
 from relook.core.importing.proposing import propose
 from relook.core.importing.published import pair_ihc_files
 from relook.core.importing.report import Report
 from relook.core.importing.sheet import Sheet, split_in
-from relook.core.importing.table import Table
+from relook.core.importing.table import Hints, Table
 
 EXTRAS = ("implication", "target", "context", "split")
 NO_TEXT = RelookError(
@@ -36,7 +37,8 @@ class Opened:
 
 def open_sources(sources: Sequence[Source], *options: Options) -> list[Opened]:
     """The columns that any of the options name help to find a header."""
-    tables = [table for source in sources for table in read_tables(source, header_keys(*options))]
+    hints = Hints(header_keys(*options), options[0].header_row, options[0].encoding)
+    tables = [table for source in sources for table in read_tables(source, hints)]
     return [Opened(*recognise(table), len(table.cells)) for table in pair_ihc_files(tables)]
 
 
@@ -63,6 +65,7 @@ def settle(
         report.rows += one.rows
         kind = f"read as {one.layout.name}, with " if one.layout.signature else ""
         report.remarks.append(f"{table.title}: {kind}{columns}")
+        report.remarks += [f"{table.title}: {remark}" for remark in table.remarks]
         for reason, lines in table.oddities.items():
             # MTurk ends its rows early as a matter of course.
             if not (reason == SHORT_ROWS and one.layout.is_tool):

@@ -24,6 +24,8 @@ class Options:
     sheets: Sequence[str] = ()
     new_labels: bool = False
     unnamed_votes: str | None = None
+    header_row: int | None = None  # 0 for a file that has none
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if unknown := set(self.columns) - set(ROLES):

@@ -1,17 +1,16 @@
 """Parquet, read a part at a time so that a small file cannot unpack past the limit."""
 
 import io
-from collections.abc import Collection
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from relook.core.errors import RelookError
 from relook.core.importing import limits
-from relook.core.importing.table import Table, from_frame
+from relook.core.importing.table import Hints, Table, from_frame
 
 
-def read(name: str, content: bytes, wanted: Collection[str]) -> list[Table]:
+def read(name: str, content: bytes, hints: Hints) -> list[Table]:
     source = ParquetFile(io.BytesIO(content))
     if source.metadata.num_rows > limits.ROWS:
         raise RelookError(f"{name} has more than {limits.ROWS:,} rows. Import it in parts.")

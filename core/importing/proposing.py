@@ -7,7 +7,7 @@ import pandas as pd
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.cells import key
 from relook.core.importing.columns import NAMES, QUESTION, Columns
-from relook.core.importing.layouts import Layout
+from relook.core.importing.layout import Layout
 from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.table import Table
 

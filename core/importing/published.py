@@ -1,4 +1,4 @@
-"""Published datasets whose files need more than a choice of columns."""
+"""Published datasets that Relook knows by their columns."""
 
 import json
 from dataclasses import replace
@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from relook.core.errors import RelookError
+from relook.core.importing.layout import Layout
 from relook.core.importing.table import Table
 
 
@@ -50,3 +51,44 @@ def pair_ihc_files(tables: list[Table]) -> list[Table]:
             posts, cells=cells.assign(post=earlier), oddities=posts.oddities | differing
         )
     return [kept for table in tables if (kept := paired.get(table.name, table))]
+
+
+TURNS = {"text": "user", "context": "prev_agent,prev_user,agent"}
+SBIC = {
+    "text": "post",
+    "label": "offensiveYN",
+    "implication": "targetStereotype",
+    "target": "targetMinority",
+}
+OFFENSIVE = {"0.5..": "offensive", "..0.5": "not_offensive"}
+LEWIDI = {"votes": "annotations", "annotator": "annotators"}
+SEVERITY = {f"is_abuse.{n}": "abusive" if n < 0 else "not_abusive" for n in range(-3, 2)}
+HATECHECK = {"id": "case_id", "text": "test_case"}
+
+LAYOUTS = (
+    Layout(
+        "LeWiDi ConvAbuse",
+        r"id text annotations annotators split hardlabel otherinfo\.bot",
+        LEWIDI | TURNS,
+        {"..-1": "abusive", "0..": "not_abusive"},
+        reshape=lewidi_dialogues,
+    ),
+    Layout("LeWiDi", "id text annotations annotators split hardlabel", LEWIDI, reshape=lewidi),
+    Layout("SBIC", "post offensiveyn targetstereotype targetminority workerid", SBIC, OFFENSIVE),
+    Layout("SBIC, aggregated", "post offensiveyn targetstereotype targetminority", SBIC, OFFENSIVE),
+    Layout("Latent Hatred, stage 2", "post implicitclass extraimplicitclass", {"label": "none"}),
+    # Its annotator wrote the post and cast no vote.
+    Layout("DynaHate", r"acl\.id text label round", {"id": "acl.id", "annotator": "none"}),
+    Layout(
+        "HateCheck's votes",
+        "caseid testcase labelgold label1 label10",
+        HATECHECK | {"votes": ",".join(f"label_{n}" for n in range(1, 11))},
+    ),
+    Layout("HateCheck", "caseid testcase labelgold", HATECHECK | {"label": "label_gold"}),
+    Layout(
+        "ConvAbuse",
+        r"annotatorid prevagent prevuser agent user isabuse\.1",
+        TURNS | {"counts": ",".join(SEVERITY)},
+        SEVERITY,
+    ),
+)

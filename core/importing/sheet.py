@@ -13,7 +13,7 @@ from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing import limits
 from relook.core.importing.cells import exploded, items, key
 from relook.core.importing.columns import Columns
-from relook.core.importing.layouts import Layout
+from relook.core.importing.layout import Layout
 from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.report import Report
 from relook.core.importing.table import Table

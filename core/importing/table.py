@@ -1,6 +1,6 @@
 """A file's content as rows and named columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -13,6 +13,15 @@ from relook.core.importing.cells import as_text, key
 
 
 @dataclass(frozen=True)
+class Hints:
+    """What a reader is told about a file."""
+
+    names: Collection[str] = ()  # keys of likely columns, by which a header is told from a title
+    header_row: int | None = None  # from 1, as the file counts its lines; 0 if it has no header
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
 class Table:
     """Every cell is text, empty where there is no value. The index holds line numbers."""
 
@@ -22,6 +31,8 @@ class Table:
     sheet: str = ""
     oddities: dict[str, list[int]] = field(default_factory=dict)  # lines to report, by reason
     stands_for_file: bool = False  # though it is a sheet, as the workbook's others hold no posts
+    ratings: Collection[str] = ()  # the columns that the file itself says are ratings
+    remarks: Sequence[str] = ()  # for the report, on how it was read, such as "read as UTF-8"
 
     @property
     def title(self) -> str:

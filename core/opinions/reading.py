@@ -12,7 +12,7 @@ from relook.core.dataset.opinion import CHANCE, KEYS, SWAPPED, Subject
 from relook.core.errors import RelookError, counted, listed
 from relook.core.importing.files import Source, read_tables
 from relook.core.importing.report import Report
-from relook.core.importing.table import Table
+from relook.core.importing.table import Hints, Table
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 
@@ -56,7 +56,7 @@ class Sheet:
 def read(dataset: Dataset, given: Sequence[Source]) -> tuple[Subject, pd.DataFrame, Report]:
     """Its rows are those of an `Opinion`. Nothing is stored."""
     report = Report()
-    tables = [table for source in given for table in read_tables(source, WANTED)]
+    tables = [table for source in given for table in read_tables(source, Hints(WANTED))]
     if not (sheets := [_sheet(table, report) for table in tables if len(table.cells)]):
         raise RelookError(f"There are no rows. {FORMAT}")
     subjects = {Subject.IMPLICATIONS if {*s.cells} >= PAIRS else Subject.LABELS for s in sheets}

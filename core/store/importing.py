@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from relook.core.choices import BatchKind
 from relook.core.dataset.corpus import Additions, Corpus, Existing, found_in
+from relook.core.dataset.questions import Question
 from relook.core.store import batches
 from relook.core.store import tables as t
 from relook.core.store.batches import Batch
@@ -25,7 +26,7 @@ def existing(dataset: Dataset) -> Existing:
         posts = fetch(connection, rows.posts(p.id, p.key, p.text)).set_index("key")
         voters = connection.scalars(rows.of(t.votes, t.votes.c.annotator).distinct()).all()
         labels = rows.labels()
-    return Existing(posts.text, posts.id, labels, voters, readings(dataset))
+    return Existing(posts.text, posts.id, {Question(): labels}, voters, readings(dataset))
 
 
 def readings(dataset: Dataset) -> list[dict[str, Any]]:
@@ -62,7 +63,7 @@ def add_corpus(
         on_new = corpus.on_posts(pd.Series(created, posts.key, dtype="int64"), adds=False)
         insert(connection, t.fields, on_known.fields.assign(batch_id=batch_id))
         for rows in (on_known, on_new):
-            insert(connection, t.votes, rows.votes.assign(**ids))
+            insert(connection, t.votes, rows.votes.drop(columns="question").assign(**ids))
             insert(connection, t.implications, rows.implications.assign(batch_id=batch_id))
     return dataset
 

@@ -18,6 +18,7 @@ from relook.core.exporting import formats
 from relook.core.importing.files import File, read_tables
 from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
+from relook.core.importing.table import Hints
 from relook.core.rounds.readers import read_answers
 
 EXACT = ["@bob you again", "@bob: so?", "@a @b\nhi", "@张三 你好", "@bob 1 more", "-1", "plain"]
@@ -125,12 +126,14 @@ def test_a_relabel_file_filled_in_by_hand_gives_votes_on_the_same_posts(posts):
 def test_a_round_sheet_filled_in_by_hand_answers_for_the_same_posts(posts):
     tasks = pd.DataFrame({"post_id": posts.id, "text": posts.text, "votes_wanted": 1})
     file = filled_in(formats.as_file(tasks, "csv"), posts)
-    answers = read_answers(open_sources([file]), Options(), LABELS, {"text"}).query("label != ''")
+    answers = read_answers(open_sources([file], Options()), Options(), LABELS, {"text"}).query(
+        "label != ''"
+    )
     assert sorted(zip(answers.id, answers.label, strict=True)) == votes_in(posts)
 
 
 @given(st.lists(cells, min_size=1, max_size=6))
 def test_any_table_comes_back_as_it_went_out(texts):
     table = pd.DataFrame({"id": texts[::-1], "text": texts})
-    (read,) = read_tables(File("x.csv", formats.as_file(table, "csv")), ["id", "text"])
+    (read,) = read_tables(File("x.csv", formats.as_file(table, "csv")), Hints(["id", "text"]))
     assert read.cells.values.tolist() == table.values.tolist()

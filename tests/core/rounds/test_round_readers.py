@@ -15,7 +15,7 @@ ANSWER = pd.DataFrame({"post_id": ["7"], "annotator": "ann", "label": "hate"})
 
 
 def read(*sources, **options):
-    rows = read_answers(open_sources(sources), Options(**options), LABELS, {"text"})
+    rows = read_answers(open_sources(sources, Options()), Options(**options), LABELS, {"text"})
     return rows[["id", "given", "label"]].values.tolist()
 
 
