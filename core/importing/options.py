@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from relook.core.choices import SeveralLabels, UnnamedVotes, choose
-from relook.core.errors import RelookError, listed
+from relook.core.errors import Cure, RelookError, listed
 
 ROLES = (
     *("id", "text", "label", "votes", "counts", "annotator"),
@@ -36,6 +36,20 @@ class Options:
             choose(SeveralLabels, self.several_labels)
         if self.unnamed_votes:
             choose(UnnamedVotes, self.unnamed_votes)
+        if self.header_row is not None and not (
+            type(self.header_row) is int and self.header_row >= 0
+        ):
+            raise RelookError(
+                f"{self.header_row!r} is no row's number.",
+                Cure("Count the header's row from 1", "header-row", "N"),
+            )
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError, ValueError:
+            raise RelookError(
+                f"There is no encoding {self.encoding!r}.",
+                Cure("Name one such as utf-8, cp1250 or shift-jis", "encoding", "NAME"),
+            ) from None
 
     @property
     def adds_votes(self) -> bool:
@@ -48,6 +62,11 @@ class Options:
         ]
         parts += [f"{rule} → {label or 'no vote'}" for rule, label in self.mapping.items()]
         parts += [f"sheet {name}" for name in self.sheets]
-        modes = {"several labels": self.several_labels, "unnamed votes": self.unnamed_votes}
+        modes = {
+            "several labels": self.several_labels,
+            "unnamed votes": self.unnamed_votes,
+            "header row": "none" if self.header_row == 0 else self.header_row,
+            "encoding": self.encoding,
+        }
         parts += [f"{name}: {mode}" for name, mode in modes.items() if mode]
         return "; ".join(parts + ["one annotator for each file"] * self.annotator_per_file)

@@ -9,7 +9,8 @@ from relook.core.errors import RelookError
 if TYPE_CHECKING:
     from relook.api.batches import batches, redo_batch, undo_batch
     from relook.api.browsing import clusters, name_cluster, scores, search
-    from relook.api.data import delete, export, import_data, info, list_datasets, rename
+    from relook.api.data import delete, export, info, list_datasets, rename
+    from relook.api.importing import import_data
     from relook.api.judge import guideline, judge, judge_estimate, set_guideline
     from relook.api.models import (
         cancel,
@@ -96,7 +97,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    parts = "data batches browsing reviewing models opinions judge rounds upkeep"
+    parts = "data importing batches browsing reviewing models opinions judge rounds upkeep"
     for part in parts.split() if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(function := getattr(module, name, None), "__module__", "").startswith(

@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from relook.cli import data, experiments, jobs, judge, opinions, results, rounds, serving, upkeep
+from relook.cli import (
+    data,
+    experiments,
+    importing,
+    jobs,
+    judge,
+    opinions,
+    results,
+    rounds,
+    serving,
+    upkeep,
+)
 from relook.cli.terminal import say
 from relook.core.errors import RelookError, full_disk_explained
 
@@ -15,7 +26,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (serving, data, jobs, results, opinions, judge, rounds, experiments, upkeep):
+for commands in (
+    serving,
+    importing,
+    data,
+    jobs,
+    results,
+    opinions,
+    judge,
+    rounds,
+    experiments,
+    upkeep,
+):
     app.add_typer(commands.app)
 
 
