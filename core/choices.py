@@ -10,6 +10,8 @@ class Action(StrEnum):
     RELABEL = "relabel"
     CONTEST = "contest"
     SEND = "send"
+    CLEAR = "clear"  # the question does not apply to the post
+    ALLOW = "allow"  # answers that seldom go together
     REWRITE = "rewrite"
     DROP = "drop"
     ACCEPT = "accept"  # a leak between splits
@@ -23,6 +25,7 @@ class Concern(StrEnum):
     LABEL = "label"
     IMPLICATION = "implication"
     LEAK = "leak"
+    PATTERN = "pattern"  # how the answers to different questions go together
 
 
 # Each is the name of a file in core/flags. Pages show them in this order.

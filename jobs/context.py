@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +16,7 @@ from relook.core.errors import RelookError
 from relook.core.progress import Progress
 from relook.core.store import datasets, results, runs
 from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Run, Status
+from relook.core.store.runs import Kind, Run, Status
 from relook.core.store.workspace import Workspace
 
 LIBRARIES = (
@@ -36,6 +37,7 @@ class RunContext:
     run: Run
     provenance: dict[str, Any]
     stage_starts: dict[str, float] = field(default_factory=dict)
+    subject: str = ""  # of the stages to come, where the run goes through several questions
 
     @classmethod
     def start(cls, workspace: Workspace, run: Run) -> RunContext:
@@ -43,21 +45,28 @@ class RunContext:
         context = cls(workspace, run, {"libraries": libraries, "models": {}})
         if run.dataset_id:
             context.provenance["revision"] = datasets.revision(context.dataset)
+            if run.kind != Kind.MAP:
+                context.provenance["questions"] = [context.dataset.question.key]
         context._update(status=Status.RUNNING, started_at=time.time())
         context.stage("Loading")
         return context
 
-    @property
+    @cached_property
     def dataset(self) -> Dataset:
-        return datasets.with_id(self.workspace, self.run.dataset_id)
+        """As seen through the question that the run was planned for."""
+        first = datasets.with_id(self.workspace, self.run.dataset_id)
+        key = self.settings.get("question", first.question.key)
+        if own := [one for one in first.each_part() if one.question.key == key]:
+            return own[0]
+        raise RelookError("Its question has been changed or undone meanwhile. Start it anew.")
 
     @property
     def revision(self) -> Revision:
         """Of its dataset, when the run began. Its results last as long as those batches do."""
         return Revision.of(self.provenance["revision"])
 
-    def load(self) -> Snapshot:
-        record = datasets.record(self.dataset, batches=self.revision.batches)
+    def load(self, dataset: Dataset | None = None) -> Snapshot:
+        record = datasets.record(dataset or self.dataset, batches=self.revision.batches)
         snapshot = Snapshot.of(record.up_to(self.revision.decision))
         if snapshot.posts.empty:
             raise RelookError(f"{self.dataset.name!r} has no posts, as its imports are undone.")
@@ -86,6 +95,7 @@ class RunContext:
 
     def stage(self, name: str) -> Progress:
         """Begin a stage. Its time left comes from the pace that it reports."""
+        name = f"{name} ({self.subject})" if self.subject else name
         self.stage_starts[name] = reported = time.time()
         self._update(stage=name, progress=None, seconds_left=None)
         first: tuple[float, float] | None = None
@@ -103,6 +113,7 @@ class RunContext:
         return report
 
     def publish(self, metrics: dict[str, Any], **frames: pd.DataFrame) -> None:
+        self.subject = ""
         self.stage("Saving")
         seconds = {
             name: round(end - start, 2)

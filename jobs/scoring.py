@@ -1,18 +1,12 @@
-"""From signals to published queues. A scan, a training and a ranking all end here."""
+"""From signals to one question's queues. A scan, a training and a ranking all end here."""
 
 import logging
 from dataclasses import replace
-from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from relook.core.choices import QUEUES, Depth
-from relook.core.encoders.models import LARGE_ENCODER
 from relook.core.flags.assessment import Assessment
 from relook.core.flags.contributions import contributions
-from relook.core.flags.implications import texts_to_embed
-from relook.core.flags.queue import all_queues
 from relook.core.review.evidence import NEAREST_POSTS
 from relook.core.semantics import duplicates
 from relook.core.semantics.cluster_summaries import cluster_summaries, distances_from_anchors
@@ -23,50 +17,42 @@ from relook.core.signals.folds import Examples
 from relook.core.signals.highlights import Explainer
 from relook.core.signals.quick import QuickSignals, quick_signals
 from relook.core.signals.signal import About, Signal
-from relook.core.store import indexes, opinions, results, runs
+from relook.core.store import indexes, opinions, results
+from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
-from relook.jobs.context import RunContext
-from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
+from relook.jobs.space import Scored, Space
 from relook.jobs.stored_signals import earlier_signals, signal_frames
 
 CLUSTERS_PER_LABEL = 25
 
 
 class Scoring:
-    def __init__(self, context: RunContext, chosen_encoder: str, like: Run | None = None) -> None:
+    def __init__(self, space: Space, dataset: Dataset, like: Run | None = None) -> None:
         """Given a run on the same posts to be `like`, it fits no model and keeps the clusters."""
-        self.context, self.seed, self.like = context, context.settings["seed"], like
-        dataset = context.dataset
-        self.snapshot = snapshot = context.load()
+        context = self.context = space.context
+        self.space, self.dataset, self.like = space, dataset, like
+        self.vectors, self.seed = space.vectors, context.settings["seed"]
+        has_others = len(dataset.parts) > 1
+        context.subject = dataset.question.title * has_others
+        snapshot = space.snapshot if dataset == context.dataset else context.load(dataset)
         indexes.refresh(dataset, context.revision.batches, snapshot)
-        examples = Examples.of(snapshot)
-        encoder = sentence_encoder(context, chosen_encoder, examples.texts)
-        pairs = texts_to_embed(snapshot)
-        vectors = embedded(context, encoder, examples.texts + pairs, "Embedding posts")
-        self.vectors, *self.pair_vectors = np.split(vectors, [len(examples.texts)])
-        if pairs and _has_gone_deep(context) and in_english(context, examples.texts):
-            self.pair_vectors.append(
-                embedded(context, LARGE_ENCODER, pairs, "Reading implications")
-            )
-        self.graph = graph = neighbour_graph(context, encoder, snapshot, examples, self.vectors)
-        near = duplicates.near_copies(examples.texts, graph)
-        self.duplicates = duplicates.find_duplicates(snapshot, graph, near)
-        families = duplicates.families(examples.copies, graph, near)
-        self.examples = replace(examples, families=families)
-        if self.like:
-            self.quick = QuickSignals([], [], self.like.reads_context)
+        self.snapshot, self.is_first = snapshot, dataset == dataset.first
+        self.duplicates = duplicates.find_duplicates(
+            snapshot, space.graph, space.near, self.is_first
+        )
+        features = space.features if has_others else None
+        self.examples = replace(Examples.of(snapshot), families=space.families, features=features)
+        if like:
+            self.quick = QuickSignals([], [], like.reads_context)
         else:
             context.stage("Fitting quick models")
-            embed = partial(embedded, context, encoder, stage="Embedding passages and contexts")
-            self.quick = quick_signals(self.examples, snapshot.posts, self.vectors, embed)
-        context.record(reads_context=self.quick.context_helps)
+            self.quick = quick_signals(self.examples, snapshot.posts, self.vectors, space.embed)
 
     def earlier(self) -> dict[str, Signal]:
         """As of now, since another worker may have published while this one was at work."""
-        snapshot = self.snapshot
-        return earlier_signals(self.context.dataset, snapshot.posts.index, snapshot.labels)
+        return earlier_signals(self.dataset, self.snapshot.posts.index, self.snapshot.labels)
 
-    def publish(self, slow_signals: list[Signal], trained: Explainer | None = None) -> None:
+    def ranked(self, slow_signals: list[Signal], trained: Explainer | None = None) -> Scored:
         """Stack these signals with the quick ones and with those of earlier runs."""
         snapshot, examples, post_ids = self.snapshot, self.examples, self.snapshot.posts.index
         fresh, explainers = self.quick.signals + slow_signals, self.quick.explainers
@@ -74,35 +60,34 @@ class Scoring:
         signals = [
             s for s in newest.values() if self.quick.context_helps or IN_CONTEXT not in s.name
         ]
-
         clusters, described, places = (
             self._kept_clusters(self.like) if self.like else self._clusters()
         )
+
         self.context.stage("Ranking")
-        # As of now, like the earlier signals.
-        self.context.record(opinions=(weighed := opinions.live(self.context.dataset)))
-        nearest = self.graph.nearest_posts
+        weighed = opinions.live(self.dataset)  # as of now, like the earlier signals
+        nearest = self.space.graph.nearest_posts[:, :NEAREST_POSTS]
         assessment = Assessment(
             *(snapshot, examples, signals, self.duplicates),
-            *(clusters, nearest[:, :NEAREST_POSTS], self.pair_vectors, self.seed),
-            opinions.read(self.context.dataset, weighed),
+            *(clusters, nearest, self.space.pair_vectors, self.seed),
+            opinions.read(self.dataset, weighed),
+            is_first=self.is_first,
         )
-        predictions = assessment.predictions().join(places)
-        added, without_each = contributions(assessment)
-        self.context.publish(
-            assessment.metrics() | {"opinions": added},
-            # With those that it rests on, whose run may be pruned before it.
-            **signal_frames(signals if self.like else fresh, post_ids, snapshot.labels),
-            **without_each,
-            clusters=described.reset_index(),
-            predictions=predictions.reset_index(),
-            priors=assessment.beliefs(),
-            nearest=results.nearest_frame(post_ids.to_numpy()[nearest], post_ids),
-            **results.queue_frames({name: assessment.items(name) for name in QUEUES}),
-            highlights=self._highlights(
-                assessment, [*explainers, trained] if trained else explainers
-            ),
+        added, frames = contributions(assessment)
+        # With those that it rests on, whose run may be pruned before it.
+        frames |= signal_frames(signals if self.like else fresh, post_ids, snapshot.labels)
+        frames |= results.queue_frames(
+            {q.name: assessment.items(q.name) for q in assessment.queues}
         )
+        frames |= {
+            "clusters": described.reset_index(),
+            "predictions": assessment.predictions().join(places).reset_index(),
+            "priors": assessment.beliefs(),
+        }
+        metrics = assessment.metrics() | {"opinions": added}
+        frames["highlights"] = self._highlights(assessment, [*explainers, *filter(None, [trained])])
+        provenance = {"reads_context": self.quick.context_helps, "opinions": weighed}
+        return Scored(self.dataset.question, provenance, metrics, frames)
 
     def _clusters(self) -> tuple[Clusters, pd.DataFrame, pd.DataFrame]:
         """With a row for each, and each post's cluster and distance."""
@@ -141,7 +126,7 @@ class Scoring:
         """For the top of each queue."""
         post_ids, labels, wanted = self.snapshot.posts.index, self.snapshot.labels, set()
         unsettled = post_ids[self.snapshot.posts.status == ""]
-        for queue in all_queues():
+        for queue in assessment.queues:
             items = assessment.items(queue.name).reset_index()
             top = items.post_id[items.post_id.isin(unsettled) | ("implication_id" in items)]
             top = post_ids.get_indexer(top.head(explainer.depth)).tolist()
@@ -155,8 +140,3 @@ class Scoring:
             rows[row, about] = post_ids[row], about, name, explainer.source, spans
             progress(len(rows) / len(wanted))
         return rows
-
-
-def _has_gone_deep(context: RunContext) -> bool:
-    scans = [context.run, *runs.finished(context.dataset, runs.Kind.SCAN)]
-    return any(run.settings.get("depth") == Depth.FULL for run in scans)

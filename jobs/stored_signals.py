@@ -23,7 +23,7 @@ def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> 
     """The latest published signal of each name, with NaN for posts that came after it."""
     newest = {}
     for run in runs.finished(dataset, *runs.SCORING):
-        stored_frames = results.of_run(dataset.workspace, run.id)
+        stored_frames = results.of_run(dataset.workspace, run.id, run.prefix)
         for row in stored_frames.read("signals").itertuples():
             if list(row.labels) == labels:
                 newest[row.name] = row.about, stored_frames

@@ -10,7 +10,7 @@ from relook.core.batches import repeats
 from relook.core.dataset.changes import Changes
 from relook.core.dataset.corpus import Additions, Corpus, Existing, found_in
 from relook.core.dataset.record import Record
-from relook.core.dataset.snapshot import Snapshot
+from relook.core.dataset.votes import in_force
 from relook.core.importing.assemble import assemble
 from relook.core.importing.files import File, Source
 from relook.core.importing.opening import Opened
@@ -46,8 +46,10 @@ class PlannedImport:
             if same and len(known) == len(corpus.posts):
                 return cls(corpus, digest, report, known, rows, same)
             # Reading every post is quicker than naming many.
-            record = datasets.record(dataset, known if 4 * len(known) < len(ids) else None)
-            changes = _changes(record, rows := repeats.marked(rows, record), options)
+            post_ids = known if 4 * len(known) < len(ids) else None
+            asked = map(dataset.about, corpus.questions or dataset.questions[:1])
+            records = [datasets.record(one, post_ids) for one in asked]
+            changes = _changes(records, rows := repeats.marked(rows, records), options)
         posts, votes, implications = (
             rows[~found_in(rows.key, known.index)]
             for rows in (corpus.posts, corpus.votes, corpus.implications)
@@ -58,7 +60,7 @@ class PlannedImport:
         changes.known_texts = int(found_in(posts.text, existing.texts).sum())
         if 2 * changes.known_texts > len(posts):
             report.remarks.append(SUSPECT_IDS)
-        changes.new_labels = [label for label in report.labels if label not in existing.labels]
+        changes.name_news(existing.questions, corpus.answered)
         return cls(corpus, digest, replace(report, **vars(changes)), known, rows)
 
 
@@ -77,10 +79,14 @@ def _same_batch(dataset: Dataset, digest: str, options: Options, known: pd.Serie
     return None
 
 
-def _changes(record: Record, rows: Additions, options: Options) -> Changes:
+def _changes(records: list[Record], rows: Additions, options: Options) -> Changes:
     news = Additions(*(table[table.repeats == 0] for table in rows))
-    record = record.only(pd.concat([table.post_id for table in news]))
-    before = Snapshot.of(record)
-    if not options.unnamed_votes:
-        refuse_unclear_tallies(before.votes, news.votes, before.posts.key)
-    return Changes.between(before, Snapshot.of(record.plus_import(news)))
+    post_ids = pd.concat([table.post_id for table in news])
+
+    def states(record: Record) -> tuple[Record, Record]:
+        own = news._replace(votes=news.votes[news.votes.question == record.question.name])
+        if not options.unnamed_votes:
+            refuse_unclear_tallies(in_force(record.votes), own.votes, record.posts.key)
+        return record, record.plus_import(own)
+
+    return Changes.between(states(record.only(post_ids)) for record in records)

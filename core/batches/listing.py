@@ -4,7 +4,6 @@ import pandas as pd
 
 from relook.core.choices import BatchKind
 from relook.core.dataset.changes import NOUNS, Changes
-from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, counted
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
@@ -51,11 +50,15 @@ def consequences(dataset: Dataset, batch: Batch) -> str:
     live = set(datasets.revision(dataset).batches)
     states = sorted(live - {batch.id}), sorted(live | {batch.id})
     post_ids = batches.posts_affected(dataset, batch)
-    without, whole = (datasets.record(dataset, post_ids, state) for state in states)
-    changes = Changes.between(Snapshot.of(without), Snapshot.of(whole))
-    decisions = counted(
-        resting := (~whole.decisions.id.isin(without.decisions.id)).sum(), "decision"
-    )
+    asked = [datasets.answered(dataset, state) for state in states]
+    records = [
+        (datasets.record(one, post_ids, states[0]), datasets.record(one, post_ids, states[1]))
+        for one in map(dataset.about, asked[1] or dataset.questions)
+    ]
+    changes, (without, whole) = Changes.between(records), records[0]
+    changes.name_news(*asked)
+    resting = len({n for old, new in records for n in {*new.decisions.id} - {*old.decisions.id}})
+    decisions = counted(resting, "decision")
     if batch.undone:
         return f"It brings {changes.effects}" + f", and with them {decisions}" * bool(resting) + "."
     clauses = changes.undoing + [f"sets aside {decisions}"] * bool(resting)
@@ -63,7 +66,7 @@ def consequences(dataset: Dataset, batch: Batch) -> str:
     for round_ in rounds.all_rounds(dataset):
         if sent := round_.items.index.isin(gone).sum():
             clauses.append(f"takes {counted(sent, 'post')} out of round {round_.number}")
-    scans = runs.finished(dataset, *runs.SCORING)
+    scans = runs.finished(dataset.first, *runs.SCORING)
     if scans and batch.id in scans[-1].batches:
         earlier = any(batch.id not in run.batches for run in scans)
         clauses.append(TO_EARLIER_SCAN if earlier else TO_NO_SCAN)

@@ -3,6 +3,7 @@
 They are stored, since they count once the earlier batch is undone. Until then readers skip them.
 """
 
+import numpy as np
 import pandas as pd
 
 from relook.core.dataset import fields
@@ -13,18 +14,22 @@ from relook.core.dataset.votes import in_force
 VOTE = ["post_id", "annotator", "label", "metadata"]
 
 
-def marked(rows: Additions, record: Record) -> Additions:
-    """With `repeats` on each row. The record holds all of their posts."""
+def marked(rows: Additions, records: list[Record]) -> Additions:
+    """With `repeats` on each row. There is a record for each question, with all of their posts."""
+    record = records[0]
     posts = fields.updated(record.posts, record.fields).loc[rows.fields.post_id]
     given, held = (frame[fields.FIELDS].reset_index(drop=True) for frame in (rows.fields, posts))
     same = ((given == held) | (given == "")).all(axis=1).to_numpy()
     known = _hashes(rows.implications, "post_id", "text").isin(
         _hashes(record.implications, "post_id", "text")
     )
-    changed = _posts_with_other_votes(rows.votes, in_force(record.votes))
+    changed = np.zeros(len(rows.votes), dtype=bool)
+    for one in records:
+        own = rows.votes[asked := (rows.votes.question == one.question.name).to_numpy()]
+        changed[asked] = own.post_id.isin(_posts_with_other_votes(own, in_force(one.votes)))
     return Additions(
         rows.fields.assign(repeats=same.astype("int64")),
-        rows.votes.assign(repeats=(~rows.votes.post_id.isin(changed)).astype("int64")),
+        rows.votes.assign(repeats=(~changed).astype("int64")),
         rows.implications.assign(repeats=known.astype("int64")),
     )
 

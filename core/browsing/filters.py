@@ -14,7 +14,7 @@ from relook.core.store import datasets
 from relook.core.store.runs import Run
 
 UNDECIDED, FLAGGED, IN_CONFLICT = "undecided", "flagged as wrong", "in conflict"
-STATUSES = [UNDECIDED, FLAGGED, *list(STATUS.values())[:4], IN_CONFLICT]
+STATUSES = [UNDECIDED, FLAGGED, *list(STATUS.values())[:5], IN_CONFLICT]
 
 
 @dataclass(frozen=True)

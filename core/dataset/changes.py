@@ -1,10 +1,13 @@
 """What a batch does to a dataset."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from relook.core.dataset.fields import metadata_table
+from relook.core.dataset.questions import Answered
+from relook.core.dataset.record import Record
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import counted, listed
 
@@ -33,28 +36,45 @@ class Changes:
     updated_posts: int = 0  # in their context, their split or a column of the user's
     known_texts: int = 0  # new posts whose text the dataset has under another id
     new_labels: list[str] = field(default_factory=list)
+    new_questions: list[str] = field(default_factory=list)  # of a dataset that had others
 
     @classmethod
-    def between(cls, before: Snapshot, after: Snapshot) -> Changes:
-        """`after` has every post that `before` has."""
-        old, new = before.posts, after.posts.loc[before.posts.index]
-        gained = _tallies(after).sub(_tallies(before), fill_value=0)
-        return cls(
-            new_posts=len(after.posts) - len(old),
-            new_votes=int(gained.clip(lower=0).sum()),
-            new_implications=len(after.implications) - len(before.implications),
-            replaced_votes=int(-gained.clip(upper=0).sum()),
-            reopened_decisions=int(
-                (
-                    (old.decided & ~new.decided) | ((old.status == "sent") & (new.status != "sent"))
-                ).sum()
-            ),
-            changed_labels=int(((old.label != "") & (old.label != new.label)).sum()),
-            first_labels=int(((old.label == "") & (new.label != "")).sum()),
-            new_ties=int((new.tied & ~old.tied).sum()),
-            updated_posts=_updated(old, new),
-            new_labels=[label for label in after.labels if label not in before.labels],
-        )
+    def between(cls, states: Iterable[tuple[Record, Record]]) -> Changes:
+        """Given each whole question before and after. After has every post that before has."""
+        changes = cls()
+        for place, records in enumerate(states):
+            before, after = map(Snapshot.of, records)
+            gained = _tallies(after).sub(_tallies(before), fill_value=0)
+            changes.new_votes += int(gained.clip(lower=0).sum())
+            changes.replaced_votes -= int(gained.clip(upper=0).sum())
+            if not place:
+                changes.new_posts = len(after.posts) - len(before.posts)
+                changes.new_implications = len(after.implications) - len(before.implications)
+                changes.updated_posts = _updated(before.posts, after.posts.loc[before.posts.index])
+            for part in records[1].question.parts(records[1].question.labels_in(after.labels)):
+                if part.option:
+                    before, after = (Snapshot.of(one.about(part)) for one in records)
+                changes._count_labels(before.posts, after.posts.loc[before.posts.index])
+        return changes
+
+    def name_news(self, before: Answered, after: Answered) -> None:
+        """The labels and the questions that only the later state has."""
+        known = {question.name: labels for question, labels in before.items()}
+        self.new_labels, self.new_questions = [], []
+        for place, (question, labels) in enumerate(after.items()):
+            if question.name in known or not (known or place):
+                self.new_labels += [
+                    one for one in labels if one not in known.get(question.name, ())
+                ]
+            else:
+                self.new_questions.append(question.name)
+
+    def _count_labels(self, old: pd.DataFrame, new: pd.DataFrame) -> None:
+        answered = (old.status == "sent") & (new.status != "sent")
+        self.reopened_decisions += int(((old.decided & ~new.decided) | answered).sum())
+        self.changed_labels += int(((old.label != "") & (old.label != new.label)).sum())
+        self.first_labels += int(((old.label == "") & (new.label != "")).sum())
+        self.new_ties += int((new.tied & ~old.tied).sum())
 
     @property
     def effects(self) -> str:
@@ -62,10 +82,11 @@ class Changes:
         parts = [counted(n, noun) for name, noun in NOUNS.items() if (n := getattr(self, name))]
         if self.known_texts:
             parts.append(f"{counted(self.known_texts, 'known text')} under another id")
-        if self.new_labels:
-            parts.append(
-                f"{counted(len(self.new_labels), 'new label')} ({listed(self.new_labels)})"
-            )
+        for noun, names in {
+            "new label": self.new_labels,
+            "new question": self.new_questions,
+        }.items():
+            parts += [f"{counted(len(names), noun)} ({listed(names)})"] * bool(names)
         return ", ".join(parts) or "nothing"
 
     @property
@@ -89,7 +110,8 @@ class Changes:
             for clause, amounts in clauses.items()
             if any(amounts.values())
         ]
-        return words + [f"drops {listed(self.new_labels)} from the labels"] * bool(self.new_labels)
+        dropped = {"labels": self.new_labels, "questions": self.new_questions}
+        return words + [f"drops {listed(v)} from the {kind}" for kind, v in dropped.items() if v]
 
 
 def _tallies(snapshot: Snapshot) -> pd.Series:

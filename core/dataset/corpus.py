@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from relook.core.dataset.questions import Question
+from relook.core.dataset.questions import Answered, Question
 
 
 class Additions(NamedTuple):
@@ -35,6 +35,13 @@ class Corpus:
     votes: pd.DataFrame
     implications: pd.DataFrame
     questions: Sequence[Question]  # that its votes answer; one that the dataset has, as it has it
+
+    @property
+    def answered(self) -> Answered:
+        labels = self.votes.groupby("question").label.unique()
+        return {
+            one: one.labels_in(labels[one.name]) for one in self.questions if one.name in labels
+        }
 
     def digest(self) -> str:
         """Identify the content, so that a second import of it can be recognised."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relook.core.choices import Action
+from relook.core.dataset.questions import Question
 from relook.core.dataset.votes import count_votes, in_force, majority
 
 
@@ -19,7 +20,11 @@ class Labelling:
 
 
 def label_posts(
-    post_ids: pd.Index, labels: list[str], votes: pd.DataFrame, decisions: pd.DataFrame
+    post_ids: pd.Index,
+    question: Question,
+    labels: list[str],
+    votes: pd.DataFrame,
+    decisions: pd.DataFrame,
 ) -> Labelling:
     """A reviewer's label, unless later votes have outvoted it. Otherwise the majority, and in a
     tie the label that the post had before.
@@ -28,17 +33,17 @@ def label_posts(
     """
     current = in_force(votes)
     counts = count_votes(current, post_ids, labels)
-    label = majority(counts)
-    upheld = _upheld(decisions, current, label, labels)
-    deciding = upheld[upheld.label != ""].drop_duplicates("post_id", keep="last")
-    deciding = deciding.set_index("post_id")
+    label = majority(counts, question)
+    upheld = _upheld(decisions, current, label, question, labels)
+    deciding = upheld[(upheld.label != "") | (upheld.action == Action.CLEAR)]
+    deciding = deciding.drop_duplicates("post_id", keep="last").set_index("post_id")
     if len(deciding):
         label.loc[deciding.index] = deciding.label
-    tied = (label == "") & counts.to_numpy().any(axis=1)
+    tied = (label == "") & counts.to_numpy().any(axis=1) & ~post_ids.isin(deciding.index)
     if tied.any():
         last = current[current.post_id.isin(post_ids[tied])].groupby("post_id").batch_id.max()
         if any(map(len, earlier := as_of(last - 1, votes, decisions))):
-            label.loc[last.index] = label_posts(last.index, labels, *earlier).label
+            label.loc[last.index] = label_posts(last.index, question, labels, *earlier).label
     return Labelling(label, tied, current, counts, upheld, deciding)
 
 
@@ -53,7 +58,11 @@ def as_of(
 
 
 def _upheld(
-    decisions: pd.DataFrame, votes: pd.DataFrame, lead: pd.Series, labels: list[str]
+    decisions: pd.DataFrame,
+    votes: pd.DataFrame,
+    lead: pd.Series,
+    question: Question,
+    labels: list[str],
 ) -> pd.DataFrame:
     """Less any that later votes have outvoted or, for requests, answered."""
     if decisions.empty or not (votes.batch_id > decisions.last_batch_id.min()).any():
@@ -64,7 +73,7 @@ def _upheld(
     if (later := pairs[pairs.batch_id > pairs.last_batch_id]).empty:
         return decisions
     later_counts = count_votes(later.assign(post_id=later.id), pd.Index(decisions.id), labels)
-    later_choice = majority(later_counts).to_numpy()
+    later_choice = majority(later_counts, question).to_numpy()
     overall_choice = lead.reindex(decisions.post_id).to_numpy()
     chosen = decisions.label.to_numpy()
     outvoted = (chosen != "") & (later_choice != "") & (later_choice != chosen)

@@ -4,8 +4,7 @@ An algorithm sees one question at a time, and a question with several answers as
 question for each of its options.
 """
 
-import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,8 +33,7 @@ class Question:
     @property
     def key(self) -> str:
         """What is worked out for a question holds for as long as this stays the same."""
-        parts = [str(self.id), self.kind, self.option, *self.scale]
-        return hashlib.sha256(SEPARATOR.join(parts).encode()).hexdigest()[:8]
+        return SEPARATOR.join([str(self.id), self.kind, self.option, *self.scale])
 
     @property
     def is_ordered(self) -> bool:
@@ -61,11 +59,19 @@ class Question:
             return sorted(set(answers), key=lambda label: float(label_key(label)))
         return [*self.scale, *sorted(set(answers).difference(self.scale))]
 
+    def outcomes(self, answers: Iterable[str]) -> list[str]:
+        """What a post's label can be. Taken whole, several answers count as one."""
+        if self.has_several:
+            return [NO, YES] if self.option else sorted(set(answers))
+        return self.labels_in(answers)
+
     def unplaced(self, labels: Iterable[str]) -> list[str]:
         """Those that an ordered question cannot take, since they have no place in its order."""
+        if not self.is_ordered:
+            return []
         if self.scale:
             return [label for label in labels if label not in self.scale]
-        return [one for one in labels if self.is_ordered and not NUMBER.fullmatch(label_key(one))]
+        return [label for label in labels if not NUMBER.fullmatch(label_key(label))]
 
     def values(self, labels: list[str]) -> np.ndarray | None:
         """Where each label lies on an ordered question's scale. None for other kinds."""
@@ -80,6 +86,9 @@ class Question:
             return answers
         labels = {one: YES if self.option in options_of(one) else NO for one in answers.unique()}
         return answers.map(labels | {"": ""}).astype("str")
+
+
+type Answered = Mapping[Question, Sequence[str]]  # each with its labels or options
 
 
 def answer_of(options: Iterable[str]) -> str:

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from relook.core.choices import Concern
 from relook.core.dataset.corpus import Additions
+from relook.core.dataset.questions import Question
 
 
 class Revision(NamedTuple):
@@ -30,6 +32,7 @@ class Record:
     decisions: most columns of their table, and stale (1 if something before it is undone)
     """
 
+    question: Question  # that its labels, votes and decisions on labels are of
     labels: list[str]
     posts: pd.DataFrame
     fields: pd.DataFrame
@@ -40,18 +43,26 @@ class Record:
     def only(self, post_ids: pd.Series) -> Record:
         tables = self.fields, self.votes, self.implications, self.decisions
         rows = (table[table.post_id.isin(post_ids)] for table in tables)
-        return Record(self.labels, self.posts[self.posts.index.isin(post_ids)], *rows)
+        return Record(
+            self.question, self.labels, self.posts[self.posts.index.isin(post_ids)], *rows
+        )
+
+    def about(self, part: Question) -> Record:
+        """One option of its question, which takes several answers."""
+        votes = self.votes.assign(label=part.seen(self.votes.label))
+        own = {"votes": votes, "decisions": decisions_about(part, self.decisions)}
+        return replace(self, question=part, labels=part.outcomes(()), **own)
 
     def up_to(self, decision_id: int) -> Record:
         return replace(self, decisions=self.decisions[self.decisions.id <= decision_id])
 
     def plus(self, votes: pd.DataFrame) -> Record:
-        """As it would be after one more batch, with these votes on its posts."""
+        """As it would be after one more batch, with these answers to its question."""
         batch_id = 1 + max(
             rows.to_numpy().max(initial=0)
             for rows in (self.votes.batch_id, self.decisions.last_batch_id)
         )
-        labels = sorted({*self.labels, *votes.label.unique()})
+        labels = self.question.outcomes({*self.labels, *votes.label.unique()})
         return replace(
             self, labels=labels, votes=_appended(self.votes, votes.assign(batch_id=batch_id))
         )
@@ -62,6 +73,12 @@ class Record:
             fields=pd.concat([self.fields, rows.fields]),
             implications=_appended(self.implications, rows.implications),
         )
+
+
+def decisions_about(part: Question, decisions: pd.DataFrame) -> pd.DataFrame:
+    """One without an option is from before the question took several answers, and is on all."""
+    own = decisions[(decisions.concern != Concern.LABEL) | decisions.option.isin(["", part.option])]
+    return own.assign(label=own.label.where(own.option != "", part.seen(own.label)))
 
 
 def _appended(stored: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 from relook.core.choices import Action, Concern
 from relook.core.dataset import fields
 from relook.core.dataset.labelling import Labelling, as_of, label_posts
+from relook.core.dataset.questions import Question
 from relook.core.dataset.record import Record
 from relook.core.dataset.votes import majority, tally
 from relook.core.errors import RelookError, listed
@@ -19,6 +20,7 @@ STATUS = {
     Action.RELABEL: "relabelled",
     Action.CONTEST: "contested",
     Action.SEND: "sent",
+    Action.CLEAR: "cleared",
     Action.REWRITE: "rewritten",
     Action.DROP: "dropped",
 }
@@ -31,7 +33,7 @@ class Snapshot:
 
     posts, by post_id: key, text, context, split, metadata, label, tied, majority (the label
         without decisions), imported (without rounds either), decided (whether a decision gave
-        the label), decider, status, reviewer, note, conflict, leak_accepted
+        the label), decider, status, reviewer, note, conflict, leak_accepted, pattern_allowed
     counts, by post_id: one column of vote counts per label
     votes: those of the Record that count
     implications, by implication_id: post_id, text, imported (the text without decisions),
@@ -42,6 +44,7 @@ class Snapshot:
     counts: pd.DataFrame
     votes: pd.DataFrame
     implications: pd.DataFrame
+    question: Question
 
     @classmethod
     def of(cls, record: Record) -> Snapshot:
@@ -49,7 +52,8 @@ class Snapshot:
         on_labels, on_leaks, on_implications = (
             log[log.concern == one] for one in (Concern.LABEL, Concern.LEAK, Concern.IMPLICATION)
         )
-        now = label_posts(posts.index, record.labels, record.votes, on_labels)
+        on_labels = on_labels[on_labels.option.isin(["", record.question.option])]
+        now = label_posts(posts.index, record.question, record.labels, record.votes, on_labels)
         posts = posts.assign(
             label=now.label,
             tied=now.tied,
@@ -57,6 +61,7 @@ class Snapshot:
             decided=posts.index.isin(now.deciding.index),
             decider=now.deciding.reviewer.reindex(posts.index, fill_value=""),
             leak_accepted=posts.index.isin(on_leaks.post_id),
+            pattern_allowed=posts.index.isin(log.post_id[log.concern == Concern.PATTERN]),
         )
         upheld = _kept_or_relabelled(record, on_labels, now)
         return cls(
@@ -64,11 +69,16 @@ class Snapshot:
             now.counts,
             now.votes,
             _implications(record.implications, on_implications),
+            record.question,
         )
 
     @property
     def labels(self) -> list[str]:
         return list(self.counts.columns)
+
+    @property
+    def values(self) -> np.ndarray | None:
+        return self.question.values(self.labels)
 
     @property
     def live_implications(self) -> pd.DataFrame:
@@ -77,7 +87,8 @@ class Snapshot:
     def shown_labels(self, column: str = "label") -> pd.Series:
         """Each post's label, or the reason why it has none."""
         labels = self.posts[column]
-        return labels.mask(labels == "", np.where(self.counts.any(axis=1), TIE, UNLABELLED))
+        tied = self.posts.tied if column == "label" else self.counts.any(axis=1)
+        return labels.mask(labels == "", np.where(tied, TIE, UNLABELLED))
 
     def readable_posts(self, quoted: bool = False) -> pd.DataFrame:
         """Pages quote the labels in `votes`, and files do not."""
@@ -107,11 +118,13 @@ def _by_votes_alone(record: Record, now: Labelling) -> dict[str, pd.Series]:
         if not differ.any():
             return known
         own = votes[votes.post_id.isin(post_ids[differ])]
-        fresh = label_posts(post_ids[differ], record.labels, own, record.decisions[:0])
+        fresh = label_posts(
+            post_ids[differ], record.question, record.labels, own, record.decisions[:0]
+        )
         return known.mask(differ, fresh.label)
 
     votes, post_ids = record.votes, now.label.index
-    reviewed, lead = post_ids.isin(record.decisions.post_id), majority(now.counts)
+    reviewed, lead = post_ids.isin(record.decisions.post_id), majority(now.counts, record.question)
     voted = again(now.label.mask(reviewed, lead), reviewed & (lead == "").to_numpy(), votes)
     bought = votes["round"] > 0
     imported = again(voted, post_ids.isin(votes.post_id[bought]), votes[~bought])
@@ -120,11 +133,13 @@ def _by_votes_alone(record: Record, now: Labelling) -> dict[str, pd.Series]:
 
 def _kept_or_relabelled(record: Record, on_labels: pd.DataFrame, now: Labelling) -> pd.DataFrame:
     """Judged anew where an undo may have changed the label that a decision met."""
-    if (deciding := now.deciding[now.deciding.stale == 1]).empty:
+    if (deciding := now.deciding[(now.deciding.stale == 1) & (now.deciding.label != "")]).empty:
         return now.decisions
     before = on_labels[on_labels.id < on_labels.post_id.map(deciding.id)]
     rows = as_of(deciding.last_batch_id, record.votes, before)
-    kept = label_posts(deciding.index, record.labels, *rows).label == deciding.label
+    kept = (
+        label_posts(deciding.index, record.question, record.labels, *rows).label == deciding.label
+    )
     actions = pd.Series(np.where(kept, Action.KEEP, Action.RELABEL), deciding.id)
     return now.decisions.assign(action=now.decisions.id.map(actions).fillna(now.decisions.action))
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.dataset.fields import merged
+from relook.core.dataset.questions import Question
 
 
 def in_force(votes: pd.DataFrame) -> pd.DataFrame:
@@ -47,8 +48,13 @@ def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> p
     return pd.DataFrame(counts, index=post_ids, columns=labels)
 
 
-def leading(counts: np.ndarray) -> np.ndarray:
-    """Each row's column with the most votes, or -1 for a tie or no votes."""
+def leading(counts: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """Each row's column with the most votes, or -1 for a tie or no votes.
+
+    Given the columns' `values` on a scale, it is the median, which never ties.
+    """
+    if values is not None:
+        return _median(counts, values)
     lead, most = np.full(len(counts), -1), np.zeros(len(counts), counts.dtype)
     for label, votes in enumerate(counts.T):
         lead = np.where(votes > most, label, np.where(votes == most, -1, lead))
@@ -56,10 +62,21 @@ def leading(counts: np.ndarray) -> np.ndarray:
     return lead
 
 
-def majority(counts: pd.DataFrame) -> pd.Series:
-    """The label with the most votes; empty for a tie or no votes."""
+def _median(counts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """With two middle votes, the label nearest their midpoint, and of two such the lower."""
+    if not counts.size:
+        return np.full(len(counts), -1)
+    below, half = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True) / 2
+    middle = (values[(below >= half).argmax(axis=1)] + values[(below > half).argmax(axis=1)]) / 2
+    nearest = np.searchsorted((values[1:] + values[:-1]) / 2, middle - 1e-9)
+    return np.where(half[:, 0] > 0, nearest, -1)
+
+
+def majority(counts: pd.DataFrame, question: Question) -> pd.Series:
+    """The label with the most votes, or the median rating; empty for a tie or no votes."""
     names = np.array([*counts.columns, ""], dtype=object)
-    return pd.Series(names[leading(counts.to_numpy())], counts.index, dtype="str")
+    lead = leading(counts.to_numpy(), question.values(list(counts.columns)))
+    return pd.Series(names[lead], counts.index, dtype="str")
 
 
 def tally(counts: Iterable[int], labels: list[str], quoted: bool = True) -> str:

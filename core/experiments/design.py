@@ -101,8 +101,10 @@ def _space(method: str, values: dict[str, list[Any]], searching: bool) -> dict[s
 
 
 def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
-    tested = {other.id: other in design.train_on for other in design.test_on if other != dataset}
-    lenders = {other.id for other in design.borrow if other != dataset}
+    tested = {
+        other.id: other in design.train_on for other in design.test_on if other.id != dataset.id
+    }
+    lenders = {other.id for other in design.borrow if other.id != dataset.id}
     common = {
         "experiment": design.name,
         "method": method,
@@ -112,7 +114,7 @@ def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
     }
     if method in SETTINGS["sentence_encoder"].methods:
         common["sentence_encoder"] = chosen_encoder(dataset)
-    return common
+    return common | dataset.setting
 
 
 def _check_data(design: Design, paraphrases: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from relook.core.choices import Depth, Method, choose
 from relook.core.contrastive.settings import checked
 from relook.core.errors import RelookError
-from relook.core.store import datasets, runs
+from relook.core.store import datasets, opinions, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind
 
@@ -41,8 +41,14 @@ def check_material(
 
 def chosen_encoder(dataset: Dataset | None) -> str:
     """The one that the user last scanned with, if any. Later runs go on using it."""
-    scan = dataset and runs.latest(dataset, Kind.SCAN)
+    scan = dataset and runs.latest(dataset.first, Kind.SCAN)
     return scan.settings["encoder"] if scan else ""
+
+
+def unweighed(dataset: Dataset) -> list[Dataset]:
+    """The questions whose queues have not met today's second opinions, or have met others."""
+    shown = ((one, runs.scoring_run(one)) for one in dataset.each_part())
+    return [one for one, run in shown if run and run.opinions != opinions.live(one)]
 
 
 def ranking_steps(dataset: Dataset) -> Steps:

@@ -31,11 +31,23 @@ class Labelled:
             label if (new := mapped(label, mapping)) is None else new for label in snapshot.labels
         ]
         used = examples.counts.sum(axis=0)
-        labels = sorted({name for name, in_use in zip(names, used, strict=True) if name and in_use})
+        labels = [name for name, in_use in zip(names, used, strict=True) if name and in_use]
+        # Ratings that are mapped to classes lose their order.
+        values = (
+            None
+            if examples.values is None or names != snapshot.labels
+            else examples.values[used > 0]
+        )
+        labels = sorted(set(labels)) if values is None else labels
         pooling = np.array(names, object)[:, None] == np.array(labels, object)
         posts = snapshot.posts
         return cls(
-            replace(examples, counts=examples.counts @ pooling, cast=examples.votes @ pooling),
+            replace(
+                examples,
+                counts=examples.counts @ pooling,
+                cast=examples.votes @ pooling,
+                values=values,
+            ),
             labels,
             posts.index.to_numpy(),
             posts.split.to_numpy(object),
@@ -63,7 +75,7 @@ class Labelled:
         if of_agreement:
             return leading(self.agreement)
         places = [labels.index(label) if label in labels else -1 for label in self.labels]
-        return np.array([*places, -1])[leading(self.examples.counts)]
+        return np.array([*places, -1])[leading(self.examples.counts, self.examples.values)]
 
     def checked_splits(self, name: str, of_agreement: bool) -> Splits:
         """The posts that have what the model is to learn."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from relook.core.dataset.opinion import Opinion, Subject
 from relook.core.dataset.snapshot import Snapshot
-from relook.core.flags.queue import all_queues, queue_named
+from relook.core.flags.queue import Queue, all_queues, queue_named
 from relook.core.semantics.clusters import Clusters
 from relook.core.semantics.duplicates import Duplicates
 from relook.core.signals.annotator_bias import votes_owed_to_bias
@@ -41,6 +41,7 @@ class Assessment:
     opinions: Sequence[Opinion] = ()
     # What no second opinion changes, which `without` hands on.
     shared: dict[str, Any] = field(default_factory=dict)
+    is_first: bool = True  # of the dataset's questions
 
     def __post_init__(self) -> None:
         priors = self.once("priors", lambda: stack(self.examples, self.signals))
@@ -66,6 +67,10 @@ class Assessment:
     @cached_property
     def splits(self) -> SplitForecast:
         return forecast_splits(self.examples, self.priors, self.signals, self.skilled)
+
+    @property
+    def queues(self) -> list[Queue]:
+        return [one for one in all_queues() if self.is_first or one.of_question]
 
     def once[Result](self, name: str, work: Callable[[], Result]) -> Result:
         if name not in self.shared:
@@ -104,7 +109,7 @@ class Assessment:
     def explained_labels(self) -> np.ndarray:
         """What each post's words are to speak for: the label that its flag suggests, if any."""
         labels = np.nan_to_num(self.balanced_shares).argmax(axis=1)
-        for items in (self.items(queue.name) for queue in all_queues() if queue.directed):
+        for items in (self.items(queue.name) for queue in self.queues if queue.directed):
             suggested = items.to_label[items.flagged]
             labels[self.snapshot.posts.index.get_indexer(suggested.index)] = suggested.cat.codes
         return labels
@@ -118,7 +123,7 @@ class Assessment:
             "predicted": pd.Categorical.from_codes(choice, [*self.snapshot.labels, ""]),
             "confidence": chances[np.arange(len(choice)), choice],
         }
-        for queue in all_queues():
+        for queue in self.queues:
             if shown := queue.post_score:
                 items = self.items(queue.name)
                 columns[shown.column] = items.score.astype(float)
@@ -136,7 +141,7 @@ class Assessment:
         if self.splits.checked:
             likely = np.where(np.isnan(self.splits.chances), np.nan, self.splits.likely)
             shown.append(Signal("split votes", About.DISAGREEMENT, likely[:, None]))
-        queues = all_queues()
+        queues = self.queues
         return {
             "flagged": {one.name: int(self.items(one.name).flagged.sum()) for one in queues},
             "scored": {one.name: len(self.items(one.name)) for one in queues},

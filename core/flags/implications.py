@@ -137,5 +137,6 @@ QUEUE = Queue(
     when_empty="This dataset has no implications.",
     score=score,
     outcome=outcome,
+    of_question=False,
     columns=("implication", "suggestion"),
 )

@@ -72,6 +72,7 @@ class Queue:
     columns: tuple[str, ...] = ()  # that `relook.queue` lists besides the usual ones
     words_about: About = About.LABEL  # what the marked words of its posts pull on
     directed: bool = False  # whether its items have a from_label and a to_label
+    of_question: bool = True  # if not, the dataset has one for all of its questions
     urgent: bool = True  # if not, it is recommended after all that are
 
 

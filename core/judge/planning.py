@@ -5,6 +5,7 @@ from numbers import Integral
 
 import pandas as pd
 
+from relook.core.choices import QuestionKind
 from relook.core.dataset.opinion import SWAPPED, Subject
 from relook.core.errors import Cure, RelookError, counted, listed
 from relook.core.judge import cases, choosing
@@ -59,16 +60,23 @@ class Estimate:
         return words
 
 
+def asked(dataset: Dataset, queue: str) -> Dataset:
+    return dataset.first if queue == "implications" else dataset
+
+
 def prompt_for(dataset: Dataset, queue: str) -> Prompt:
     if queue not in SUBJECTS:
         raise RelookError(f"A judge works on {listed(SUBJECTS)}, and not on {queue!r}.")
-    return Prompt(SUBJECTS[queue], tuple(datasets.labels(dataset)), datasets.guideline(dataset))
+    labels, guideline = tuple(datasets.labels(dataset)), datasets.guideline(dataset)
+    is_plain = len(dataset.parts) == 1 and dataset.question.kind == QuestionKind.CHOICE
+    return Prompt(SUBJECTS[queue], labels, guideline, None if is_plain else dataset.question)
 
 
 def estimate(dataset: Dataset, endpoint: Endpoint, queue: str, budget: int) -> Estimate:
     if not isinstance(budget, Integral) or not 1 <= budget <= MOST_POSTS:
         cause = f"A budget is a whole number from 1 to {MOST_POSTS:,}."
         raise RelookError(cause, Cure("Choose another", "budget", "POSTS"))
+    dataset = asked(dataset, queue)
     prompt = prompt_for(dataset, queue)
     items = _open_items(dataset, queue)
     picker = _Picker(dataset, prompt, endpoint.model)

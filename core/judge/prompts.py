@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from relook.core.dataset.opinion import Subject
+from relook.core.dataset.questions import Question
 
 OPENING = """\
 You help to check an annotated dataset for research and content moderation. Its posts may be \
@@ -46,18 +47,23 @@ class Prompt:
     subject: Subject
     labels: tuple[str, ...]
     guideline: str
+    question: Question | None = None  # where the labels alone do not say what is asked
 
     @property
     def unexplained(self) -> list[str]:
         """The labels that say nothing by themselves, if there is no guideline to explain them."""
-        is_told = self.guideline or self.subject != Subject.LABELS
+        is_told = (
+            self.guideline
+            or (self.question and self.question.option)
+            or self.subject != Subject.LABELS
+        )
         return [] if is_told else [label for label in self.labels if OPAQUE.fullmatch(label)]
 
     @cached_property
     def instructions(self) -> str:
         names = [json.dumps(label, ensure_ascii=False) for label in self.labels]
         chances = ", ".join(f"{name}: <percentage>" for name in names)
-        task = ON_LABELS.format(labels=", ".join(names), chances=chances)
+        task = _asking(self.question) + ON_LABELS.format(labels=", ".join(names), chances=chances)
         guideline = self.guideline and f"The annotators follow this guideline:\n\n{self.guideline}"
         parts = OPENING, guideline, task if self.subject == Subject.LABELS else ON_IMPLICATIONS
         return "\n\n".join(filter(None, parts))
@@ -85,6 +91,15 @@ def message(post: str, context: str = "", implication: str = "", group: str = ""
     fields = {"context": context, "post": post, "group": group, "implication": implication}
     text = json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
     return MARKER.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _asking(question: Question | None) -> str:
+    if not question:
+        return ""
+    name, option = (json.dumps(one, ensure_ascii=False) for one in (question.name, question.option))
+    if question.option:
+        return f"The question is whether {option} applies, as one of the options of {name}. "
+    return f"The question is {name}{', and its labels are ratings' * question.is_ordered}. "
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:

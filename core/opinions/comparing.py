@@ -101,7 +101,9 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
 
     priors = results.priors(dataset.workspace, run, without_frame("priors", opinion))
     priors = priors.to_numpy(float)[rows]
-    flags = results.of_run(dataset.workspace, run.id).read(without_frame("flags", opinion))
+    flags = results.of_run(dataset.workspace, run.id, run.prefix).read(
+        without_frame("flags", opinion)
+    )
     suggested = names.get_indexer(flags.set_index("post_id").to_label.reindex(posts.index[rows]))
     counts = current.counts.to_numpy()[rows]
     belief, more = updated(np.nan_to_num(priors), counts), larger_panel(counts) - counts.sum(axis=1)

@@ -79,10 +79,11 @@ def without(current: CurrentLabels, annotator: str) -> pd.DataFrame:
         raise RelookError(f"No annotator is named {annotator!r}. There is {names}.")
     counts = current.counts.loc[theirs.post_id]
     own = np.array(current.labels) == theirs.label.to_numpy(str)[:, None]
-    others = majority(counts - own)
+    others = majority(counts - own, current.dataset.question)
     # Where the others give the same clear majority, there is no need to look further.
     record = datasets.record(
-        current.dataset, counts.index[(others == "") | (others != majority(counts))]
+        current.dataset,
+        counts.index[(others == "") | (others != majority(counts, current.dataset.question))],
     )
     then = Snapshot.of(replace(record, votes=record.votes[record.votes.annotator != annotator]))
     posts = Snapshot.of(record).readable_posts().assign(label_without=then.posts.label)

@@ -9,19 +9,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relook.core.dataset.questions import Question
 from relook.core.dataset.record import Revision
 from relook.core.dataset.snapshot import STATUS, TIE, UNLABELLED
 from relook.core.dataset.votes import leading
 from relook.core.store import datasets, decisions, indexes
 from relook.core.store.datasets import Dataset
 
+DECIDED = (
+    "shown_label",
+    "tied",
+    "decided",
+    "status",
+    "conflict",
+    "leak_accepted",
+    "pattern_allowed",
+)
 OF_IMPLICATIONS = {"post_id": "int64", "status": "str", "conflict": "bool"}
 
 
 @dataclass(frozen=True)
 class CurrentLabels:
     """posts, by post_id: split, majority, shown_label, tied, decided, status, conflict,
-        leak_accepted, voters, agreed
+        leak_accepted, pattern_allowed, voters, agreed
     counts, by post_id: one column of vote counts per label
     implications, by implication_id: post_id, status, conflict; only those with a decision
     """
@@ -35,6 +45,10 @@ class CurrentLabels:
     @property
     def labels(self) -> list[str]:
         return list(self.counts.columns)
+
+    @property
+    def values(self) -> np.ndarray | None:
+        return self.dataset.question.values(self.labels)
 
     @property
     def sent(self) -> pd.Index:
@@ -74,7 +88,9 @@ class CurrentLabels:
 def current_labels(dataset: Dataset) -> CurrentLabels:
     """As of now. Only the posts that were decided on since the last call are read again."""
     batches, decision_id = datasets.revision(dataset)
-    lock, kept = _memory(dataset, batches)
+    lock, kept = _memory(dataset.first, batches).setdefault(
+        dataset.question, (threading.Lock(), [])
+    )
     with lock:
         known = kept[0] if kept else _undecided(dataset, batches)
         is_behind = decision_id > known.revision.decision
@@ -83,8 +99,8 @@ def current_labels(dataset: Dataset) -> CurrentLabels:
 
 
 @lru_cache(maxsize=3)
-def _memory(*state: object) -> tuple[threading.Lock, list[CurrentLabels]]:
-    return threading.Lock(), []
+def _memory(*state: object) -> dict[Question, tuple[threading.Lock, list[CurrentLabels]]]:
+    return {}
 
 
 def _undecided(dataset: Dataset, batches: tuple[int, ...]) -> CurrentLabels:
@@ -96,11 +112,12 @@ def _undecided(dataset: Dataset, batches: tuple[int, ...]) -> CurrentLabels:
     posts = posts.assign(
         majority=majority,
         shown_label=majority,
-        tied=(leading(votes) < 0) & (voters > 0),
+        tied=(leading(votes, dataset.question.values(list(counts.columns))) < 0) & (voters > 0),
         decided=False,
         status=pd.Categorical([""], ["", *STATUS.values()]).repeat(len(posts)),
         conflict=False,
         leak_accepted=False,
+        pattern_allowed=False,
         voters=voters.astype("int32"),
         agreed=(votes > 0).sum(axis=1) < 2,
     )
@@ -114,7 +131,7 @@ def _caught_up(known: CurrentLabels, decision_id: int) -> CurrentLabels:
     touched = decisions.posts_touched(known.dataset, since, decision_id)
     snapshot = datasets.load(known.dataset, touched, batches)
     fresh, columns = snapshot.posts.assign(shown_label=snapshot.shown_labels()), {}
-    for name in ("shown_label", "tied", "decided", "status", "conflict", "leak_accepted"):
+    for name in DECIDED:
         columns[name] = known.posts[name].values.copy()
         columns[name][known.rows(fresh.index)] = fresh[name].to_numpy()
     implications = snapshot.implications.loc[lambda own: own.status != "", list(OF_IMPLICATIONS)]

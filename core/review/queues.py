@@ -152,8 +152,8 @@ def highlights(dataset: Dataset, post_ids: Collection[int], about: About) -> pd.
     """label, source and spans, by post_id. A trained model's outlast a rescan."""
     sources = runs.finished(dataset, *runs.FITTING)
     sources = sources[-1:] + [run for run in sources if run.kind == runs.Kind.TRAIN][-1:]
-    marked = results.highlights(dataset.workspace, sources, post_ids)
-    marked = marked[(marked.spans.map(len) > 0) & marked.about.isin([About.LABEL, about])]
+    marked = results.highlights(dataset.workspace, sources, post_ids, {About.LABEL, about})
+    marked = marked[marked.spans.map(len) > 0]
     marked = marked.assign(wanted=marked.about == about, trained=marked.source == GRADIENTS)
     marked = marked.sort_values(["wanted", "trained"], kind="stable")
     return marked.drop_duplicates("post_id", keep="last").set_index("post_id")

@@ -10,7 +10,6 @@ from relook.core.batches.imports import fingerprints
 from relook.core.choices import Action, BatchKind
 from relook.core.dataset.changes import Changes
 from relook.core.dataset.labels import label_key, one_spelling
-from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.files import Source
 from relook.core.importing.opening import open_sources
@@ -151,7 +150,7 @@ def _changes(round_: Round, answers: pd.DataFrame) -> Changes:
     record = datasets.record(round_.dataset, answers.post_id.unique())
     votes = answers.loc[answers.label != "", ["post_id", "annotator", "label"]]
     after = record.plus(votes.assign(round=round_.number, adds=0, metadata=""))
-    return Changes.between(Snapshot.of(record), Snapshot.of(after))
+    return Changes.between([(record, after)])
 
 
 def _rewrite_implications(round_: Round, rows: pd.DataFrame, batch_id: int) -> None:

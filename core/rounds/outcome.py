@@ -113,7 +113,7 @@ def _labellings(round_: Round, post_ids: pd.Index) -> list[Labelling]:
     votes = record.votes
     earlier, bought = votes.id <= round_.last_vote_id, votes["round"] == round_.number
     return [
-        label_posts(post_ids, record.labels, votes[some], record.decisions[:0])
+        label_posts(post_ids, record.question, record.labels, votes[some], record.decisions[:0])
         for some in (earlier, bought, earlier | bought)
     ]
 

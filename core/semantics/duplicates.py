@@ -64,9 +64,11 @@ def families(copies: np.ndarray, graph: Graph, near: pd.DataFrame) -> np.ndarray
     return np.where(small, family.transform("min"), copies)
 
 
-def find_duplicates(snapshot: Snapshot, graph: Graph, near: pd.DataFrame) -> Duplicates:
+def find_duplicates(
+    snapshot: Snapshot, graph: Graph, near: pd.DataFrame, leaks: bool = True
+) -> Duplicates:
     posts = snapshot.posts.reset_index(drop=True).assign(node=graph.node)
-    posts["stage"] = stages(posts.split)
+    posts["stage"] = stages(posts.split) * leaks
     posts["marks"] = [" ".join(sorted(set(MARKS.findall(text)))) for text in posts.text]
     # The same words can rightly get another label in another context.
     labelled, same = posts[posts.label != ""], ["node", "context", "marks"]

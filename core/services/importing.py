@@ -9,7 +9,6 @@ import pandas as pd
 from relook.core.batches.imports import PlannedImport, fingerprints
 from relook.core.choices import BatchKind
 from relook.core.dataset.corpus import Existing
-from relook.core.dataset.questions import Question
 from relook.core.importing import remembering
 from relook.core.importing.assemble import assemble
 from relook.core.importing.files import Source
@@ -67,9 +66,7 @@ def open_files(user: User, given: Sequence[Source], name: str, options: Options)
 def remembered_options(user: User, opened: list[Opened], name: str, options: Options) -> Options:
     if not (dataset := _named(user, name)):
         return options
-    known = Existing(
-        questions={Question(): datasets.labels(dataset)}, readings=importing.readings(dataset)
-    )
+    known = Existing(questions=datasets.answered(dataset), readings=importing.readings(dataset))
     return remembering.remembered(options, opened, known)
 
 

@@ -80,6 +80,7 @@ def plan_training(
     settings.setdefault("recipe", RecipeName.DEFAULT)
     settings.setdefault("seed", 0)
     settings |= {"method": choose(Method, method), "borrow": [other.id for other in borrow]}
+    settings |= dataset.setting
     steps: Steps = [(Kind.TRAIN, settings), (Kind.MODEL, settings)]
     scanned = runs.latest(dataset, Kind.MAP) or any(
         run.kind == Kind.MAP and run.status in runs.UNFINISHED for run in runs.of_dataset(dataset)

@@ -47,5 +47,8 @@ def plan(
         raise RelookError(cause, Cure("Choose another", "timeout", "SECONDS"))
     settings = {name: getattr(seen, name) for name in ("host", "model", "queue", "prompt", "cases")}
     settings |= {"parallel": int(parallel), "timeout": float(timeout), "author": user.name}
-    steps = [(Kind.JUDGE, settings), *ranking_steps(dataset)]
+    steps = [
+        (Kind.JUDGE, settings | planning.asked(dataset, seen.queue).setting),
+        *ranking_steps(dataset),
+    ]
     return runs.create_job(user.workspace, dataset.id, steps)

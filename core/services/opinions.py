@@ -6,7 +6,7 @@ from pathlib import Path
 
 from relook.core.batches.imports import fingerprints
 from relook.core.dataset.opinion import Opinion, Subject
-from relook.core.experiments.job_settings import ranking_steps
+from relook.core.experiments.job_settings import ranking_steps, unweighed
 from relook.core.importing.files import File, Source
 from relook.core.importing.report import Report
 from relook.core.opinions import comparing, listing, reading
@@ -45,8 +45,7 @@ def add(
 @for_reviewers
 def are_weighed(user: User, dataset: Dataset) -> bool:
     """Whether the queues on show have met today's opinions, and no others."""
-    run = runs.scoring_run(dataset)
-    return run is None or run.opinions == opinions.live(dataset)
+    return not unweighed(dataset)
 
 
 @for_leads

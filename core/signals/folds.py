@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,8 @@ class Examples:
     withheld: np.ndarray  # test posts, which are scored but never fitted on
     families: np.ndarray | None = None  # like `copies`, with near-duplicates joined
     cast: np.ndarray | None = None  # like `counts`, but with several votes as they were cast
+    values: np.ndarray | None = None  # of an ordered question's labels
+    features: dict[str, Any] | None = None  # of the texts, kept for the dataset's other questions
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Examples:
@@ -34,10 +37,18 @@ class Examples:
         chosen = posts.label.to_numpy()[:, None] == np.array(snapshot.labels, dtype=object)
         counts = np.where(posts.decided.to_numpy()[:, None], chosen, cast)
         cast = np.where(cast.sum(axis=1, keepdims=True) > 1, cast, counts)
-        examples = cls(posts.text.tolist(), counts, (posts.split == "test").to_numpy(), cast=cast)
+        is_test = (posts.split == "test").to_numpy()
+        examples = cls(posts.text.tolist(), counts, is_test, cast=cast, values=snapshot.values)
         # With nothing else to learn from, there is nothing to hold test posts out from.
         nothing_withheld = replace(examples, withheld=np.zeros(len(posts), dtype=bool))
         return examples if examples.can_learn else nothing_withheld
+
+    def once[Features](self, name: str, make: Callable[[], Features]) -> Features:
+        """For what depends on the texts alone."""
+        kept = {} if self.features is None else self.features
+        if name not in kept:
+            kept[name] = make()
+        return kept[name]
 
     @property
     def votes(self) -> np.ndarray:

@@ -20,7 +20,7 @@ SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})(?![\p{ASCII}--\s])|\n"
 
 
 def fit(name: str, examples: Examples, vectors: np.ndarray, embed: Embed) -> list[Signal]:
-    nystrom = Nystrom(examples, vectors)
+    nystrom = examples.once(name, lambda: Nystrom(examples, vectors))
     fitted = head(name, examples, nystrom.features, 3)
     return fitted.signals + by_passage(examples, fitted, nystrom, embed)
 

@@ -35,7 +35,7 @@ class Ngrams:
 
 
 def fit(name: str, examples: Examples, vectors: np.ndarray, _: Embed) -> list[Signal | Explainer]:
-    ngrams = Ngrams(examples.texts)
+    ngrams = examples.once(name, lambda: Ngrams(examples.texts))
     fitted = head(name, examples, ngrams.features, 6, counts=True)
     return [*fitted.signals, by_ngrams(examples, ngrams, fitted.fit.weights)]
 

@@ -41,7 +41,9 @@ def forecast_splits(
         return SplitForecast(chances, skilled & (chances >= unclear), unclear)
 
     # The same stack again, with "agreed" and "split" as the labels, calibrates the forecast.
-    judged = replace(examples, counts=examples.agreement, cast=None, families=examples.groups)
+    judged = replace(
+        examples, counts=examples.agreement, cast=None, values=None, families=examples.groups
+    )
     views = [chances, *(s.outputs[:, 0] for s in signals if s.about == About.DISAGREEMENT)]
     opinions = [np.clip(np.column_stack([1 - view, view]), 0.02, 0.98) for view in views]
     stacked = stack(judged, [Signal("", About.LABEL, opinion) for opinion in opinions])

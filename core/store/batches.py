@@ -8,10 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError, listed
+from relook.core.store import questions
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import among
-from relook.core.store.rows import Rows
 from relook.core.store.sources import Fingerprint
 
 b, p = t.batches.c, t.posts.c
@@ -46,32 +46,28 @@ def marks(dataset: Dataset) -> list[bool]:
         return list(connection.scalars(query))
 
 
-def add(
-    connection: sa.Connection, dataset_id: int, batch: Batch, labels: Iterable[str]
-) -> dict[str, int]:
-    """Returns the batch_id and the question_id for its votes."""
-    if not connection.scalar(sa.select(t.datasets.c.id).filter_by(id=dataset_id)):
+def add(connection: sa.Connection, dataset: Dataset, batch: Batch) -> int:
+    if not connection.scalar(sa.select(t.datasets.c.id).filter_by(id=dataset.id)):
         raise RelookError("The dataset was deleted meanwhile, so nothing was stored.")
-    rows = Rows(connection, dataset_id)
     row = {name: value for name, value in vars(batch).items() if name != "id"}
-    row["came_without"] = rows.gaps
-    created = t.batches.insert().values(dataset_id=dataset_id, **row).returning(b.id)
-    ids = {"batch_id": connection.execute(created).scalar_one()}
-    ids["question_id"] = rows.question_id()
-    for label in labels:
-        connection.execute(t.options.insert(), ids | {"name": label})
-    return ids
+    row["came_without"] = dataset.rows(connection).gaps
+    created = t.batches.insert().values(dataset_id=dataset.id, **row).returning(b.id)
+    return connection.execute(created).scalar_one()
 
 
 def mark(dataset: Dataset, batch: Batch, undone: bool) -> None:
     with dataset.workspace.writing() as connection:
         connection.execute(t.batches.update().filter_by(id=batch.id).values(undone=undone))
-        doubled = (
-            Rows(connection, dataset.id).posts(p.key).group_by(p.key).having(sa.func.count() > 1)
-        )
+        doubled = dataset.rows(connection).posts(p.key).group_by(p.key).having(sa.func.count() > 1)
         if not undone and (keys := connection.scalars(doubled.limit(3)).all()):
             raise RelookError(
                 f"A later batch has brought in the same ids, such as {listed(keys)}. "
+                "Undo that one first."
+            )
+        names = [question.name for question in questions.answered(connection, dataset.id)]
+        if twice := {name for name in names if names.count(name) > 1}:
+            raise RelookError(
+                f"Another batch has made a different question named {listed(twice)}. "
                 "Undo that one first."
             )
 
@@ -87,10 +83,12 @@ def posts_affected(dataset: Dataset, batch: Batch) -> set[int]:
     """Those that it names, and those to which a reviewer gave a label that only it brought."""
     o, d = t.options.c, t.decisions.c
     with dataset.workspace.reading() as connection:
-        earlier = [one for one in Rows(connection, dataset.id).batches if one < batch.id]
+        earlier = [one for one in dataset.rows(connection).batches if one < batch.id]
         own, known = (
-            sa.select(o.name).where(among(o.batch_id, ids)) for ids in ([batch.id], earlier)
+            sa.select(o.question_id, o.name).where(among(o.batch_id, ids))
+            for ids in ([batch.id], earlier)
         )
-        decided = sa.select(d.post_id).where(d.label.in_(own), d.label.not_in(known))
+        named = sa.tuple_(d.question_id, sa.case((d.option != "", d.option), else_=d.label))
+        decided = sa.select(d.post_id).where(named.in_(own), named.not_in(known))
         decided = decided.where(d.dataset_id == dataset.id)
         return posts_named(connection, [batch.id]).union(connection.scalars(decided))

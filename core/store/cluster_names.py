@@ -11,7 +11,7 @@ from relook.core.store.frames import among, fetch
 
 
 def read(dataset: Dataset) -> pd.Series:
-    query = sa.select(t.cluster_names).filter_by(dataset_id=dataset.id)
+    query = sa.select(t.cluster_names).filter_by(**_owner(dataset))
     with dataset.workspace.reading() as connection:
         return fetch(connection, query).set_index("post_id")["name"].sort_index()
 
@@ -19,7 +19,13 @@ def read(dataset: Dataset) -> pd.Series:
 def replace(dataset: Dataset, old_post_ids: Collection[int], post_id: int, name: str) -> None:
     old = among(t.cluster_names.c.post_id, [*old_post_ids, post_id])
     with dataset.workspace.writing() as connection:
-        connection.execute(t.cluster_names.delete().where(old))
+        connection.execute(t.cluster_names.delete().filter_by(**_owner(dataset)).where(old))
         if name:
-            row = {"post_id": post_id, "dataset_id": dataset.id, "name": name}
+            row = {"post_id": post_id, "name": name} | _owner(dataset)
             connection.execute(t.cluster_names.insert(), row)
+
+
+def _owner(dataset: Dataset) -> dict[str, int | str]:
+    """Clusters lie within labels, so each question has its own."""
+    question = dataset.question
+    return {"dataset_id": dataset.id, "question_id": question.id, "option": question.option}

@@ -1,15 +1,17 @@
 """Finding datasets and reading them as they stand."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import pandas as pd
 import sqlalchemy as sa
 
+from relook.core.dataset.questions import Question
 from relook.core.dataset.record import Record, Revision
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import Cure, RelookError, listed
+from relook.core.store import questions
 from relook.core.store import tables as t
 from relook.core.store.frames import among, fetch
 from relook.core.store.rows import Rows
@@ -18,16 +20,57 @@ from relook.core.store.workspace import CHUNK_ROWS, Workspace
 
 @dataclass(frozen=True)
 class Dataset:
+    """As seen through one of its questions, which is the first unless another was chosen."""
+
     workspace: Workspace
     id: int
     name: str
     token: str
+    parts: tuple[Question, ...]  # its questions, with each option of several answers apart
+    question: Question
+
+    @property
+    def questions(self) -> list[Question]:
+        return list(dict.fromkeys(part.whole for part in self.parts))
+
+    @property
+    def first(self) -> Dataset:
+        """What is of no question, such as implications and leaks, is scored with the first."""
+        return self.about(self.parts[0])
+
+    @property
+    def setting(self) -> dict[str, str]:
+        """For a run that is to work on its question."""
+        return {} if self == self.first else {"question": self.question.key}
+
+    def about(self, question: Question) -> Dataset:
+        return replace(self, question=question)
+
+    def each_part(self) -> list[Dataset]:
+        return [self.about(part) for part in self.parts]
+
+    def each_option(self) -> list[Dataset]:
+        """The parts that its question stands for: itself, unless it takes several answers."""
+        own = (self.about(part) for part in self.parts if part.whole == self.question)
+        return list(own) or [self]
+
+    def rows(
+        self,
+        connection: sa.Connection,
+        post_ids: Collection[int] | None = None,
+        batches: Collection[int] | None = None,
+    ) -> Rows:
+        return Rows(connection, self.id, self.question, post_ids, batches)
 
 
 def all_datasets(workspace: Workspace) -> list[Dataset]:
+    def whole(row: sa.Row) -> Dataset:
+        parts = questions.parts(connection, row.id)
+        return Dataset(workspace, row.id, row.name, row.token, parts, parts[0])
+
+    query = sa.select(*t.datasets.c["id", "name", "token"]).order_by(t.datasets.c.name)
     with workspace.reading() as connection:
-        rows = connection.execute(sa.select(t.datasets).order_by(t.datasets.c.name))
-        return [Dataset(workspace, row.id, row.name, row.token) for row in rows]
+        return [whole(row) for row in connection.execute(query).all()]
 
 
 def find(workspace: Workspace, name: str) -> Dataset:
@@ -74,7 +117,7 @@ def record(
     batches: Collection[int] | None = None,
 ) -> Record:
     with dataset.workspace.reading() as connection:
-        return Rows(connection, dataset.id, post_ids, batches).record()
+        return dataset.rows(connection, post_ids, batches).record()
 
 
 def texts(dataset: Dataset, post_ids: Collection[int]) -> pd.Series:
@@ -85,19 +128,24 @@ def texts(dataset: Dataset, post_ids: Collection[int]) -> pd.Series:
 
 def labels(dataset: Dataset) -> list[str]:
     with dataset.workspace.reading() as connection:
-        return Rows(connection, dataset.id).labels()
+        return dataset.rows(connection).labels()
+
+
+def answered(dataset: Dataset, batches: Collection[int] | None = None) -> dict[Question, list[str]]:
+    with dataset.workspace.reading() as connection:
+        return questions.answered(connection, dataset.id, batches)
 
 
 def revision(dataset: Dataset) -> Revision:
     last = sa.select(sa.func.max(t.decisions.c.id)).filter_by(dataset_id=dataset.id)
     with dataset.workspace.reading() as connection:
-        return Revision(Rows(connection, dataset.id).batches, connection.scalar(last) or 0)
+        return Revision(dataset.rows(connection).batches, connection.scalar(last) or 0)
 
 
 def implication_count(dataset: Dataset) -> int:
     """Dropped ones too."""
     with dataset.workspace.reading() as connection:
-        rows = Rows(connection, dataset.id).of(t.implications, *t.implications.c["post_id", "text"])
+        rows = dataset.rows(connection).of(t.implications, *t.implications.c["post_id", "text"])
         return _count(connection, rows.distinct())
 
 
@@ -117,7 +165,7 @@ def known_keys(dataset: Dataset, keys: Collection[str]) -> dict[str, int]:
     """The row of each post that the user knows by one of these ids."""
     by_key: dict[str, int] = {}
     with dataset.workspace.reading() as connection:
-        query, waiting = Rows(connection, dataset.id).posts(*t.posts.c["key", "id"]), iter(keys)
+        query, waiting = dataset.rows(connection).posts(*t.posts.c["key", "id"]), iter(keys)
         while some := list(islice(waiting, CHUNK_ROWS)):
             rows = connection.execute(query.where(t.posts.c.key.in_(some)))
             by_key.update((row.key, row.id) for row in rows)
@@ -134,8 +182,12 @@ def post_ids(dataset: Dataset, keys: Sequence[str]) -> list[int]:
 def overview(workspace: Workspace) -> pd.DataFrame:
     def described(dataset: Dataset) -> tuple[str, int, list[str]]:
         with workspace.reading() as connection:
-            rows = Rows(connection, dataset.id)
-            return dataset.name, _count(connection, rows.posts(t.posts.c.id)), rows.labels()
+            rows = dataset.rows(connection)
+            return (
+                dataset.name,
+                _count(connection, rows.posts(t.posts.c.id)),
+                next(iter(questions.answered(connection, dataset.id).values()), []),
+            )
 
     table = pd.DataFrame(
         map(described, all_datasets(workspace)), columns=["name", "posts", "labels"]
@@ -168,5 +220,5 @@ def adopt_uploads(connection: sa.Connection, dataset: Dataset) -> None:
 
 def guideline(dataset: Dataset) -> str:
     with dataset.workspace.reading() as connection:
-        query = sa.select(t.questions.c.guideline).filter_by(dataset_id=dataset.id)
+        query = sa.select(t.datasets.c.guideline).filter_by(id=dataset.id)
         return connection.scalar(query) or ""

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from relook.core.choices import Action, Concern
 from relook.core.dataset.labelling import label_posts
 from relook.core.dataset.labels import label_key
+from relook.core.dataset.questions import Question
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, listed
 from relook.core.store import datasets
@@ -23,10 +24,13 @@ POST_ACTIONS = (
     Action.RELABEL,
     Action.CONTEST,
     Action.SEND,
+    Action.CLEAR,
     Action.ACCEPT,
+    Action.ALLOW,
     Action.SKIP,
 )
 IMPLICATION_ACTIONS = (Action.KEEP, Action.REWRITE, Action.DROP, Action.SEND, Action.SKIP)
+CONCERNS: dict[str, Concern] = {Action.ACCEPT: Concern.LEAK, Action.ALLOW: Concern.PATTERN}
 MOST_AT_ONCE = 20_000
 d = t.decisions.c
 
@@ -46,34 +50,42 @@ def record(
     token: str = "",
     seen: int = 0,
     batch_id: int = 0,
+    also: Mapping[Question, tuple[str, str]] | None = None,
 ) -> None:
     """Log one decision on some posts or, given `implication_id`, on one post's implication.
 
     Its `wording` is by default the one that it had at the entry `seen`. A `token` that is in the
-    log already is not logged again.
+    log already is not logged again. `also` has an action and a label for other questions, which
+    are part of the same decision.
     """
     _check(post_ids, action, implication_id, text)
     with dataset.workspace.reading() as connection:
-        rows, asked = Rows(connection, dataset.id, post_ids), len(set(post_ids))
-        shared: dict[str, object] = {
-            "question_id": rows.question_id(),
-            "last_batch_id": rows.last_batch_id,
-        }
+        rows, asked = dataset.rows(connection, post_ids), len(set(post_ids))
         post_ids = sorted(connection.scalars(rows.posts(t.posts.c.id)))
         stored = None if implication_id is None else rows.record()
         if len(post_ids) < asked or (stored and implication_id not in set(stored.implications.id)):
             raise RelookError(f"That is not in {dataset.name!r}, so nothing was decided.")
-        outcomes = [(str(action), "")] * len(post_ids)
-        concern = Concern.LEAK if action == Action.ACCEPT else Concern.LABEL
         if stored:
-            concern = Concern.IMPLICATION
             wording = wording or Snapshot.of(stored.up_to(seen)).implications.text[implication_id]
-        elif action in (Action.KEEP, Action.RELABEL):
-            outcomes = _labelling(rows, post_ids, action, label)
+        entries = []
+        for question, (done, chosen) in [
+            (dataset.question, (action, label)),
+            *(also or {}).items(),
+        ]:
+            concern = Concern.IMPLICATION if stored else CONCERNS.get(done, Concern.LABEL)
+            outcomes = [(str(done), "")] * len(post_ids)
+            if not stored and done in (Action.KEEP, Action.RELABEL):
+                own = dataset.about(question).rows(connection, post_ids)
+                outcomes = _labelling(own, post_ids, done, chosen)
+            about = {"question_id": question.id, "option": question.option, "concern": str(concern)}
+            entries += [
+                about | {"post_id": post_id, "action": outcome[0], "label": outcome[1]}
+                for post_id, outcome in zip(post_ids, outcomes, strict=True)
+            ]
     key = {"token": token or uuid.uuid4().hex, "batch_id": batch_id}
-    shared |= key | {
+    shared = key | {
         "dataset_id": dataset.id,
-        "concern": str(concern),
+        "last_batch_id": rows.last_batch_id,
         "implication_id": implication_id and int(implication_id),
         "wording": wording,
         "text": _storable(text) if action == Action.REWRITE else "",
@@ -83,13 +95,9 @@ def record(
         "seen": int(seen),
         "created_at": time.time(),
     }
-    entries = [
-        shared | {"post_id": post_id, "action": done, "label": chosen}
-        for post_id, (done, chosen) in zip(post_ids, outcomes, strict=True)
-    ]
     with dataset.workspace.writing() as connection:
         if entries and not connection.scalar(sa.select(d.id).filter_by(**key).limit(1)):
-            connection.execute(t.decisions.insert(), entries)
+            connection.execute(t.decisions.insert(), [shared | entry for entry in entries])
 
 
 def undo(dataset: Dataset, reviewer: str, token: str = "", post_id: int | None = None) -> bool:
@@ -110,13 +118,14 @@ def undo(dataset: Dataset, reviewer: str, token: str = "", post_id: int | None =
 
 
 def latest(dataset: Dataset, reviewer: str, post_id: int | None = None) -> sa.Row | None:
-    """What `undo` would take back: its token, action, label and number of posts."""
+    """What `undo` would take back: its token, action, label, and numbers of posts and entries."""
     one_label = sa.case((sa.func.count(d.label.distinct()) == 1, sa.func.max(d.label)))
     query = sa.select(
         d.token,
         sa.func.max(d.action).label("action"),
         one_label.label("label"),
-        sa.func.count().label("posts"),
+        sa.func.count(d.post_id.distinct()).label("posts"),
+        sa.func.count().label("entries"),
     )
     with dataset.workspace.reading() as connection:
         last = _last_token(connection, dataset, reviewer).where(_standing(post_id))
@@ -126,7 +135,7 @@ def latest(dataset: Dataset, reviewer: str, post_id: int | None = None) -> sa.Ro
 
 def skips(dataset: Dataset, reviewer: str, queue: str) -> pd.DataFrame:
     with dataset.workspace.reading() as connection:
-        query = Rows(connection, dataset.id).decisions()
+        query = dataset.rows(connection).decisions()
         query = query.where(d.action == Action.SKIP, d.reviewer == reviewer, d.queue == queue)
         return fetch(connection, query.with_only_columns(d.id, d.post_id, d.implication_id))
 
@@ -135,7 +144,7 @@ def history(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.Dat
     """Decisions, oldest first, with `undone_at`. Skips are their reviewer's own business."""
     undoing = t.decisions.alias()
     with dataset.workspace.reading() as connection:
-        query = Rows(connection, dataset.id, post_ids).log().where(d.action != Action.SKIP)
+        query = dataset.rows(connection, post_ids).log().where(d.action != Action.SKIP)
         query = query.outerjoin(undoing, undoing.c.undoes == d.id)
         return fetch(connection, query.add_columns(undoing.c.created_at.label("undone_at")))
 
@@ -164,7 +173,7 @@ def _standing(post_id: int | None) -> sa.ColumnElement[bool]:
 
 
 def _last_token(connection: sa.Connection, dataset: Dataset, reviewer: str) -> sa.Select:
-    theirs = Rows(connection, dataset.id).decisions().where(d.reviewer == reviewer)
+    theirs = dataset.rows(connection).decisions().where(d.reviewer == reviewer)
     return theirs.with_only_columns(d.token).order_by(None).order_by(d.id.desc()).limit(1)
 
 
@@ -182,7 +191,8 @@ def _check(post_ids: Collection[int], action: str, implication_id: int | None, t
 def _labelling(rows: Rows, post_ids: list[int], action: str, label: str) -> list[tuple[str, str]]:
     """An action and a label for each post. A keep records the label that the reviewer saw."""
     labels, earlier = rows.labels(), rows.decided(Concern.LABEL)
-    current = label_posts(pd.Index(post_ids), labels, rows.votes(), earlier).label.tolist()
+    now = label_posts(pd.Index(post_ids), rows.question, labels, rows.votes(), earlier)
+    current = now.label.tolist()
     label = {label_key(name): name for name in labels}.get(label_key(label), label)
     chosen = current if action == Action.KEEP and not label else [label] * len(current)
     if set(chosen) - set(labels):

@@ -1,4 +1,4 @@
-"""Changing a question's guideline, which `datasets.guideline` reads."""
+"""Changing a dataset's guideline, which `datasets.guideline` reads."""
 
 import re
 
@@ -25,15 +25,15 @@ def change(dataset: Dataset, text: str, replacing: str) -> str:
         )
     if re.search(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]", text):
         raise RelookError("The guideline has control characters. Give it as plain text.")
-    own = t.questions.c.dataset_id == dataset.id
+    own = t.datasets.c.id == dataset.id
     with dataset.workspace.writing() as connection:
-        stored = connection.scalar(sa.select(t.questions.c.guideline).where(own)) or ""
+        stored = connection.scalar(sa.select(t.datasets.c.guideline).where(own)) or ""
         if stored not in (_tidy(replacing), text):
             raise GuidelineChanged(
                 f"{dataset.name!r} has a guideline other than the one that you started from, "
                 "so yours was not saved."
             )
-        connection.execute(t.questions.update().where(own).values(guideline=text))
+        connection.execute(t.datasets.update().where(own).values(guideline=text))
     return text
 
 

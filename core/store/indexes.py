@@ -19,8 +19,10 @@ from relook.core.store.datasets import Dataset
 MOST_VALUES = 1_000  # of a column of text that can still be filtered or coloured by
 MOST_PATCHED = 20_000  # posts
 VOTERS = {"post_id": "int32", "annotator": "category", "label": "category"}
-NAMES = ("posts", "counts", "voters", "metadata", "texts")
+OF_POSTS = ("metadata", "texts")  # kept once, with the first question's
+OF_QUESTION = ("posts", "counts", "voters")
 BATCHES = "batches"  # that the frames are made from. It is written last, so it proves them whole.
+
 Frames = dict[str, pd.DataFrame]
 
 
@@ -36,34 +38,51 @@ def refresh(dataset: Dataset, batches: tuple[int, ...], snapshot: Snapshot | Non
             names = connection.scalars(sa.select(c.name).where(c.dataset_id == dataset.id))
             prefixes = {name[: len(stored.prefix)] for name in names}
         others = [replace(stored, prefix=prefix) for prefix in prefixes]
-        whole = [one for one in others if all(map(one.holds, (*NAMES, BATCHES)))]
+        alike = [one for one in others if one.prefix.endswith(f"{_asked(dataset)}/")]
+        whole = [one for one in alike if all(map(one.holds, (*_names(dataset), BATCHES)))]
         frames = None if snapshot or not whole else _patched(dataset, batches, whole[0])
-        frames = frames or _made_from(snapshot or datasets.load(dataset, batches=batches))
+        frames = frames or _made_from(dataset, snapshot or datasets.load(dataset, batches=batches))
         for name, frame in (frames | {BATCHES: pd.DataFrame({"id": batches})}).items():
             stored.write(name, frame)
+        # Another question's frames stay until it has been patched from them.
+        wanted = tuple(f"{_asked(part)}/" for part in dataset.each_part() if part != dataset)
         for one in others if batches == datasets.revision(dataset).batches else ():
-            one.clear()
+            if not one.prefix.endswith(wanted):
+                one.clear()
 
 
-@lru_cache(maxsize=6)
 def read(dataset: Dataset, batches: tuple[int, ...], name: str) -> pd.DataFrame:
     """posts, counts, metadata and texts have a row for each post, and voters for each vote."""
+    if name in ("posts", "counts"):  # which `current_labels` keeps
+        return _read(dataset, batches, name)
+    return _kept(dataset.first if name in OF_POSTS else dataset, batches, name)
+
+
+def _read(dataset: Dataset, batches: tuple[int, ...], name: str) -> pd.DataFrame:
     refresh(dataset, batches)
     frame = _stored_frames(dataset, batches).read(name)
     # Parquet forgets that a column with no rows was one of categories.
     return frame.astype(VOTERS) if name == "voters" and frame.empty else frame
 
 
-def _made_from(snapshot: Snapshot) -> Frames:
+_kept = lru_cache(maxsize=4)(_read)
+
+
+def _names(dataset: Dataset) -> tuple[str, ...]:
+    return OF_QUESTION + OF_POSTS * (dataset == dataset.first)
+
+
+def _made_from(dataset: Dataset, snapshot: Snapshot) -> Frames:
     posts = snapshot.posts
-    texts = posts.text.mask(posts.context != "", posts.context + "\n" + posts.text)
-    return {
+    frames = {
         "posts": _posts(snapshot).astype("category").reset_index(),
         "counts": snapshot.counts.astype("int32"),
         "voters": snapshot.votes[list(VOTERS)].astype(VOTERS),
-        "metadata": _metadata(posts.metadata),
-        "texts": folded(texts).to_frame("text"),
     }
+    if dataset != dataset.first:
+        return frames
+    texts = posts.text.mask(posts.context != "", posts.context + "\n" + posts.text)
+    return frames | {"metadata": _metadata(posts.metadata), "texts": folded(texts).to_frame("text")}
 
 
 def _posts(snapshot: Snapshot) -> pd.DataFrame:
@@ -81,7 +100,7 @@ def _patched(dataset: Dataset, batches: tuple[int, ...], stored: StoredFrames) -
     rest = ["context", "metadata"]
     if touched.labels != before.labels or not touched.posts[rest].equals(before.posts[rest]):
         return None
-    frames = {name: stored.read(name) for name in NAMES}
+    frames = {name: stored.read(name) for name in _names(dataset)}
     posts, voters = frames["posts"].set_index("post_id"), frames["voters"]
     rows = posts.index.isin(post_ids)
     frames["counts"].loc[rows] = touched.counts.to_numpy("int32")
@@ -98,8 +117,16 @@ def _patched(dataset: Dataset, batches: tuple[int, ...], stored: StoredFrames) -
 
 
 def _stored_frames(dataset: Dataset, batches: tuple[int, ...]) -> StoredFrames:
-    digest = hashlib.sha256(str(batches).encode()).hexdigest()[:16]
-    return StoredFrames(dataset.workspace, t.dataset_frames.c.dataset_id, dataset.id, f"{digest}/")
+    prefix = f"{_digest(batches)}{_asked(dataset)}/"
+    return StoredFrames(dataset.workspace, t.dataset_frames.c.dataset_id, dataset.id, prefix)
+
+
+def _asked(dataset: Dataset) -> str:
+    return _digest((dataset.question.key, dataset == dataset.first))
+
+
+def _digest(subject: object) -> str:
+    return hashlib.sha256(str(subject).encode()).hexdigest()[:16]
 
 
 def _metadata(cells: pd.Series) -> pd.DataFrame:

@@ -38,7 +38,11 @@ def add(
     about["subject"] = str(opinion.subject)
     hashes = pd.util.hash_pandas_object(opinion.rows, index=False).sort_values().to_numpy()
     digest = hashlib.sha256(f"{about}{[*opinion.rows]}".encode() + hashes.tobytes()).hexdigest()
-    reading = {"opinion": about, "files": files}
+    reading: dict[str, Any] = {"opinion": about, "files": files}
+    if opinion.subject == Subject.LABELS:
+        reading["question"] = _asked(dataset)
+    else:
+        dataset = dataset.first
     batch = Batch(
         BatchKind.OPINION,
         digest,
@@ -52,13 +56,13 @@ def add(
         own = [row for row in _live(connection, dataset) if _who(row) == _who(batch)]
         if own and own[-1].digest == digest:
             return False
-        batch_id = batches.add(connection, dataset.id, batch, ())["batch_id"]
+        batch_id = batches.add(connection, dataset, batch)
         connection.execute(t.opinions.insert(), {"batch_id": batch_id, "content": content})
     return True
 
 
 def live(dataset: Dataset) -> tuple[int, ...]:
-    """The ids of the batches that are not undone."""
+    """The ids of the batches that are not undone, on the dataset's question."""
     with dataset.workspace.reading() as connection:
         return tuple(row.id for row in _live(connection, dataset))
 
@@ -85,7 +89,12 @@ def _joined(parts: list[Opinion]) -> Opinion:
 def _live(connection: sa.Connection, dataset: Dataset) -> list[sa.Row]:
     query = sa.select(b.id, b.digest, b.reading).order_by(b.id)
     ours = query.filter_by(dataset_id=dataset.id, kind=BatchKind.OPINION, undone=False)
-    return list(connection.execute(ours))
+    asked = [_asked(dataset), *[None] * (dataset == dataset.first)]
+    return [row for row in connection.execute(ours) if row.reading.get("question") in asked]
+
+
+def _asked(dataset: Dataset) -> list[int | str]:
+    return [dataset.question.id, dataset.question.option]
 
 
 def _who(batch: Batch | sa.Row) -> tuple[str, str]:

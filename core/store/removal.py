@@ -71,6 +71,7 @@ def outdated(dataset: Dataset, keep: int) -> list[Run]:
             run.settings.get("method"),
             run.settings.get("depth"),
             live >= {*run.batches},
+            *(run.provenance or {}).get("questions", ()),
         )
         kinds.setdefault(kind, []).append(run.id)
     kept = {run_id for ids in kinds.values() for run_id in ids[-keep:]}

@@ -25,13 +25,22 @@ WORDS = ["reason", "suggestion"]
 def publish(
     workspace: Workspace, run_id: int, metrics: dict[str, Any], **frames: pd.DataFrame
 ) -> None:
-    """Write each frame, as rows if a table has its name, then mark the run as done."""
+    """Write the frames, then mark the run as done."""
+    write(workspace, run_id, "", frames)
+    runs.update(workspace, run_id, status=Status.DONE, metrics=metrics, finished_at=time.time())
+
+
+def write(
+    workspace: Workspace, run_id: int, prefix: str, frames: Mapping[str, pd.DataFrame]
+) -> None:
+    """A frame is written as rows if a table has its name."""
     for name, frame in frames.items():
+        if name == t.highlights.name:
+            frame = frame.assign(about=prefix + frame.about.astype("str"))
         if name in t.schema.tables:
             workspace.write_gently(frame.assign(run_id=run_id), partial(_insert, name))
         else:
-            of_run(workspace, run_id).write(name, frame)
-    runs.update(workspace, run_id, status=Status.DONE, metrics=metrics, finished_at=time.time())
+            of_run(workspace, run_id, prefix).write(name, frame)
 
 
 def discard(workspace: Workspace, run_id: int) -> None:
@@ -59,51 +68,62 @@ def nearest_frame(nearest_ids: np.ndarray, post_ids: pd.Index) -> pd.DataFrame:
 
 
 def predictions(workspace: Workspace, run: Run) -> pd.DataFrame:
-    return _frame(workspace, run.id, "predictions", "post_id")
+    return _frame(workspace, run.id, run.prefix, "predictions", "post_id")
 
 
 def priors(workspace: Workspace, run: Run, name: str = "priors") -> pd.DataFrame:
     """By post_id. They are stored without ids, in the order of the run's `predictions`."""
-    return of_run(workspace, run.id).read(name).set_axis(predictions(workspace, run).index)
+    return (
+        of_run(workspace, run.id, run.prefix).read(name).set_axis(predictions(workspace, run).index)
+    )
 
 
 def clusters(workspace: Workspace, run: Run) -> pd.DataFrame:
-    return _frame(workspace, run.id, "clusters", "cluster")
+    return _frame(workspace, run.id, run.prefix, "clusters", "cluster")
 
 
 def nearest(workspace: Workspace, run: Run) -> pd.DataFrame:
-    """By post_id, the ids of its nearest posts, nearest first."""
-    return _frame(workspace, run.id, "nearest", "post_id")
+    """By post_id, the ids of its nearest posts, nearest first. All questions share them."""
+    return _frame(workspace, run.id, "", "nearest", "post_id")
 
 
 def coordinates(workspace: Workspace, run: Run) -> pd.DataFrame:
-    return _frame(workspace, run.id, "coordinates", "post_id")
+    return _frame(workspace, run.id, run.prefix, "coordinates", "post_id")
 
 
 def queue(workspace: Workspace, run: Run, name: str) -> pd.DataFrame:
-    return _frame(workspace, run.id, f"queue_{name}", "rank")
+    return _frame(workspace, run.id, run.prefix, f"queue_{name}", "rank")
 
 
 def reasons(workspace: Workspace, run: Run, name: str, ranks: pd.Index) -> pd.DataFrame:
-    return of_run(workspace, run.id).read_rows(f"reasons_{name}", ranks - 1).set_axis(ranks)
+    return (
+        of_run(workspace, run.id, run.prefix)
+        .read_rows(f"reasons_{name}", ranks - 1)
+        .set_axis(ranks)
+    )
 
 
-def highlights(workspace: Workspace, sources: list[Run], post_ids: Collection[int]) -> pd.DataFrame:
+def highlights(
+    workspace: Workspace, sources: list[Run], post_ids: Collection[int], abouts: Collection[str]
+) -> pd.DataFrame:
     h = t.highlights.c
-    query = sa.select(t.highlights).where(h.run_id.in_([run.id for run in sources]))
+    own = [(run.id, run.prefix + about) for run in sources for about in abouts]
+    query = sa.select(t.highlights).where(among(h.run_id, [run.id for run in sources]))
+    query = query.where(sa.tuple_(h.run_id, h.about).in_(own), among(h.post_id, post_ids))
     with workspace.reading() as connection:
-        return fetch(connection, query.where(among(h.post_id, post_ids)).order_by(h.run_id))
+        rows = fetch(connection, query.order_by(h.run_id))
+    return rows.assign(about=rows.about.str.replace(r".*/", "", regex=True))
 
 
 def _insert(table: str, connection: sa.Connection, rows: pd.DataFrame) -> None:
     insert(connection, t.schema.tables[table], rows)
 
 
-def of_run(workspace: Workspace, run_id: int) -> StoredFrames:
-    return StoredFrames(workspace, t.run_frames.c.run_id, run_id)
+def of_run(workspace: Workspace, run_id: int, prefix: str = "") -> StoredFrames:
+    return StoredFrames(workspace, t.run_frames.c.run_id, run_id, prefix)
 
 
 # A published run never changes.
-@lru_cache(maxsize=12)
-def _frame(workspace: Workspace, run_id: int, name: str, key: str) -> pd.DataFrame:
-    return of_run(workspace, run_id).read(name).set_index(key)
+@lru_cache(maxsize=128)
+def _frame(workspace: Workspace, run_id: int, prefix: str, name: str, key: str) -> pd.DataFrame:
+    return of_run(workspace, run_id, prefix).read(name).set_index(key)

@@ -8,12 +8,11 @@ import sqlalchemy as sa
 
 from relook.core.dataset.round_settings import Settings
 from relook.core.errors import Cure, RelookError
-from relook.core.store import batches
+from relook.core.store import batches, questions
 from relook.core.store import tables as t
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import fetch, insert
-from relook.core.store.rows import Rows
 
 ITEM_COLUMNS = ["role", "label", "wanted", "expected", "implication_id"]
 VOTER = ["post_id", "given"]
@@ -89,9 +88,16 @@ def add_answers(round_: Round, batch: Batch, answers: pd.DataFrame) -> int:
     """Store them as a batch, and their labels as votes too. Returns the batch's id."""
     votes = answers[answers.label != ""].drop(columns="given").assign(round=round_.number)
     with round_.dataset.workspace.writing() as connection:
-        ids = batches.add(connection, round_.dataset.id, batch, votes.label.unique())
+        dataset = round_.dataset
+        ids = {
+            "batch_id": batches.add(connection, dataset, batch),
+            "question_id": dataset.question.id,
+        }
+        questions.answer(
+            connection, dataset.id, ids["batch_id"], dataset.question, votes.label.unique()
+        )
         insert(connection, t.votes, votes.assign(**ids))
-        rows = answers.assign(round_id=round_.id, batch_id=ids["batch_id"])
+        rows = answers.assign(round_id=round_.id, **ids)
         insert(connection, t.round_answers, rows)
     return ids["batch_id"]
 
@@ -101,7 +107,7 @@ def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
 
     def whole(row: sa.Row) -> Round:
         own_posts = sa.select(i.post_id).where(i.round_id == row.id)
-        theirs = Rows(connection, dataset.id, connection.scalars(own_posts).all())
+        theirs = dataset.rows(connection, connection.scalars(own_posts).all())
         query = theirs.posts(*i, t.posts.c.key).join(t.round_items).where(i.round_id == row.id)
         items = fetch(connection, query).sort_values("place").set_index("post_id")
         items = items[["key", *ITEM_COLUMNS]]

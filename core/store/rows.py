@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from relook.core.choices import Action, BatchKind, Concern
 from relook.core.dataset.fields import FIELDS
-from relook.core.dataset.record import Record
+from relook.core.dataset.questions import Question
+from relook.core.dataset.record import Record, decisions_about
 from relook.core.store import tables as t
 from relook.core.store.frames import among, fetch
 
@@ -15,21 +16,26 @@ b, d, f, p = t.batches.c, t.decisions.c, t.fields.c, t.posts.c
 OTHER = t.decisions.alias().c  # made once, since an alias takes a millisecond
 DECIDED = d[
     *("id", "post_id", "implication_id", "concern", "action", "label", "text", "wording"),
-    *("note", "reviewer", "seen", "last_batch_id"),
+    *("note", "reviewer", "seen", "last_batch_id", "option"),
 ]
 
 
 class Rows:
-    """Queries on a dataset's posts or only some, as of its live batches or of those given."""
+    """Queries on a dataset's posts or only some, as of its live batches or of those given.
+
+    Labels, votes and decisions on labels are those of one question.
+    """
 
     def __init__(
         self,
         connection: sa.Connection,
         dataset_id: int,
+        question: Question,
         post_ids: Collection[int] | None = None,
         batches: Collection[int] | None = None,
     ) -> None:
         self.connection, self.dataset_id, self.post_ids = connection, dataset_id, post_ids
+        self.question = question
         # A second opinion changes no post, vote or label, so it is no part of a revision.
         query = (
             sa.select(b.id, b.undone, b.came_without)
@@ -53,31 +59,37 @@ class Rows:
         first = map(sa.label, FIELDS, own, strict=True) if self.gaps else p[*FIELDS]
         posts = self._read(self.posts(p.id.label("post_id"), p.key, p.text, *first), "post_id")
         fields = self._news(t.fields, f.batch_id, f.post_id, *f[*FIELDS])
+        votes, decided, question = self.votes(), self.decided(), self.question
+        is_whole = question.has_several and not question.option
         return Record(
-            self.labels(),
+            question,
+            question.outcomes({*votes.label.unique(), *decided.label[decided.option == ""]} - {""})
+            if is_whole
+            else self.labels(),
             posts.set_index("post_id"),
             self._read(fields, "batch_id"),
-            self.votes(),
+            votes,
             self._implications(),
-            self.decided(),
+            decided,
         )
 
     def votes(self) -> pd.DataFrame:
         names = "id", "batch_id", "post_id", "annotator", "label", "metadata", "round", "adds"
-        return self._read(self._news(t.votes, *t.votes.c[*names]))
+        query = self._news(t.votes, *t.votes.c[*names])
+        votes = self._read(query.where(t.votes.c.question_id == self.question.id))
+        return votes.assign(label=self.question.seen(votes.label))
 
     def decided(self, concern: Concern | None = None) -> pd.DataFrame:
         query = self.decisions().where(d.action != Action.SKIP)
         query = query.where(d.concern == concern) if concern else query
-        return fetch(self.connection, query.with_only_columns(*DECIDED, self._stale()))
+        query = query.where((d.concern != Concern.LABEL) | (d.question_id == self.question.id))
+        rows = fetch(self.connection, query.with_only_columns(*DECIDED, self._stale()))
+        return decisions_about(self.question, rows) if self.question.option else rows
 
     def labels(self) -> list[str]:
-        query = sa.select(t.options.c.name).where(self.live(t.options.c.batch_id)).distinct()
-        return sorted(self.connection.scalars(query))
-
-    def question_id(self) -> int:
-        query = sa.select(t.questions.c.id).filter_by(dataset_id=self.dataset_id)
-        return self.connection.execute(query).scalar_one()
+        o = t.options.c
+        query = sa.select(o.name).where(o.question_id == self.question.id, self.live(o.batch_id))
+        return self.question.outcomes(self.connection.scalars(query.distinct()))
 
     def posts(self, *columns: sa.ColumnElement) -> sa.Select:
         query = sa.select(*columns).select_from(t.posts).where(self._ours(p.dataset_id, p.id))
@@ -153,8 +165,12 @@ class Rows:
 
         o, own, same = t.options.c, t.implications.alias().c, t.implications.alias().c
         post = sa.exists().where(p.id == d.post_id, self.since() <= d.last_batch_id)
+        named = sa.case((d.option != "", d.option), else_=d.label)
+        on_scale = sa.exists().where(t.questions.c.id == d.question_id, t.questions.c.scale != "")
         label = sa.exists().where(
-            o.question_id == d.question_id, o.name == d.label, in_time(o.batch_id)
+            o.question_id == d.question_id,
+            (o.name == named) | on_scale.correlate(t.decisions),
+            in_time(o.batch_id),
         )
         implication = sa.exists().where(
             *(own.id == d.implication_id, p.id == own.post_id, same.post_id == own.post_id),

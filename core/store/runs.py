@@ -11,6 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from relook.core.dataset.questions import Question
 from relook.core.errors import Cure
 from relook.core.store import locks
 from relook.core.store import tables as t
@@ -66,6 +67,22 @@ class Run:
     created_at: float
     started_at: float | None
     finished_at: float | None
+    prefix: str = ""  # of the names of its results for one question
+
+    def about(self, question: Question) -> Run | None:
+        """As if it had worked on this question alone, or None if it did not work on it.
+
+        A map is of no question, and so serves all. A run's own metrics and provenance are those of
+        its first question, and the others' lie within its metrics.
+        """
+        keys = (self.provenance or {}).get("questions", [question.key])
+        if question.key not in keys:
+            return None
+        if not (place := keys.index(question.key)):
+            return self
+        own = (self.metrics or {})["further_questions"][place - 1]
+        provenance = (self.provenance or {}) | own["provenance"]
+        return replace(self, metrics=own["metrics"], provenance=provenance, prefix=prefix_at(place))
 
     @property
     def notice(self) -> str:
@@ -91,6 +108,10 @@ class Run:
     def device(self) -> str:
         """The name of the one that it works on, once that is known."""
         return (self.provenance or {}).get("device_name", "")
+
+
+def prefix_at(place: int) -> str:
+    return f"{place}/" if place else ""
 
 
 def create_job(
@@ -145,9 +166,10 @@ def finished(dataset: Dataset, *kinds: Kind) -> list[Run]:
 
 
 def published(dataset: Dataset, *kinds: Kind) -> list[Run]:
-    """Of these kinds, the most recently published last."""
+    """Of these kinds and on the dataset's question, the most recently published last."""
     done = [run for run in of_dataset(dataset) if run.status == Status.DONE and run.kind in kinds]
-    return sorted(done, key=lambda run: run.finished_at or 0)
+    own = filter(None, (run.about(dataset.question) for run in done))
+    return sorted(own, key=lambda run: run.finished_at or 0)
 
 
 def latest(dataset: Dataset, *kinds: Kind) -> Run | None:

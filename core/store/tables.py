@@ -83,6 +83,7 @@ datasets = Table(
     Column("name", Text, nullable=False, unique=True),
     # Unlike the id, it differs between workspaces that a browser has met at one address.
     *_texts("token"),
+    *_texts("guideline"),
     sqlite_autoincrement=True,
 )
 
@@ -110,12 +111,13 @@ batches = Table(
     sqlite_autoincrement=True,
 )
 
+# It counts while a batch that answers it does. A scale's labels are each on a line.
 questions = Table(
     "questions",
     schema,
     _id(),
     _owner("dataset_id", "datasets", index=True),
-    *_texts("name", "kind", "guideline"),
+    *_texts("name", "kind", "scale"),
 )
 
 # The rows of a batch that is a second opinion, as Parquet. They are always read whole.
@@ -135,7 +137,7 @@ judgements = Table(
     Column("answer", Json, nullable=False),
 )
 
-# The labels that each batch uses.
+# The labels that each batch uses. Of several answers, each option is one.
 options = Table(
     "options",
     schema,
@@ -210,6 +212,7 @@ decisions = Table(
     # The latest entry on the post that the reviewer was shown, and so overrules.
     Column("seen", Integer, nullable=False),
     *_numbers("question_id"),
+    *_texts("option"),  # of a question with several answers; the label is then yes or no
     *_numbers("batch_id"),  # of the answers that brought it; 0 for a reviewer's own
     *_numbers("last_batch_id"),  # batches with a higher id came after it
     Column("created_at", Float, nullable=False),
@@ -221,6 +224,8 @@ rounds = Table(
     _id(),
     _owner("dataset_id", "datasets"),
     Column("number", Integer, nullable=False),
+    *_numbers("question_id"),  # that it was planned for, though it asks them all
+    *_texts("option"),
     Column("settings", Json, nullable=False),
     # Its posts' votes with a higher id came after the round was planned.
     Column("last_vote_id", Integer, nullable=False),
@@ -249,6 +254,7 @@ round_answers = Table(
     Column("post_id", Integer, primary_key=True),
     Column("given", Text, primary_key=True),
     Column("batch_id", Integer, primary_key=True),
+    Column("question_id", Integer, primary_key=True),
     *_texts("annotator", "label"),
 )
 
@@ -286,6 +292,8 @@ cluster_names = Table(
     "cluster_names",
     schema,
     _owner("post_id", "posts", key=True),
+    Column("question_id", Integer, primary_key=True),
+    Column("option", Text, primary_key=True),
     _owner("dataset_id", "datasets"),
     *_texts("name"),
 )

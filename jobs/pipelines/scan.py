@@ -15,12 +15,18 @@ from relook.jobs.context import RunContext
 from relook.jobs.devices import use_torch
 from relook.jobs.embedding import embedded, in_english
 from relook.jobs.scoring import Scoring
+from relook.jobs.space import Scored, Space
 
 TOXICITY = "toxicity encoder"
 
 
 def run(context: RunContext) -> None:
-    scoring = Scoring(context, context.settings["encoder"])
+    space = Space(context, context.settings["encoder"])
+    space.publish(_scanned(Scoring(space, one)) for one in context.dataset.each_part())
+
+
+def _scanned(scoring: Scoring) -> Scored:
+    context = scoring.context
     signals = list(_extended_to_new_posts(context, scoring))
     examples, texts = scoring.examples, scoring.examples.texts
     # The toxicity model reads only English.
@@ -34,7 +40,7 @@ def run(context: RunContext) -> None:
             posts = scoring.snapshot.posts
             together = _by_toxicity(scoring, TOXICITY + IN_CONTEXT, with_context(posts).tolist())
             signals += of_replies(together, (posts.context != "").to_numpy())
-    scoring.publish(signals)
+    return scoring.ranked(signals)
 
 
 def _by_toxicity(scoring: Scoring, name: str, texts: list[str]) -> list[Signal]:
@@ -44,7 +50,7 @@ def _by_toxicity(scoring: Scoring, name: str, texts: list[str]) -> list[Signal]:
 
 def _extended_to_new_posts(context: RunContext, scoring: Scoring) -> Iterator[Signal]:
     models = {
-        run.settings["method"]: run for run in runs.finished(context.dataset, runs.Kind.MODEL)
+        run.settings["method"]: run for run in runs.finished(scoring.dataset, runs.Kind.MODEL)
     }
     groups, post_ids = scoring.examples.groups, scoring.snapshot.posts.index
     earlier = scoring.earlier() if models else {}

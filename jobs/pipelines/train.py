@@ -17,18 +17,21 @@ from relook.jobs.embedding import pinned
 from relook.jobs.folds import share_folds
 from relook.jobs.material import borrowed_posts, recipe_of, sound_checkpoints, training_posts
 from relook.jobs.scoring import Scoring
+from relook.jobs.space import Space
 
 # The job's next run starts from the same encoder, and reuses what its frozen layers computed.
 _start = lru_cache(maxsize=1)(Encoder.start)
 
 
 def run(context: RunContext) -> None:
-    scoring = Scoring(context, chosen_encoder(context.dataset))
+    space = Space(context, chosen_encoder(context.dataset))
+    scoring = Scoring(space, context.dataset)
+    context.record(reads_context=scoring.quick.context_helps)
     tuning = fine_tuning(context, scoring.snapshot, scoring.examples)
     borrowed = borrowed_posts(context, scoring.examples)
     progress = context.stage(f"Training {FOLDS} models, one for each fold")
     before_fold = share_folds(context, tuning, scoring.snapshot.posts.index)
-    scoring.publish(*tuning.signals(borrowed, progress, before_fold))
+    space.publish([scoring.ranked(*tuning.signals(borrowed, progress, before_fold))])
 
 
 def fine_tuning(context: RunContext, snapshot: Snapshot, examples: Examples) -> FineTuning:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relook.core.dataset.labelling import label_posts
+from relook.core.dataset.questions import Question
 
 LABELS = ["a", "b", "c"]
 NO_DECISIONS = pd.DataFrame(columns=["id", "post_id", "last_batch_id", "label", "action"])
@@ -40,7 +41,7 @@ def test_a_post_has_its_last_majority(batches):
     ]
     votes = pd.DataFrame(rows, columns=["batch_id", "post_id", "annotator", "label", "adds"])
     result = label_posts(
-        pd.Index([1, 2, 3]), LABELS, votes.assign(round=0, metadata=""), NO_DECISIONS
+        pd.Index([1, 2, 3]), Question(), LABELS, votes.assign(round=0, metadata=""), NO_DECISIONS
     )
     for post_id in (1, 2, 3):
         own = result.label[post_id], result.tied[post_id], result.counts.loc[post_id].tolist()

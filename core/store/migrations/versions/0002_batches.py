@@ -17,6 +17,12 @@ NEW_NUMBERS = {
     "votes": ["batch_id", "question_id", "adds", "repeats"],
     "implications": ["batch_id", "repeats"],
     "decisions": ["question_id", "batch_id", "last_batch_id"],
+    "rounds": ["question_id"],
+}
+NEW_TEXTS = {
+    "datasets": ["guideline"],
+    "decisions": ["concern", "wording", "option"],
+    "rounds": ["option"],
 }
 # A dataset's rows in each table, as far as imports brought them.
 IMPORTED = {
@@ -65,7 +71,7 @@ def _create_tables() -> None:
         "questions",
         sa.Column("id", sa.Integer, primary_key=True),
         owner("dataset_id", "datasets", index=True),
-        *filled(sa.Text, "", "name", "kind", "guideline"),
+        *filled(sa.Text, "", "name", "kind", "scale"),
     )
     op.create_table(
         "options",
@@ -122,13 +128,25 @@ def _create_tables() -> None:
         sa.Column("post_id", sa.Integer, primary_key=True),
         sa.Column("given", sa.Text, primary_key=True),
         sa.Column("batch_id", sa.Integer, primary_key=True),
+        sa.Column("question_id", sa.Integer, primary_key=True),
         *filled(sa.Text, "", "annotator", "label"),
+    )
+    _run("CREATE TEMPORARY TABLE old_names AS SELECT * FROM cluster_names")
+    op.drop_table("cluster_names")
+    op.create_table(
+        "cluster_names",
+        owner("post_id", "posts", primary_key=True),
+        sa.Column("question_id", sa.Integer, primary_key=True),
+        sa.Column("option", sa.Text, primary_key=True),
+        owner("dataset_id", "datasets"),
+        *filled(sa.Text, "", "name"),
     )
     for table, names in NEW_NUMBERS.items():
         for column in filled(sa.Integer, "0", *names):
             op.add_column(table, column)
-    for column in filled(sa.Text, "", "concern", "wording"):
-        op.add_column("decisions", column)
+    for table, names in NEW_TEXTS.items():
+        for column in filled(sa.Text, "", *names):
+            op.add_column(table, column)
     op.drop_index("ix_decisions_batch")
     _run("ALTER TABLE decisions RENAME COLUMN batch TO token")
     op.create_index("ix_decisions_token", "decisions", ["token"])
@@ -153,6 +171,12 @@ def _fill_batches() -> None:
         _run("SELECT setval(pg_get_serial_sequence('batches', 'id'), MAX(id)) FROM batches")
     _run(
         "INSERT INTO questions (dataset_id, name, kind) SELECT id, 'label', 'choice' FROM datasets"
+    )
+    question = "SELECT id FROM questions WHERE dataset_id = rounds.dataset_id"
+    _run(f"UPDATE rounds SET question_id = ({question})")
+    _run(
+        "INSERT INTO cluster_names SELECT post_id, questions.id, '', dataset_id, old_names.name "
+        "FROM old_names JOIN questions USING (dataset_id)"
     )
 
 
@@ -226,7 +250,8 @@ def _fill_from_votes() -> None:
     # Each vote was an answer once, though only the last one was kept as such.
     answers = "FROM old_answers old JOIN rounds ON rounds.id = old.round_id"
     _run(
-        "INSERT INTO round_answers SELECT round_id, old.post_id, given, batch_id, old.annotator, "
+        "INSERT INTO round_answers SELECT round_id, old.post_id, given, batch_id, "
+        "rounds.question_id, old.annotator, "
         f"votes.label {answers} JOIN votes ON votes.post_id = old.post_id "
         "AND votes.annotator = old.annotator AND votes.round = rounds.number"
     )
@@ -234,8 +259,8 @@ def _fill_from_votes() -> None:
         "SELECT MIN(id) FROM batches WHERE dataset_id = rounds.dataset_id AND round = number"
     )
     _run(
-        f"INSERT INTO round_answers SELECT round_id, post_id, given, ({first_upload}), annotator, "
-        f"'' {answers} WHERE label = ''"
+        f"INSERT INTO round_answers SELECT round_id, post_id, given, ({first_upload}), "
+        f"question_id, annotator, '' {answers} WHERE label = ''"
     )
     counts = "SELECT batch_id, COUNT(*) FROM votes WHERE round > 0 GROUP BY batch_id"
     for batch, votes in _run(counts).all():
@@ -279,14 +304,17 @@ def _fill_decisions() -> None:
 
 
 def _list_batches_in_runs() -> None:
-    """A run named the last import that it saw, and now names them all."""
+    """A run named the last import that it saw, and now names them all, and its question."""
     batches = _run("SELECT id, dataset_id FROM batches ORDER BY id").all()
 
     def listed(dataset: int | str, last: int, decision: int) -> list[Any]:
         return [[b.id for b in batches if b.dataset_id == int(dataset) and b.id <= last], decision]
 
-    for run in _run("SELECT id, dataset_id, provenance FROM runs").all():
+    questions = {one.dataset_id: one.id for one in _run("SELECT * FROM questions")}
+    for run in _run("SELECT id, dataset_id, kind, provenance FROM runs").all():
         if provenance := json.loads(run.provenance or "null"):
+            if run.kind in ("scan", "train", "model", "trial") and run.dataset_id:
+                provenance["questions"] = [f"{questions[run.dataset_id]}\nchoice\n"]
             if "revision" in provenance:
                 provenance["revision"] = listed(run.dataset_id, *provenance["revision"])
             for dataset, old in provenance.get("revisions", {}).items():
@@ -296,7 +324,7 @@ def _list_batches_in_runs() -> None:
 
 
 def _drop_the_old() -> None:
-    for table in ("old_answers", "import_frames", "imports"):
+    for table in ("old_answers", "old_names", "import_frames", "imports"):
         op.drop_table(table)
     for table, column in (("datasets", "labels"), ("votes", "seat"), ("decisions", "last_vote_id")):
         op.drop_column(table, column)
