@@ -47,8 +47,9 @@ class PlannedImport:
                 return cls(corpus, digest, report, known, rows, same)
             # Reading every post is quicker than naming many.
             post_ids = known if 4 * len(known) < len(ids) else None
-            asked = map(dataset.about, corpus.questions or dataset.questions[:1])
-            records = [datasets.record(one, post_ids) for one in asked]
+            stored = {one.name: one for one in dataset.questions}
+            asked = [stored.get(one.name, one) for one in corpus.questions] or dataset.questions[:1]
+            records = [datasets.record(dataset.about(one), post_ids) for one in asked]
             changes = _changes(records, rows := repeats.marked(rows, records), options)
         posts, votes, implications = (
             rows[~found_in(rows.key, known.index)]
