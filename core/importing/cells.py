@@ -5,27 +5,18 @@ import json
 import re
 from typing import Any
 
-import chardet
 import numpy as np
 import pandas as pd
 
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # As Python and NumPy print them, which is how pandas saves a list to CSV.
 ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+\.?\d*|None|nan|True|False""")
-# One for each script: a few accents cannot tell apart two code pages for the same script.
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1256", "cp932", "cp949", "gb18030"),
-)
-
-
-def decoded(content: bytes) -> str:
-    guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
-    return content.decode(guess["encoding"] or "utf-8")
 
 
 def as_text(value: Any) -> str:
     if isinstance(value, str):
+        # pandas and the databases end a string at a NUL.
+        value = value.replace("\0", "")
         # Half an emoji, as left by a tool that cut a post short, cannot be stored.
         return value if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)
     if type(value) is int:

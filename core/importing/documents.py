@@ -2,10 +2,11 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from relook.core.errors import RelookError
-from relook.core.importing.cells import decoded
+from relook.core.importing.decoding import decode
 from relook.core.importing.table import Hints, Table, from_records, too_deep
 
 # Numbers stay as they were typed, so that a 19-digit id keeps every digit.
@@ -14,11 +15,16 @@ SPACE = re.compile(r"\s*")
 
 
 def read(name: str, content: bytes, hints: Hints) -> list[Table]:
+    decoded = decode(name, content, hints.encoding)
+    return [replace(_table(name, decoded.text, hints), remarks=[decoded.remark])]
+
+
+def _table(name: str, text: str, hints: Hints) -> Table:
     try:
-        values, lines = _values(decoded(content))
+        values, lines = _values(text)
         if len(values) == 1 and (records := _records_within(values[0])) is not None:
-            return [from_records(name, records, range(1, len(records) + 1), "record")]
-        return [from_records(name, values, lines, "line")]
+            return from_records(name, records, range(1, len(records) + 1), "record")
+        return from_records(name, values, lines, "line")
     except json.JSONDecodeError as error:
         raise RelookError(
             f"{name} line {error.lineno} is not valid JSON: {error.msg} at column {error.colno}."

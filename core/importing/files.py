@@ -71,7 +71,10 @@ class _Unpacker:
     def unpack(self, file: File, depth: int = 0) -> Iterator[File]:
         ending, stream = _ending(file.name), io.BytesIO(file.content)
         if ending in (".gz", ".zip") and depth == limits.ARCHIVE_DEPTH:
-            raise RelookError(f"{file.name} lies inside {depth} archives. Unpack them first.")
+            raise RelookError(
+                f"{file.name} is an archive inside {depth} archives, and the limit is {depth} in "
+                "all. Unpack them first."
+            )
         if ending == ".gz":
             content = gzip.GzipFile(fileobj=stream).read(limits.FILE_BYTES - self.size + 1)
             self._grow(file, len(content))

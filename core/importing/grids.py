@@ -3,62 +3,67 @@
 import csv
 import io
 import re
-from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, takewhile
+from statistics import mode
 from typing import Any
 
 import pandas as pd
 
 from relook.core import spreadsheets
-from relook.core.errors import RelookError
-from relook.core.importing import limits
-from relook.core.importing.cells import decoded, key
+from relook.core.errors import Cure, RelookError, listed
+from relook.core.importing import headers, limits, lines
+from relook.core.importing.cells import key
+from relook.core.importing.decoding import decode
+from relook.core.importing.headers import Rows
 from relook.core.importing.table import Hints, Table, distinct_names
 
-Rows = dict[int, list[str]]  # by the line on which each starts
 SHORT_ROWS = "shorter than the header, so the last cells count as empty"
-HEADER_WITHIN = 30
 SAMPLE_CHARACTERS = 20_000
 TOTALS = re.compile(r"(?i)\s*(grand total|totals?|sum):?[\d\s.,%]*")
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def read(name: str, content: bytes, hints: Hints) -> list[Table]:
-    from clevercsv import Detector  # slow to load, and most commands read no file
+    decoded = decode(name, content, hints.encoding)
+    text = decoded.text.replace("\0", "")
+    if lines.FASTTEXT.match(text) and hints.header_row != 0:
+        table = lines.fasttext(name, text)
+    else:
+        rows = _txt_rows(name, text, hints) if name.lower().endswith(".txt") else _rows(name, text)
+        table = from_rows(Table(name, pd.DataFrame()), rows, hints)
+    remarks = [decoded.remark, *table.remarks]
+    return [replace(table, cells=spreadsheets.unguard(table.cells), remarks=remarks)]
 
-    text = decoded(content).replace("\0", "")
-    dialect = Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
-    delimiter = (dialect and dialect.delimiter) or ("\t" if name.lower().endswith(".tsv") else ",")
-    spaced = f"{delimiter} " in text.lstrip()[:1000].partition("\n")[0] and delimiter != "\t"
-    rows = _unquoted_tabs(text) if delimiter == "\t" else None
-    rows = rows or _split(name, text, delimiter=delimiter, skipinitialspace=spaced)
-    table = from_rows(Table(name, pd.DataFrame()), rows, hints.names)
-    return [replace(table, cells=spreadsheets.unguard(table.cells))]
 
-
-def from_rows(blank: Table, rows: Rows, wanted: Collection[str]) -> Table:
+def from_rows(blank: Table, rows: Rows, hints: Hints) -> Table:
     """Fill a table that so far has only a name."""
     rows = {number: row for number, row in rows.items() if "".join(row).strip()}
-    if not rows:
+    if not rows or (first := _header_row(blank, rows, hints)) is None:
         return blank
-    first = _header_line(dict(islice(rows.items(), HEADER_WITHIN)), wanted)
-    header = rows.pop(first)
+    above, further = list(takewhile(first.__gt__, rows)), []
+    if first:
+        further, header = headers.further_headers(rows, first), rows.pop(first)
+        remarks = [f"the header is {blank.unit} {first}"] if first > 1 else []
+    else:
+        header = [str(n + 1) for n in range(mode(map(len, rows.values())))]
+        remarks = ["there is no header, so the columns are named 1, 2 and so on"]
     limits.check_columns(blank.title, len(header))
     left_out = {
-        "left out, as a title above the header": [
-            n for n in islice(rows, HEADER_WITHIN) if n < first
-        ],
+        "left out, as a title above the header": above,
+        "left out, as part of the header": further,
         "left out, as a row of totals": [
             n
             for n in islice(reversed(rows), 1)
             if n > first and TOTALS.fullmatch(" ".join(rows[n]))
         ],
-        "left out, as a repeat of the header": [n for n, row in rows.items() if row == header],
+        "left out, as a repeat of the header": [
+            n for n, row in rows.items() if row == header and 0 < first < n
+        ],
     }
-    for numbers in left_out.values():
-        for number in numbers:
-            del rows[number]
+    for number in set().union(*left_out.values()):
+        del rows[number]
 
     width, short = len(header), []
     named = max(position for position, name in enumerate(header, 1) if name.strip())
@@ -66,7 +71,8 @@ def from_rows(blank: Table, rows: Rows, wanted: Collection[str]) -> Table:
         if len(row) != width:
             if "".join(row[width:]).strip():
                 raise RelookError(
-                    f"{blank.place(number)} has {len(row)} cells, but the header has {width}. "
+                    f"{blank.place(number)} has {len(row)} cells, but "
+                    f"{'the header has' if first else 'most rows have'} {width}. "
                     "Put quotes around text that holds the separator."
                 )
             if len(row) < named:
@@ -74,17 +80,65 @@ def from_rows(blank: Table, rows: Rows, wanted: Collection[str]) -> Table:
             rows[number] = (row + [""] * width)[:width]
     cells = pd.DataFrame(list(rows.values()), list(rows), distinct_names(header), dtype="str")
     oddities = left_out | {SHORT_ROWS: short}
-    return replace(blank, cells=cells, oddities=oddities)
+    return replace(blank, cells=cells, oddities=oddities, remarks=remarks)
 
 
-def _header_line(top: Rows, wanted: Collection[str]) -> int:
-    """Down to the first full row, the one with most known names, or else the first wide one."""
-    filled = {number: sum(bool(cell.strip()) for cell in row) for number, row in top.items()}
-    fullest = max(filled, key=filled.__getitem__)
-    known = {
-        n: len({key(cell) for cell in row} & set(wanted)) for n, row in top.items() if n <= fullest
-    }
-    return max(known, key=lambda n: (known[n], filled[n] > filled[fullest] / 2))
+def _header_row(blank: Table, rows: Rows, hints: Hints) -> int | None:
+    """0 if there is none, and None for a sheet that ends above it."""
+    if hints.header_row == 0:
+        return 0
+    if hints.header_row:
+        first = next((number for number in rows if number >= hints.header_row), None)
+        if first or blank.sheet:
+            return first
+        raise RelookError(
+            f"{blank.title} ends at {blank.unit} {max(rows)}.",
+            Cure("Choose a header above that", "header-row", "N"),
+        )
+    first = headers.likely_header(rows, hints.names)
+    if not headers.is_data(rows, first, hints.names):
+        return first
+    if blank.sheet:  # It may be a page of notes, which must not stop the workbook's import.
+        return 0
+    raise RelookError(
+        f"{blank.title} seems to have no header: {blank.unit} {first} has "
+        f"{listed(rows[first], 4)}, much like those below it.",
+        Cure("Add one, or have the columns named 1, 2 and so on", "no-header"),
+        Cure("If it has one, say where", "header-row", "N"),
+    )
+
+
+def _rows(name: str, text: str) -> Rows:
+    from clevercsv import Detector  # slow to load, and most commands read no file
+
+    dialect = Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
+    delimiter = (dialect and dialect.delimiter) or ("\t" if name.lower().endswith(".tsv") else ",")
+    spaced = f"{delimiter} " in text.lstrip()[:1000].partition("\n")[0] and delimiter != "\t"
+    rows = _unquoted_tabs(text) if delimiter == "\t" else None
+    return rows or _split(name, text, delimiter=delimiter, skipinitialspace=spaced)
+
+
+def _txt_rows(name: str, text: str, hints: Hints) -> Rows:
+    """Without a header or even columns, it is a list, whose commas and quotes are only text."""
+    top = lines.numbered(text[:SAMPLE_CHARACTERS]).values()
+    cells = (c for line in islice(top, headers.WITHIN) for c in re.split('[,;|\t"]', line))
+    if not top or hints.header_row:
+        return _rows(name, text)
+    if hints.header_row is None and any(key(c) in hints.names and not c.isdigit() for c in cells):
+        return _rows(name, text)
+    with suppress(RelookError):
+        rows = _rows(name, text)
+        if len(widths := {len(row) for row in rows.values() if row}) == 1 and widths != {1}:
+            return rows
+    if hints.header_row == 0:
+        return {number: [line] for number, line in lines.numbered(text).items()}
+    raise RelookError(
+        f"{name} seems to be a list with one text or label on each line, and no header. Lists are "
+        "not matched line by line, so join them first, as `paste texts.txt labels.txt > both.tsv` "
+        "does.",
+        Cure("Have the columns named 1, 2 and so on", "no-header"),
+        Cure("If it has a header, say where", "header-row", "N"),
+    )
 
 
 def _split(name: str, text: str, **dialect: Any) -> Rows:

@@ -7,6 +7,7 @@ ARCHIVE_DEPTH = 2
 JSON_DEPTH = 32
 ROWS = 20_000_000  # of a Parquet file, and of the votes that counts expand to
 COLUMNS = 2_000
+EMPTY_CELLS = 5_000_000  # in a sheet's empty rows and columns, short of its last ones
 TEXT_LENGTH = 100_000
 LABELS = 100
 LABEL_LENGTH = 200

@@ -13,7 +13,9 @@ from relook.core.importing.table import Hints, Table, from_frame
 def read(name: str, content: bytes, hints: Hints) -> list[Table]:
     source = ParquetFile(io.BytesIO(content))
     if source.metadata.num_rows > limits.ROWS:
-        raise RelookError(f"{name} has more than {limits.ROWS:,} rows. Import it in parts.")
+        raise RelookError(
+            f"{name} has more than {limits.ROWS:,} rows, which is the limit. Import it in parts."
+        )
     parts, size = [], 0
     for part in source.iter_batches(batch_size=4096):
         limits.check_size(name, size := size + part.nbytes, "unpacks to")

@@ -100,4 +100,7 @@ def _flatten(name: str, record: dict[str, Any], prefix: str = "", depth: int = 1
 
 
 def too_deep(name: str) -> RelookError:
-    return RelookError(f"{name} nests more than {limits.JSON_DEPTH} levels deep. Flatten it first.")
+    return RelookError(
+        f"{name} nests more than {limits.JSON_DEPTH} levels deep, which is the limit. "
+        "Flatten it first."
+    )

@@ -1,6 +1,5 @@
 """Managing datasets, and taking them out."""
 
-
 import pandas as pd
 
 from relook.api.arguments import as_user, by_name, find, user

@@ -1,0 +1,78 @@
+"""Which row names a table's columns."""
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import islice, zip_longest
+from statistics import median
+
+from relook.core.dataset.labels import NUMBER
+from relook.core.importing.cells import key
+
+Rows = dict[int, list[str]]  # by the line on which each starts
+WITHIN = 30  # rows from the top
+COMPARED = 200  # rows, by which to tell what a column holds
+SENTENCE = 5  # words
+QUALTRICS = re.compile(r'Response ID|\{"ImportId":.*')
+
+
+def likely_header(rows: Rows, wanted: Collection[str]) -> int:
+    """The row with most known names, or else the first wide one."""
+    top = dict(islice(rows.items(), WITHIN))
+    filled = {number: sum(bool(cell.strip()) for cell in row) for number, row in top.items()}
+    fullest = max(filled, key=filled.__getitem__)
+    known = {n: len({key(cell) for cell in row} & set(wanted)) for n, row in top.items()}
+    # A title can be as wide as the header, but below it a known name may be a row's value.
+    possible = [n for n in top if n <= fullest or (known[n] and not _has_values(rows, n))]
+    return max(possible, key=lambda n: (known[n], filled[n] > filled[fullest] / 2))
+
+
+def further_headers(rows: Rows, header: int) -> list[int]:
+    """Qualtrics puts its questions' wording and their ids in the two rows below the names."""
+    if "ResponseId" not in rows[header] and "Response ID" not in rows[header]:
+        return []
+    return [n for n in _below(rows, header, 2) if any(map(QUALTRICS.fullmatch, rows[n]))]
+
+
+def is_data(rows: Rows, number: int, wanted: Collection[str]) -> bool:
+    """Whether a row holds what those below it hold, and so is no header."""
+    columns = _columns(rows, number)
+    # Columns of counts or ratings may be named by numbers, but hardly by a word that they hold.
+    if any(_is_label_in(cell, column) and not _are_numbers([cell]) for cell, column in columns):
+        return True
+    if any(key(cell) in wanted and not _is_like(cell, column) for cell, column in columns):
+        return False
+    return any(_is_like(cell, column) for cell, column in columns)
+
+
+def _has_values(rows: Rows, number: int) -> bool:
+    return any(cell in column or _is_like(cell, column) for cell, column in _columns(rows, number))
+
+
+def _is_label_in(cell: str, column: list[str]) -> bool:
+    return cell in column and 1 < len(set(column)) <= len(column) / 2 + 1
+
+
+def _is_like(cell: str, column: list[str]) -> bool:
+    """A number above numbers, or a sentence above sentences."""
+    if _are_numbers([cell, *column]):
+        return True
+    return len(cell.split()) >= SENTENCE and median(len(c.split()) for c in column) >= 3
+
+
+def _are_numbers(cells: Iterable[str]) -> bool:
+    return all(NUMBER.fullmatch(cell.strip()) for cell in cells)
+
+
+def _columns(rows: Rows, number: int) -> list[tuple[str, list[str]]]:
+    """Each of a row's cells, with the filled ones below it."""
+    others = set(further_headers(rows, number))
+    below = [rows[n] for n in _below(rows, number, COMPARED) if n not in others]
+    columns = zip_longest(*(row for row in below if row != rows[number]), fillvalue="")
+    pairs = zip(
+        rows[number], ([c for c in column if c.strip()] for column in columns), strict=False
+    )
+    return [(cell, column) for cell, column in pairs if column]
+
+
+def _below(rows: Rows, number: int, count: int) -> list[int]:
+    return list(islice((n for n in rows if n > number), count))
