@@ -79,11 +79,6 @@ class Existing:
     annotators: Sequence[str] = ()
     readings: Sequence[dict[str, Any]] = ()  # of its imports, oldest first
 
-    @property
-    def labels(self) -> Sequence[str]:
-        """Of the first question."""
-        return next(iter(self.questions.values()), ())
-
 
 def found_in(texts: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarray:
     """Like `isin`, which takes seconds for each million of `others`."""

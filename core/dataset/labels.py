@@ -34,6 +34,24 @@ def parse_rules(rules: Iterable[str]) -> dict[str, str]:
     return mapping
 
 
+def parse_scale(labels: str) -> list[str]:
+    return [label.strip() for label in labels.split(",")] if labels.strip() else []
+
+
+def rules_for(
+    mapping: Mapping[str, str], names: Iterable[str], aimed_only: bool = False
+) -> dict[str, str]:
+    """The rules for a question with these names. Those written QUESTION:FROM come first."""
+    starts = [f"{name}:".casefold() for name in names if name]
+    aimed = {
+        rule[len(start) :]: result
+        for rule, result in mapping.items()
+        for start in starts
+        if rule.casefold().startswith(start)
+    }
+    return aimed | {rule: new for rule, new in mapping.items() if not (aimed_only or rule in aimed)}
+
+
 def mapped(label: str, mapping: Mapping[str, str]) -> str | None:
     """What the first rule that fits makes of a label. A rule is a value or a range, LOW..HIGH."""
     key = label_key(label)

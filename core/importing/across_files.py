@@ -36,7 +36,8 @@ def name_annotators(
         if sheet.is_one_annotators(options) or sheet.stem in existing.annotators
     ]
     if parallel and not files and len(named):
-        return _keep_as_metadata(joined, lone & found_in(votes.content, named.content))
+        asked = votes.content + "\n" + votes.question
+        return _keep_as_metadata(joined, lone & found_in(asked, asked[votes.annotator != ""]))
     if parallel and _are_different_opinions(votes[lone]):
         files = one_label
     theirs = lone & votes.file.isin(files)
@@ -54,7 +55,8 @@ def take_splits_from_names(joined: JoinedSheets) -> None:
 
 def _keep_as_metadata(joined: JoinedSheets, summary: pd.Series) -> None:
     """A lone label beside another file's named votes only sums them up."""
-    joined.extra["given_label"] = joined.votes.label[summary]
+    for name, labels in joined.votes.label[summary].groupby(joined.votes.question[summary].array):
+        joined.extra[f"given_{name if len(joined.questions) > 1 else 'label'}"] = labels
     joined.note(
         joined.votes.index[summary], "label kept as metadata, as another file has the votes"
     )
@@ -77,6 +79,7 @@ def _refuse_unnamed_among_named(
 ) -> None:
     if not existing.annotators or "" in existing.annotators:
         return
+    unnamed = unnamed[unnamed.question.isin([question.name for question in existing.questions])]
     if len(returning := unnamed[found_in(unnamed.content, existing.texts.index)]):
         raise RelookError(
             f"{joined.sheets[returning.file.iloc[0]].table.title} labels posts that already have "
@@ -94,6 +97,7 @@ def _splits(joined: JoinedSheets) -> list[str]:
 
 def _are_different_opinions(votes: pd.DataFrame) -> bool:
     """As opposed to one labelling that was saved twice."""
+    votes = votes.assign(content=votes.content + "\n" + votes.question)
     files = votes.groupby("content").file.nunique()
     files_with_label = votes.groupby(["content", "label"]).file.transform("nunique")
     disputed = files_with_label.to_numpy() < votes.content.map(files).to_numpy()

@@ -1,35 +1,39 @@
 """From opened files to one corpus, with every row accounted for."""
 
+import re
+
 import pandas as pd
 
 from relook.core import spreadsheets
 from relook.core.dataset.corpus import Corpus, Existing, found_in
-from relook.core.dataset.labels import mapped, one_spelling
-from relook.core.dataset.questions import Question
+from relook.core.dataset.labels import one_spelling
 from relook.core.errors import Cure, RelookError, listed
-from relook.core.importing import across_files, identity, limits, remembering
+from relook.core.importing import across_files, guards, identity, remembering, summary
 from relook.core.importing.joined_sheets import JoinedSheets
+from relook.core.importing.merging import VOTE, refuse_merging
 from relook.core.importing.opening import Opened, settle
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 
 # What Relook wrote into a file is out of date when that comes back, and no column of the user's.
 EXPORTED = (
-    r"^((original|first|majority|current)_label|tied|status|reviewer|note|(votes|share)_.+|request"
+    r"(original|first|majority|current)_label|tied|status|reviewer|note|(votes|share)_.+|request"
     r"|changed_by|implication_changes|original_implications|implications_to_check|current_votes"
-    r"|sent_by)$"
+    r"|sent_by"
 )
+OF_A_QUESTION = r"(_(original|tied|status|(votes|share)_.+))?"
 
 
 def assemble(opened: list[Opened], own: Options, existing: Existing) -> tuple[Corpus, Report]:
-    options, adding = remembering.remembered(own, opened, existing), len(existing.texts) > 0
-    report = Report(reading=remembering.reading_of(opened, options))
+    options, report = remembering.remembered(own, opened, existing), Report()
     if kept := str(remembering.added(own, options)):
         report.remarks.append(f"Read like the dataset's earlier files, with {kept}.")
-    joined = JoinedSheets.of(settle(opened, options, existing, report), options, report)
-    if adding and not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
-        joined.extra = joined.extra.drop(columns=joined.extra.filter(regex=EXPORTED).columns)
-    _tidy_labels(joined, own, existing)
+    sheets = settle(opened, options, existing, report)
+    joined = JoinedSheets.of(sheets, options, report, existing, own)
+    report.reading = remembering.reading_with_questions(opened, options, own, joined, existing)
+    if joined.votes.empty:
+        guards.refuse_unread_answers(sheets, options)
+    _drop_exported(joined, existing)
     _match_guarded_ids(joined, existing)
     content = identity.content_keys(joined.rows)
     parallel = across_files.are_parallel(joined, content)
@@ -44,33 +48,27 @@ def assemble(opened: list[Opened], own: Options, existing: Existing) -> tuple[Co
     joined.rows["key"] = identity.follow_splits(joined.rows, content, existing.texts.index)
     _settle_texts(joined, existing)
 
-    posts, votes = _distinct_posts(joined), _distinct_votes(joined)
+    posts, votes = _distinct_posts(joined), _distinct_votes(joined, options)
     implications = _with_keys(joined, joined.implications).drop_duplicates(["key", "text"])
-    # A dataset with one label is still being put together, as from a file for each class.
-    if len(existing.labels) > 1 and not options.new_labels:
-        for row, label in votes.label[~votes.label.isin(existing.labels)].drop_duplicates().items():
-            report.unexpected_labels[label] = joined.sheets[joined.rows.file[row]].place(row)
     of_posts, of_votes = _metadata(joined, posts, votes)
     report.posts, report.votes, report.implications = len(posts), len(votes), len(implications)
-    report.labels = votes.label.value_counts().sort_index().to_dict()
+    summary.add(joined, votes, own, existing)
     corpus = Corpus(
         posts[["key", "text", "context", "split", "has_text"]].assign(metadata=of_posts),
-        votes[["key", "annotator", "label"]].assign(metadata=of_votes, question="label"),
+        votes[["key", "annotator", "label"]].assign(
+            metadata=of_votes, question=votes.question.array
+        ),
         implications[["key", "text", "target", "author"]],
-        [Question()],
+        [question for question in joined.questions if question.name in report.questions],
     )
     return corpus, report
 
 
-def _tidy_labels(joined: JoinedSheets, options: Options, existing: Existing) -> None:
-    votes = joined.votes
-    votes["label"] = one_spelling(votes.label, existing.labels)
-    limits.check_labels({*existing.labels, *votes.label.unique()})
-    seen = {*votes.raw.unique(), *(v for s in joined.sheets for v in s.layout_mapping.values())}
-    seen |= {*existing.labels}  # a remembered rule may have led to one
-    for rule, result in options.mapping.items():
-        if result and all(mapped(value, {rule: result}) is None for value in seen):
-            joined.report.remarks.append(f"No label matched the rule {rule}={result}.")
+def _drop_exported(joined: JoinedSheets, existing: Existing) -> None:
+    if len(existing.texts) and not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
+        further = [re.escape(one.name) + OF_A_QUESTION for one in [*existing.questions][1:]]
+        ours = joined.extra.filter(regex=f"^({'|'.join([EXPORTED, *further])})$")
+        joined.extra = joined.extra.drop(columns=ours.columns)
 
 
 def _match_guarded_ids(joined: JoinedSheets, existing: Existing) -> None:
@@ -97,14 +95,10 @@ def _settle_texts(joined: JoinedSheets, existing: Existing) -> None:
                 Cure("Give different posts different ids, or choose another column", "id", "COL"),
                 Cure("match posts by their text", "id", "none"),
             )
+    guards.refuse_unjoined(joined.sheets, rows, kept.notna())
     joined.note(differing.index, "the post's first text is kept, and this one differs slightly")
     joined.note(rows.index[kept.isna()], "left out, as there is no text")
     joined.rows = rows.assign(text=kept, has_text=found_in(rows.key, written.key))[kept.notna()]
-    if joined.rows.empty:
-        raise RelookError(
-            "No row has a text, or the id of a post that the dataset has.",
-            Cure("Choose the column of posts", "text", "COL"),
-        )
 
 
 def _distinct_posts(joined: JoinedSheets) -> pd.DataFrame:
@@ -119,17 +113,19 @@ def _distinct_posts(joined: JoinedSheets) -> pd.DataFrame:
     return posts
 
 
-def _distinct_votes(joined: JoinedSheets) -> pd.DataFrame:
+def _distinct_votes(joined: JoinedSheets, options: Options) -> pd.DataFrame:
     votes = _with_keys(joined, joined.votes)
+    if not options.merge_repeats:
+        refuse_merging(joined.sheets, votes, joined.rows.file)
     named = (votes.annotator != "").to_numpy()
-    repeat = named & votes.duplicated(["key", "annotator"], keep="last").to_numpy()
-    same = votes.duplicated(["key", "annotator", "label"], keep="last").to_numpy()
+    repeat = named & votes.duplicated(VOTE, keep="last").to_numpy()
+    same = votes.duplicated([*VOTE, "label"], keep="last").to_numpy()
     if not named.all():
         # A post that recurs once for each implication, or in a second file, has no new votes.
         implied = joined.implications.text[~joined.implications.index.duplicated()]
         again = votes.assign(implied=implied.reindex(votes.index, fill_value=""))
-        nth = again.groupby(["key", "annotator", "label", "file", "implied"]).cumcount()
-        copy = again.assign(nth=nth).duplicated(["key", "annotator", "label", "nth"]).to_numpy()
+        nth = again.groupby([*VOTE, "label", "file", "implied"]).cumcount()
+        copy = again.assign(nth=nth).duplicated([*VOTE, "label", "nth"]).to_numpy()
         repeat, same = repeat | (copy & ~named), same | ~named
     joined.note(votes.index[repeat & same], "merged, as the same vote is in another row")
     joined.note(votes.index[repeat & ~same], "replaced by the annotator's later vote on the post")

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from relook.core.errors import Cure, RelookError, listed
+from relook.core.importing import ticks
 from relook.core.importing.cells import key
 from relook.core.importing.options import LABEL_ROLES, LIST_ROLES, ROLES, Options
 from relook.core.importing.table import Table
@@ -35,11 +37,20 @@ class Columns:
         return self.roles.get(role, [])
 
     def __str__(self) -> str:
-        return ", ".join(f"{role} = {' + '.join(self[role])}" for role in ROLES if self[role])
+        return ", ".join(
+            f"{role.replace('_', ' ')} = {' + '.join(self[role])}" for role in ROLES if self[role]
+        )
+
+    @cached_property
+    def groups(self) -> dict[str, dict[str, str]]:
+        """The prefixes that can stand for a label column, as `ticks.by_prefix` gives them."""
+        groups = ticks.by_prefix(self.table.cells.columns)
+        return {prefix: one for prefix, one in groups.items() if prefix not in self.table.cells}
 
     @property
     def free(self) -> list[str]:
         taken = {name for names in self.roles.values() for name in names}
+        taken.update(*(self.groups.get(name, ()) for name in self["label"]))
         return [name for name in self.table.cells.columns if name not in taken]
 
     @property
@@ -55,20 +66,23 @@ class Columns:
         if value == "none" and "none" not in names:
             value = []
         elif isinstance(value, str):
-            value = value.split(",") if role in LIST_ROLES and value not in names else [value]
+            is_list = role in (*LIST_ROLES, "annotator") and value not in names
+            value = value.split(",") if is_list else [value]
         self.roles[role] = []
         for wanted in value:
-            # A tool's fields and questions may be named with or without their prefix.
-            keys = {
-                key(wanted),
-                key(re.sub(r"(?i)^(data|input|fields|meta|metadata)\.", "", wanted)),
-            }
-            exact = [f"answer.{wanted}", wanted] if role == "label" else [wanted]
-            matches = [name for name in exact if name in names]
-            matches += [name for name in names if {key(name), key(QUESTION.sub("", name))} & keys]
-            self.roles[role] += matches[:1]
-            if not matches:
+            if not (name := self.find(role, wanted)):
                 self.missing.append((role, wanted))
+            elif name not in self[role]:
+                self.roles[role].append(name)
+
+    def find(self, role: str, wanted: str) -> str | None:
+        """A tool's fields and questions may be named with or without their prefix."""
+        names = [*self.table.cells.columns, *(self.groups if role == "label" else ())]
+        keys = {key(wanted), key(re.sub(r"(?i)^(data|input|fields|meta|metadata)\.", "", wanted))}
+        exact = [f"answer.{wanted}", wanted] if role == "label" else [wanted]
+        matches = [name for name in exact if name in self.table.cells]
+        matches += [name for name in names if {key(name), key(question_name(name))} & keys]
+        return next(iter(matches), None)
 
     def guess(self, role: str) -> None:
         """Give a role that is still open the column with an obvious name."""
@@ -96,4 +110,8 @@ def header_keys(*every: Options) -> set[str]:
     keys = set(" ".join(NAMES.values()).split())
     for value in (names for options in every for names in options.columns.values()):
         keys.update(map(key, [value, *value.split(",")] if isinstance(value, str) else value))
-    return keys
+    return keys | {key(name) for options in every for name in options.ordered}
+
+
+def question_name(column: str) -> str:
+    return QUESTION.sub("", column)

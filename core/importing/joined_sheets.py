@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from relook.core.dataset.corpus import Existing
+from relook.core.dataset.questions import Question
+from relook.core.importing.answers import Answers, read_answers
+from relook.core.importing.matching import Matcher
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 from relook.core.importing.sheet import Sheet
@@ -17,17 +21,31 @@ class JoinedSheets:
     sheets: list[Sheet]
     report: Report
     rows: pd.DataFrame  # id, text, context, split, is_part, file; later key
-    votes: pd.DataFrame  # annotator, label, raw
+    answers: list[Answers]
+    questions: list[Question]
+    votes: pd.DataFrame  # question (its name), annotator, label, raw, source (its columns)
     implications: pd.DataFrame  # text, target, author
     extra: pd.DataFrame  # the user's other columns
 
     @classmethod
-    def of(cls, sheets: list[Sheet], options: Options, report: Report) -> JoinedSheets:
+    def of(
+        cls,
+        sheets: list[Sheet],
+        options: Options,
+        report: Report,
+        existing: Existing | None = None,
+        own: Options | None = None,
+    ) -> JoinedSheets:
+        """`existing` gives the stored questions. `own` is `options` without what is remembered."""
+        rows = pd.concat([sheet.posts().assign(file=n) for n, sheet in enumerate(sheets)])
+        answers = [one for sheet in sheets for one in read_answers(sheet)]
+        matcher = Matcher(options, own or options, existing or Existing(), report)
         return cls(
             sheets,
             report,
-            pd.concat([sheet.posts().assign(file=number) for number, sheet in enumerate(sheets)]),
-            pd.concat([read_votes(sheet, options) for sheet in sheets]),
+            rows,
+            answers,
+            *read_votes(answers, matcher),
             pd.concat([sheet.implications() for sheet in sheets]),
             pd.concat([sheet.metadata() for sheet in sheets]),
         )

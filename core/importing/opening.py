@@ -58,7 +58,7 @@ def settle(
         table = one.table
         usable = columns["text"] or ((has_texts or adding) and columns["id"])
         if not usable and "text" not in options.columns:
-            columns.doubts = {"text": NO_TEXT} | columns.doubts
+            columns.doubts = _no_text(columns)
         if existing and not columns.of_labels and _only_describes(columns, existing):
             del columns.doubts["label"]
         _refuse_doubts(columns, proposals)
@@ -75,6 +75,18 @@ def settle(
     if not sheets:
         raise RelookError("There are no files to import.")
     return sheets
+
+
+def _no_text(columns: Columns) -> dict[str, RelookError]:
+    """The doubts about a table without a column of posts, which a form keeps in its header."""
+    posts = [name for name in columns.free if name.count(" ") >= 3]
+    if len(posts) < max(3, len(columns.free) / 2):
+        return {"text": NO_TEXT} | columns.doubts
+    cause = (
+        "It seems to have a column for each post and a row for each annotator, as a form's "
+        "responses do. Transpose it, so that the posts are in a column `text`."
+    )
+    return {"text": RelookError(cause, Cure("If a column holds the posts, name it", "text", "COL"))}
 
 
 def _chosen_sheets(opened: list[Opened], options: Options, report: Report) -> list[Opened]:
@@ -112,7 +124,10 @@ def _likely_sheets(book: list[Opened], options: Options) -> list[str]:
 
 def _only_describes(columns: Columns, existing: Existing) -> bool:
     """Whether it names only known posts, and no column holds their labels or codes for them."""
-    cells, labels = columns.table.cells, set(map(label_key, existing.labels))
+    cells, labels = (
+        columns.table.cells,
+        {label_key(x) for one in existing.questions.values() for x in one},
+    )
     if not (labels and columns["id"] and "label" in columns.doubts):
         return False
     values = {label_key(value) for name in columns.free for value in cells[name].unique()[:100]}
@@ -126,11 +141,12 @@ def _refuse_doubts(columns: Columns, proposals: list[Columns]) -> None:
     votes_apart = not all(other["text"] for other in proposals)
     missing = [
         RelookError(
-            f"It has no column {name!r} for the {role}.", Cure("Choose another", role, "COL")
+            f"It has no column {name!r} for the {role.replace('_', ' ')}.",
+            Cure("Choose another", role.replace("_", "-"), "COL"),
         )
         for role, name in columns.missing
         if all((role, name) in other.missing for other in proposals)
-        or not (votes_apart or role in EXTRAS)
+        or not (votes_apart or role in EXTRAS or (role == "label" and columns["label"]))
     ]
     is_posts_alone = votes_apart and columns["text"] and not columns["label"]
     if doubts := missing + [

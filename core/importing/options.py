@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from relook.core.choices import SeveralLabels, UnnamedVotes, choose
+from relook.core.dataset.labels import label_key
 from relook.core.errors import Cure, RelookError, listed
 
 ROLES = (
     *("id", "text", "label", "votes", "counts", "annotator"),
-    *("implication", "target", "context", "split"),
+    *("implication", "target", "context", "split", "question_column"),
 )
 LABEL_ROLES = ("label", "votes", "counts")
 LIST_ROLES = ("votes", "counts", "implication", "context")
@@ -26,6 +27,10 @@ class Options:
     unnamed_votes: str | None = None
     header_row: int | None = None  # 0 for a file that has none
     encoding: str | None = None
+    ordered: dict[str, Sequence[str]] = field(default_factory=dict)  # by name: a scale, or none
+    order: Sequence[str] = ()  # of the questions that `label` and `ordered` name
+    question: str | None = None  # which a file's lone column of answers is about
+    merge_repeats: bool = False
 
     def __post_init__(self) -> None:
         if unknown := set(self.columns) - set(ROLES):
@@ -43,6 +48,15 @@ class Options:
                 f"{self.header_row!r} is no row's number.",
                 Cure("Count the header's row from 1", "header-row", "N"),
             )
+        for name, scale in self.ordered.items():
+            if scale and len(set(map(label_key, scale)) - {""}) < max(2, len(scale)):
+                raise RelookError(
+                    f"The scale of {name!r} needs two labels or more, each once, but it is "
+                    f"{listed(scale)}.",
+                    Cure("List them from the lowest", "ordered", f"{name}=LOW,...,HIGH"),
+                )
+        if self.question is not None and not self.question.strip():
+            raise RelookError("A question needs a name.", Cure("Give one", "question", "NAME"))
         try:
             "a".encode(self.encoding or "utf-8")
         except LookupError, ValueError:
@@ -55,14 +69,24 @@ class Options:
     def adds_votes(self) -> bool:
         return self.unnamed_votes == UnnamedVotes.ADD
 
+    def named(self, role: str) -> list[str]:
+        names = self.columns.get(role, [])
+        return [names] if isinstance(names, str) else list(names)
+
     def __str__(self) -> str:
         parts = [
-            f"{role} = {names if isinstance(names, str) else ' + '.join(names) or 'none'}"
-            for role, names in self.columns.items()
+            f"{role.replace('_', ' ')} = {' + '.join(self.named(role)) or 'none'}"
+            for role in self.columns
         ]
         parts += [f"{rule} → {label or 'no vote'}" for rule, label in self.mapping.items()]
         parts += [f"sheet {name}" for name in self.sheets]
+        parts += [
+            f"{name} ordered{' as ' * bool(scale)}{' < '.join(scale)}"
+            for name, scale in self.ordered.items()
+        ]
         modes = {
+            "question": self.question,
+            "repeated rows": self.merge_repeats and "the last counts",
             "several labels": self.several_labels,
             "unnamed votes": self.unnamed_votes,
             "header row": "none" if self.header_row == 0 else self.header_row,

@@ -1,22 +1,56 @@
 """Proposing a table's columns, and doubting the guesses that its content speaks against."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 
+from relook.core import spreadsheets
 from relook.core.errors import Cure, RelookError, listed
-from relook.core.importing.cells import key
-from relook.core.importing.columns import NAMES, QUESTION, Columns
+from relook.core.importing import limits
+from relook.core.importing.cells import exploded, key
+from relook.core.importing.columns import NAMES, QUESTION, Columns, question_name
 from relook.core.importing.layout import Layout
 from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.table import Table
+from relook.core.importing.voters import take_votes
 
-VOTER = r"(annotator|ann|rater|coder|worker|judge|vote)(\d+|[a-e])"
 BOOKKEEPING = {"annotationid", "createdat", "updatedat", "leadtime", "wascancelled", "agreement"}
 VAGUE = ("rating", "category")  # as often about the post as they are its label
+FEW = 30  # values, in a column that may hold labels or the names of questions
+LABEL_CURES = (
+    Cure("Choose the label", "label", "COL"),
+    Cure("a column per annotator", "votes", "COL,COL"),
+    Cure("a column per label", "counts", "COL,COL"),
+    Cure("say that the file has no labels", "label", "none"),
+)
 
 
 def propose(table: Table, layout: Layout, options: Options) -> Columns:
+    """A column that is called ordered is a question, if it is not among the answers already."""
+    columns = _proposal(table, layout, options)
+    if options.named("votes") or options.named("counts"):
+        return columns
+    own = [name for name in options.named("label") if name != "none"]
+    asked = [name for name in options.ordered if name != options.question or not own]
+    asked = asked or ([options.question] if options.question and not own else [])
+    asked = [name for name in asked if columns.find("label", name)]
+    if columns["votes"]:
+        asked = [name for name in asked if key(name) != "label"]
+    is_covered = all(columns.find("label", name) in columns.of_labels for name in asked)
+    is_lone = len(columns["label"]) < 2 or not options.question
+    if not asked or (is_covered and is_lone and "label" not in columns.doubts):
+        return columns
+    names = sorted(own + asked, key=[*options.order, *own, *asked].index)
+    return _proposal(table, layout, replace(options, columns=options.columns | {"label": names}))
+
+
+def likely_labels(columns: Columns) -> list[str]:
+    cells = columns.table.cells
+    return [n for n in columns.free if key(n) not in BOOKKEEPING and _looks_like_labels(cells[n])]
+
+
+def _proposal(table: Table, layout: Layout, options: Options) -> Columns:
     columns = Columns(table)
     for role, value in options.columns.items():
         columns.assign(role, value)
@@ -28,87 +62,133 @@ def propose(table: Table, layout: Layout, options: Options) -> Columns:
         if role not in columns.roles and not (own_labels and of_labels):
             columns.assign(role, value)
 
+    # Files that join on their ids need not have the same name for them.
+    if any(role == "id" for role, _ in columns.missing):
+        del columns.roles["id"]
     if layout.is_tool and "id" not in columns.roles and (ours := columns.named("postid")):
         columns.roles["id"] = ours[:1]
     for role in ("id", "text", "annotator", "implication", "context", "split"):
         columns.guess(role)
     if columns["implication"]:
         columns.guess("target")
-    settled = any(role in columns.roles for role in LABEL_ROLES)
-    if not (settled or (layout.is_tool and _take_question(columns)) or _take_votes(columns)):
-        _take_label(columns, layout)
+    if not any(role in columns.roles for role in LABEL_ROLES):
+        _take_answers(columns, layout)
+    if "question_column" not in columns.roles and len(columns["label"]) == 1:
+        _take_question_column(columns)
     if not layout.signature and columns["text"] and columns["label"]:
         _doubt_repeated_texts(columns, options)
     return columns
 
 
-def _take_question(columns: Columns) -> bool:
-    questions = [name for name in columns.free if QUESTION.match(name)]
-    asked = [name for name in questions if (columns.table.cells[name] != "").any()] or questions[:1]
-    if asked:
-        columns.roles["label"] = asked[:1]
-    if len(asked) > 1:
-        names = listed(QUESTION.sub("", name) for name in asked)
-        columns.doubts["label"] = RelookError(
-            f"It has several questions: {names}.", Cure("Choose one", "label", "NAME")
-        )
-    return bool(asked)
+def _take_answers(columns: Columns, layout: Layout) -> None:
+    if layout.mixes_answers:
+        return _take_unmarked_answers(columns)
+    if layout.is_tool and _take_questions(columns):
+        return None
+    # A task's own fields are no answers, whatever they are called.
+    if layout.is_tool and "label" not in layout.signature.split():
+        return None
+    if not take_votes(columns):
+        _take_label(columns)
+    return None
 
 
-def _take_votes(columns: Columns) -> bool:
-    cells, voters, annotators = columns.table.cells, columns.named(VOTER), []
-    lists = [
-        n for n in columns.named("votes", "annotations") if cells[n].str.contains(r"[\[,;|]").any()
-    ]
-    if lists:
-        votes, annotators = lists[:1], columns.named("annotators", "workers", "raters")[:1]
-    elif len(voters) < 2:
-        return False
-    elif len(numbered := columns.named(r"(label|annotation|answer)(\d+|[a-e])")) == len(voters):
-        votes, annotators = numbered, voters
-    else:
-        votes = voters
-    # Beside a label, they are votes only if that label sums them up.
-    if (given := columns.named("label")) and not words_in(cells[given[0]]) & words_in(
-        cells[votes[0]]
-    ):
-        return False
-    columns.roles |= {"votes": votes, "annotator": columns["annotator"] or annotators}
-    return True
-
-
-def _take_label(columns: Columns, layout: Layout) -> None:
+def _take_questions(columns: Columns) -> bool:
     cells = columns.table.cells
+    marked = [name for name in columns.free if QUESTION.match(name)]
+    answered = [name for name in marked if (cells[name] != "").any()] or marked[:1]
+    if len(answered) > 1:
+        if not (choices := [name for name in answered if _are_choices(cells[name])]):
+            columns.doubts["label"] = RelookError(
+                f"Its answers {listed(map(question_name, answered))} look like free text.",
+                Cure("Choose one that is not", "label", "NAME"),
+            )
+        answered = choices or answered[:1]
+    if answered:
+        columns.roles["label"] = answered
+    return bool(answered)
+
+
+def _take_unmarked_answers(columns: Columns) -> None:
+    """The answers are what differs between a task's annotators. `label` may be an old one."""
+    cells, task = columns.table.cells, columns["id"] or columns["text"]
     columns.guess("label")
-    likely = [n for n in columns.free if key(n) not in BOOKKEEPING and _looks_like_labels(cells[n])]
-    if chosen := columns["label"]:
-        if layout.mixes_answers:
-            # The answers are what differs between a task's annotators. `label` may be an old one.
-            tasks = cells.groupby(columns["id"] or columns["text"] or chosen)
-            likely = [
-                n
-                for n in likely
-                if key(n) in NAMES["label"].split() or tasks[n].nunique().max() > 1
-            ]
-        elif key(chosen[0]) not in VAGUE:
-            likely = []
-        if likely:
-            columns.doubt_among("label", chosen + likely)
-    elif layout.is_tool and len(likely) == 1:
+    named, likely = columns["label"], likely_labels(columns)
+    differing = cells[named + likely].groupby([cells[name] for name in task] or cells.index)
+    sure = [n for n, most in differing.nunique().max().items() if most > 1]
+    sure = [n for n in named + likely if n in sure or n in columns.table.ratings]
+    others = [n for n in likely if n not in sure and key(n) in NAMES["label"].split()]
+    if sure and set(named + others) <= set(sure):
+        columns.roles["label"] = [n for n in sure if _are_choices(cells[n])] or sure[:1]
+        columns.doubts.pop("label", None)
+    elif named and (rivals := [n for n in likely if n in sure + others]):
+        columns.doubt_among("label", named + rivals)
+    elif not named and len(likely) == 1 and _may_be_the_answer(likely[0], columns):
         columns.roles["label"] = likely
-    elif likely:
-        columns.doubts["label"] = RelookError(
-            f"No column is named like a label, but it could be {listed(likely)}.",
-            Cure("Choose the label", "label", "COL"),
-            Cure("a column per annotator", "votes", "COL,COL"),
-            Cure("a column per label", "counts", "COL,COL"),
-            Cure("say that the file has no labels", "label", "none"),
+    elif not named and likely:
+        _doubt_unnamed(columns, likely)
+
+
+def _may_be_the_answer(name: str, columns: Columns) -> bool:
+    """Not if a task has it before anybody has answered, or another column has the tool's marks."""
+    cells = columns.table.cells
+    unanswered = (cells[columns["annotator"]] == "").all(axis=1) & bool(columns["annotator"])
+    nested = [n for n in columns.free if cells[n].str.match(r'\[?\{"').any()]
+    return not (set(nested) - {name} or (cells[name][unanswered] != "").any())
+
+
+def _take_label(columns: Columns) -> None:
+    columns.guess("label")
+    names = list(columns.table.cells.columns)
+    if chosen := columns["label"]:
+        if not spreadsheets.OWN_COLUMNS.isdisjoint(names):
+            chosen += [n for n in columns.free if {f"{n}_original", f"{n}_tied"} <= {*names}]
+        elif key(chosen[0]) in VAGUE and (likely := likely_labels(columns)):
+            columns.doubt_among("label", chosen + likely)
+    elif likely := likely_labels(columns) or _likely_scores(columns):
+        _doubt_unnamed(columns, likely)
+
+
+def _doubt_unnamed(columns: Columns, likely: list[str]) -> None:
+    columns.doubts["label"] = RelookError(
+        f"No column is named like a label, but it could be {listed(likely)}.", *LABEL_CURES
+    )
+
+
+def _likely_scores(columns: Columns) -> list[str]:
+    """Answers with many different values: shares and means, long lists of classes, or lists."""
+
+    def is_likely(column: pd.Series) -> bool:
+        values = column[column != ""].head(10_000)
+        parts = exploded(values, ",;|")
+        are_shares = values.str.fullmatch(r"-?\d{0,3}[.,]\d+(e-\d+)?|-?\d\d?|[\d.,]+ ?%").all()
+        is_few = parts.nunique() <= min(limits.LABELS, len(parts) / 3)
+        return bool(
+            (are_shares and values.str.contains(r"[.,%]").any())
+            or (is_few and parts.str.len().max() <= limits.LABEL_LENGTH)
         )
+
+    cells = columns.table.cells
+    return [n for n in columns.free if key(n) not in BOOKKEEPING and is_likely(cells[n])]
+
+
+def _take_question_column(columns: Columns) -> None:
+    """As in Relook's own export of votes, where a post has rows for each question."""
+    cells, post = columns.table.cells, columns["id"] or columns["text"]
+    if not (post and columns["annotator"] and (names := columns.named("question"))):
+        return
+    asked = cells[cells[names[0]] != ""]
+    posts = asked.drop_duplicates([*post, names[0]])[names[0]].value_counts()
+    is_one_of_several = asked.groupby(post)[names[0]].nunique().max() > 1
+    if len(posts) <= FEW and is_one_of_several and (posts.max() > 1 or columns["id"]):
+        columns.roles["question_column"] = names[:1]
 
 
 def _doubt_repeated_texts(columns: Columns, options: Options) -> None:
     """Where most texts recur, the rows may be votes that would otherwise become separate posts."""
     cells, text = columns.table.cells, columns["text"][0]
+    if columns["question_column"]:
+        return
     if columns["id"] and ("id" in options.columns or not cells[columns["id"][0]].is_unique):
         return
     if (columns["annotator"] and not columns["id"]) or cells[text].duplicated(
@@ -129,14 +209,25 @@ def _doubt_repeated_texts(columns: Columns, options: Options) -> None:
             columns.doubts["annotator"] = RelookError(
                 f"Its texts repeat, so {listed(voters)} may say who voted.",
                 Cure("Choose the annotator", "annotator", "COL"),
+                Cure("a column that names each row's question", "question-column", "COL"),
                 Cure("keep each row a post of its own", "annotator", "none"),
             )
 
 
 def _looks_like_labels(column: pd.Series) -> bool:
     values = column[column != ""]
-    return 0 < values.nunique() <= 30 and values.str.len().max() <= 60
+    return 0 < values.nunique() <= FEW and values.str.len().max() <= 60
 
 
-def words_in(column: pd.Series) -> set[str]:
-    return {word for cell in column.unique()[:1000] for word in re.findall(r"\w+", cell.casefold())}
+def _are_choices(column: pd.Series) -> bool:
+    """As opposed to what a form's text box, clock or button gave."""
+    if re.search(r"(?i)(comments?|notes?|feedback|time|submit)$", str(column.name)):
+        return False
+    values = exploded(column[column != ""], "|#")
+    distinct = pd.Series(values.unique())
+    is_prose = distinct.str.count(" ").mean() >= 3 and len(distinct) == len(values) > 1
+    return not (
+        is_prose
+        or len(distinct) > min(limits.LABELS, max(12, len(values) / 3))
+        or distinct.str.len().max() > limits.LABEL_LENGTH
+    )

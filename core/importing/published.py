@@ -64,6 +64,12 @@ OFFENSIVE = {"0.5..": "offensive", "..0.5": "not_offensive"}
 LEWIDI = {"votes": "annotations", "annotator": "annotators"}
 SEVERITY = {f"is_abuse.{n}": "abusive" if n < 0 else "not_abusive" for n in range(-3, 2)}
 HATECHECK = {"id": "case_id", "text": "test_case"}
+# By layout, the flags that bring in the ratings and questions which it passes over.
+FURTHER_QUESTIONS = {
+    "SBIC": "--label offensiveYN --label intentYN --label sexYN",
+    "ConvAbuse": "--ordered is_abuse --label type --label target --several-labels keep",
+    "LeWiDi ConvAbuse": "--ordered annotations",
+}
 
 LAYOUTS = (
     Layout(

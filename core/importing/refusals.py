@@ -9,6 +9,20 @@ class UnclearTallies(RelookError):
     """The user has to say what unnamed votes do to the stored ones."""
 
 
+class UnclearQuestion(RelookError):
+    """The user has to say which question a column answers."""
+
+
+def unclear_question(assumed: dict[str, str], replaced: int) -> UnclearQuestion:
+    (source, question), *_ = assumed.items()
+    return UnclearQuestion(
+        f"The answers under {listed([source])} would replace {counted(replaced, 'stored vote')} "
+        f"on the question {question!r}, though they may be about something else.",
+        Cure("If they are, name their question", "question", "NAME"),
+        Cure("confirm that they answer this one", "question", question),
+    )
+
+
 def new_labels_refusal(places: dict[str, str]) -> RelookError:
     """`places` says where each new label first occurs."""
     (label, place), *others = places.items()

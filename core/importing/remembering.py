@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from relook.core.choices import SeveralLabels
 from relook.core.dataset.corpus import Existing
-from relook.core.dataset.labels import mapped
+from relook.core.dataset.labels import mapped, rules_for
+from relook.core.importing import ticks
+from relook.core.importing.cells import key
 from relook.core.importing.columns import Columns
+from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.opening import Opened
 from relook.core.importing.options import LABEL_ROLES, Options
-from relook.core.importing.proposing import words_in
+from relook.core.importing.proposing import VAGUE, propose
 from relook.core.importing.table import Table
+from relook.core.importing.voters import words_in
 
 Reading = dict[str, Any]
 
@@ -23,6 +28,27 @@ def reading_of(opened: list[Opened], options: Options) -> Reading:
     }
 
 
+def reading_with_questions(
+    opened: list[Opened], options: Options, own: Options, joined: JoinedSheets, existing: Existing
+) -> Reading:
+    """With the question that each column answered. A rule that names none is the first's."""
+    names = [question.name for question in joined.questions]
+    if len(every := {*names, *(question.name for question in existing.questions)}) > 1:
+        starts = tuple(f"{name}:".casefold() for name in every)
+        rules = {
+            f"{name}:{rule}": new
+            for name in names
+            for rule, new in rules_for(own.mapping, [name]).items()
+            if not rule.casefold().startswith(starts)
+        }
+        earlier = added(own, options).mapping
+        options = replace(
+            options, mapping=rules | {r: earlier[r] for r in earlier if r not in rules}
+        )
+    pairs = joined.votes[["source", "question"]].drop_duplicates()
+    return reading_of(opened, options) | {"questions": dict(pairs.to_numpy().tolist())}
+
+
 def remembered(own: Options, opened: list[Opened], existing: Existing) -> Options:
     """The user's options, and for all that they leave open, the latest earlier one that fits."""
     tables, newest_first = [one.table for one in opened], existing.readings[::-1]
@@ -30,7 +56,8 @@ def remembered(own: Options, opened: list[Opened], existing: Existing) -> Option
     options = own
     for reading in alike[:1] or newest_first:
         old, given = Options(**reading["options"]), options.columns
-        closed = {*given, *(LABEL_ROLES if given.keys() & set(LABEL_ROLES) else ())}
+        is_told = given.keys() & set(LABEL_ROLES) or _names_answers(own, tables)
+        closed = {*given, *(LABEL_ROLES if is_told else ())}
         columns = {
             role: names
             for role, names in old.columns.items()
@@ -42,18 +69,22 @@ def remembered(own: Options, opened: list[Opened], existing: Existing) -> Option
         rules = {
             rule: new if (again := mapped(new, own.mapping)) is None else again
             for rule, new in old.mapping.items()
-            if rule not in options.mapping
-            and (alike or all(mapped(one, {rule: new}) in (None, one) for one in existing.labels))
+            if rule not in options.mapping and (alike or not _renames(rule, new, existing))
         }
+        # A question with several answers stays so, and a new one has to be asked for.
+        several = None if old.several_labels == SeveralLabels.KEEP else old.several_labels
         has_sheets = set(old.sheets) <= {table.sheet for table in tables}
         options = replace(
             options,
             columns=given | columns,
             mapping=options.mapping | rules,
-            several_labels=options.several_labels or old.several_labels,
+            several_labels=options.several_labels or several,
+            merge_repeats=options.merge_repeats or (old.merge_repeats and bool(alike)),
             sheets=options.sheets or (old.sheets if has_sheets else ()),
         )
-    return options
+    if own.columns.keys() & set(LABEL_ROLES) or own.question or _names_answers(own, tables):
+        return options
+    return _with_stored_questions(options, opened, existing)
 
 
 def added(own: Options, whole: Options) -> Options:
@@ -63,7 +94,60 @@ def added(own: Options, whole: Options) -> Options:
         {rule: label for rule, label in whole.mapping.items() if rule not in own.mapping},
         None if own.several_labels else whole.several_labels,
         sheets=() if own.sheets else whole.sheets,
+        merge_repeats=whole.merge_repeats and not own.merge_repeats,
     )
+
+
+def _names_answers(own: Options, tables: list[Table]) -> bool:
+    names = [*own.ordered, *filter(None, [own.question])]
+    return any(Columns(table).find("label", name) for table in tables for name in names)
+
+
+def _renames(rule: str, new: str, existing: Existing) -> bool:
+    return any(
+        mapped(label, rules_for({rule: new}, [question.name], number > 0)) not in (None, label)
+        for number, (question, labels) in enumerate(existing.questions.items())
+        for label in labels
+    )
+
+
+def _with_stored_questions(options: Options, opened: list[Opened], existing: Existing) -> Options:
+    """A column that is named as a stored question answers it, with no flag."""
+    stored, labels, is_needed = [question.name for question in existing.questions], [], False
+    if stored in ([], ["label"]) or options.columns.get("label") in ("none", []):
+        return options
+    for one in opened:
+        columns = propose(one.table, one.layout, options)
+        if columns["votes"] or options.named("counts"):
+            return options
+        if "question_column" not in options.columns and (asked := _column_naming(stored, columns)):
+            return replace(options, columns=options.columns | {"question_column": asked})
+        taken = {n for role, names in columns.roles.items() if role != "label" for n in names}
+        if one.layout.is_tool and not one.layout.mixes_answers:
+            taken.update(columns.free)
+        found = [name for question in stored if (name := columns.find("label", question))]
+        found = [name for name in found if name not in taken and _holds_answers(name, columns)]
+        is_sure = options.named("label") or one.layout.is_tool or len(stored) > 1
+        kept = [n for n in columns["label"] if not found or (is_sure and key(n) not in VAGUE)]
+        is_needed |= not set(found) <= set(columns["label"]) or bool(
+            found and "label" in columns.doubts
+        )
+        labels += kept + found
+    if not is_needed:
+        return options
+    return replace(options, columns=options.columns | {"label": list(dict.fromkeys(labels))})
+
+
+def _column_naming(questions: list[str], columns: Columns) -> str | None:
+    """A column `question` that names stored ones, even if no post has rows for several."""
+    for name in columns.named("question") if columns["label"] else ():
+        if set() < {*map(key, columns.table.cells[name].unique())} - {""} <= {*map(key, questions)}:
+            return name
+    return None
+
+
+def _holds_answers(name: str, columns: Columns) -> bool:
+    return all(ticks.are_ticks(columns.table.cells[n]) for n in columns.groups.get(name, ()))
 
 
 def _fits(role: str, names: str | Sequence[str], tables: list[Table], old: list[list[str]]) -> bool:

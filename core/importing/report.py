@@ -5,10 +5,18 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
+from relook.core.choices import QuestionKind
 from relook.core.dataset.changes import Changes
+from relook.core.dataset.questions import NONE
 from relook.core.errors import RelookError, counted
-from relook.core.importing.refusals import new_labels_refusal
+from relook.core.importing.refusals import new_labels_refusal, unclear_question
 from relook.core.importing.table import Table
+
+KINDS = {
+    QuestionKind.CHOICE: "",
+    QuestionKind.SEVERAL: " (several answers)",
+    QuestionKind.ORDERED: " (ordered)",
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,10 @@ class Report(Changes):
     posts: int = 0
     votes: int = 0
     implications: int = 0
-    labels: dict[str, int] = field(default_factory=dict)  # votes for each
+    labels: dict[str, int] = field(default_factory=dict)  # votes for each, on the first question
+    questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # kind, votes, labels
+    advice: list[str] = field(default_factory=list)  # flags that may give a better import
+    assumed: dict[str, str] = field(default_factory=dict)  # questions, by a column's other name
     remarks: list[str] = field(default_factory=list)  # how each file was read, and the like
     notes: list[Note] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
@@ -59,6 +70,8 @@ class Report(Changes):
     @property
     def refusal(self) -> RelookError | None:
         """What only a preview gets past."""
+        if self.assumed and self.replaced_votes >= max(2, 0.02 * self.votes):
+            return unclear_question(self.assumed, self.replaced_votes)
         return new_labels_refusal(self.unexpected_labels) if self.unexpected_labels else None
 
     @property
@@ -72,17 +85,27 @@ class Report(Changes):
             f"{counted(self.rows, 'row')} gave {counted(self.posts, 'post')}, "
             f"{counted(self.votes, 'vote')} and {counted(self.implications, 'implication')}."
         )
-        is_all_new = self.new_posts == self.posts and self.new_labels == [*self.labels]
+        is_all_new = self.new_posts == self.posts and len(self.new_labels) >= len(self.labels)
         return words if is_all_new and not self.known_texts else f"{words} {news}"
 
     @property
     def tally(self) -> str:
-        votes = ", ".join(f"{count:,} for {label}" for label, count in self.labels.items())
-        return votes and f"Votes: {votes}"
+        return self.tallies("{}")
+
+    def tallies(self, label: str) -> str:
+        """A line for each question. `label` says how to write one."""
+        lines = []
+        for name, one in (self.questions or {"": {"labels": self.labels}}).items():
+            title = f" on {label.format(name)}" * (len(self.questions) > 1)
+            title += KINDS[one.get("kind", QuestionKind.CHOICE)]
+            counts = [f"{n:,} for {label.format(x)}" for x, n in one["labels"].items()]
+            counts += [f"{one['none']:,} for {NONE}"] if one.get("none") else []
+            lines += [f"Votes{title}: {', '.join(counts)}"] if counts else []
+        return "\n".join(lines)
 
     @property
     def details(self) -> str:
-        return "\n".join(f"- {entry}" for entry in (*self.remarks, *self.notes))
+        return "\n".join(f"- {entry}" for entry in (*self.remarks, *self.notes, *self.advice))
 
     def __str__(self) -> str:
         return "\n".join(filter(None, [self.headline, self.tally, self.details]))

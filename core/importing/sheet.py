@@ -11,10 +11,10 @@ import pandas as pd
 from relook.core.dataset.labels import ABSENT
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing import limits
-from relook.core.importing.cells import exploded, items, key
+from relook.core.importing.cells import exploded, items
 from relook.core.importing.columns import Columns
 from relook.core.importing.layout import Layout
-from relook.core.importing.options import LABEL_ROLES, Options
+from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 from relook.core.importing.table import Table
 
@@ -56,13 +56,6 @@ class Sheet:
     @property
     def split_in_name(self) -> str:
         return split_in(self.table.sheet) or split_in(self.stem)
-
-    @property
-    def layout_mapping(self) -> dict[str, str]:
-        """A layout's labels apply only to the columns that it expects them in."""
-        expected = ",".join(self.layout.columns.get(r, "") for r in LABEL_ROLES)
-        same = set(map(key, self.columns.of_labels)) <= set(map(key, expected.split(",")))
-        return self.layout.mapping if same else {}
 
     @cached_property
     def void_rows(self) -> pd.Index:
@@ -149,7 +142,9 @@ class Sheet:
         return cells.loc[:, (cells != "").any()]
 
     def _has_several_rows_a_post(self) -> bool:
-        """One for each vote or, where there are no labels, one for each implication."""
+        """One for each vote or question or, where there are no labels, one for each implication."""
+        if self.columns["question_column"]:
+            return True
         if not self.columns.of_labels:
             return bool(self.columns["implication"])
         return not self.columns["votes"] and bool((self.column("annotator") != "").any())

@@ -1,160 +1,201 @@
-"""A table's votes, from whichever of the layouts it uses. Each is indexed by its row's position."""
+"""Answers as they were written, turned into votes on questions."""
 
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
 import pandas as pd
 
-from relook.core.choices import SeveralLabels
-from relook.core.dataset.labels import NUMBER, label_key, mapped, renamed
+from relook.core.choices import QuestionKind, SeveralLabels
+from relook.core.dataset.labels import label_key, mapped, one_spelling, renamed
+from relook.core.dataset.questions import Question, answer_of, options_of
 from relook.core.errors import Cure, RelookError, counted, listed
-from relook.core.importing import limits
-from relook.core.importing.cells import exploded, items
-from relook.core.importing.options import Options
-from relook.core.importing.sheet import Sheet
+from relook.core.importing import kinds, limits
+from relook.core.importing.answers import Answers
+from relook.core.importing.cells import as_list
+from relook.core.importing.guards import refuse_free_text, refuse_names, refuse_scraps
+from relook.core.importing.matching import Matcher
+from relook.core.importing.several import parts_of
 
-SEPARATORS = ",;|"
-LISTING = rf"[\[{SEPARATORS}]"
-
-
-def read_votes(sheet: Sheet, options: Options) -> pd.DataFrame:
-    """annotator, label and raw (the label as it was written) for each vote."""
-    if sheet.columns["counts"]:
-        votes = _from_counts(sheet)
-    elif len(sheet.columns["votes"]) == 1 and sheet.column("votes").str.contains(LISTING).any():
-        votes = _from_lists(sheet)
-    elif sheet.columns["votes"]:
-        names, voters = sheet.columns["votes"], sheet.columns["annotator"]
-        who = [sheet.cells[n].str.strip() for n in voters] if len(voters) == len(names) else names
-        pairs = zip(who, names, strict=True)
-        votes = pd.concat([pd.DataFrame({"annotator": a, "raw": sheet.cells[n]}) for a, n in pairs])
-    else:
-        votes = pd.DataFrame({"annotator": sheet.names("annotator"), "raw": sheet.column("label")})
-    votes = votes[~votes.index.isin(sheet.void_rows)].sort_index(kind="stable").astype("str")
-
-    written = ~votes.raw.str.strip().isin(["", "[]"])
-    if sheet.columns.of_labels:
-        rows = sheet.cells.index
-        sheet.note(
-            rows[~rows.isin(votes.index[written]) & ~rows.isin(sheet.void_rows)],
-            "no vote, as the label is empty",
-        )
-
-    values = votes.raw.unique()
-    _refuse_free_text(sheet, votes.raw, options)
-    alone = {label_key(raw) for raw in values if not NUMBER.fullmatch(raw.strip())}
-    choices = {raw: _choices(raw, alone, sheet, options) for raw in values}
-    ambiguous = [raw for raw in values if len(choices[raw]) > 1]
-    several = votes.index[votes.raw.isin(ambiguous)]
-    _settle_several(sheet, several, options, ambiguous)
-    labels = {raw: _one_label(choices[raw], options.several_labels) for raw in values}
-    votes["label"] = votes.raw.map(labels).astype("str")
-
-    unused = (votes.label == "") & written & ~votes.index.isin(several)
-    if unused.any():
-        sheet.note(
-            votes.index[unused], f"no vote, as the label is {listed(votes.raw[unused].unique(), 5)}"
-        )
-    cast = votes[votes.label != ""]
-    idle = set(votes.annotator.unique()) - set(cast.annotator.unique()) - {""}
-    if idle and sheet.columns["label"]:
-        sheet.report.remarks.append(
-            f"{sheet.table.title} names {counted(len(idle), 'annotator')} with no vote."
-        )
-    return cast
+COLUMNS = ["question", "annotator", "label", "raw", "source"]
+OUTCOMES = {"skip": "no vote", "first": "the first counts", "combine": "they count as one label"}
 
 
-def _from_counts(sheet: Sheet) -> pd.DataFrame:
-    who, parts, total = sheet.names("annotator"), [], 0.0
-    for name in sheet.columns["counts"]:
-        written = (
-            sheet.cells[name].str.strip().str.lower().replace({"": "0", "true": "1", "false": "0"})
-        )
-        whole = written.str.fullmatch(r"\d{1,7}([.,]0{1,2})?")
-        if not whole.all():
-            row = whole.idxmin()
-            raise RelookError(
-                f"{sheet.place(row)} has {listed([sheet.cells[name][row]])} under {name!r}, but "
-                "counts must be whole numbers.",
-                Cure("Name a column of shares or ratings", "label", "COL"),
+def read_votes(every: list[Answers], matcher: Matcher) -> tuple[list[Question], pd.DataFrame]:
+    """The questions, and `COLUMNS` for each vote under its row's position."""
+    matched = matcher.questions(every)
+    ordered = kinds.called_ordered(matched, matcher.options)
+    is_only = len(set(matched.values())) == 1
+    questions, frames = [], [pd.DataFrame(columns=COLUMNS, index=pd.Index([], int), dtype="str")]
+    for question in dict.fromkeys(matched.values()):
+        own = [one for one in every if matched[one] == question]
+        reader = QuestionReader(question, own, matcher, is_only)
+        reader.settle_kind(ordered.get(question))
+        frames.append(reader.votes())
+        questions.append(reader.question)
+    return questions, pd.concat(frames).sort_index(kind="stable")
+
+
+@dataclass
+class QuestionReader:
+    question: Question
+    every: list[Answers]
+    matcher: Matcher
+    is_only: bool  # of the import's questions
+
+    def __post_init__(self) -> None:
+        self.is_new = self.question not in self.matcher.existing.questions
+        self.known = [*self.matcher.existing.questions.get(self.question, ())]
+        self.rules = {one: self.matcher.rules(one, self.question) for one in self.every}
+        self.mode = self.matcher.options.several_labels
+        self.choices: dict[Answers, dict[str, list[str]]] = {}  # the labels in each cell
+
+    def settle_kind(self, called_ordered: str | None) -> None:
+        question, options = self.question, self.matcher.options
+        if called_ordered is not None:
+            ordered = kinds.as_ordered(question, options.ordered[called_ordered])
+            if self.is_new:
+                self.question = ordered
+            elif not question.is_ordered or ordered.scale not in ((), question.scale):
+                self.matcher.report.remarks.append(
+                    f"The dataset has the question {question.name!r} already, so its kind and "
+                    "its scale stay as they are."
+                )
+        is_open = self.is_new and not self.question.is_ordered
+        keeps = self.mode == SeveralLabels.KEEP
+        self._read_cells(freely=question.has_several or (is_open and keeps))
+        found = [labels for cells in self.choices.values() for labels in cells.values()]
+        if not is_open:
+            return
+        if kinds.is_rating(self.every) and kinds.are_numbers({x for one in found for x in one}):
+            self.question = kinds.as_ordered(question, ())
+        elif kinds.are_all_lists(self.every, options) or (
+            keeps and (self.is_only or any(len(labels) > 1 for labels in found))
+        ):
+            self.question = replace(question, kind=QuestionKind.SEVERAL)
+
+    def votes(self) -> pd.DataFrame:
+        votes = pd.concat(self._cast(one) for one in self.every)
+        known = [*self.known, *self.question.scale]
+        if self.question.has_several:
+            votes["label"] = _respelled_answers(votes.label, known)
+        else:
+            votes["label"] = one_spelling(votes.label, known)
+        self._refuse_unplaced(votes)
+        labels = self.question.labels_in(votes.label.unique())
+        refuse_scraps(self.every[0], labels)
+        limits.check_labels({*known, *labels})
+        return votes.assign(question=self.question.name)[COLUMNS]
+
+    def _read_cells(self, freely: bool) -> None:
+        cells = list(dict.fromkeys(raw for one in self.every for raw in one.votes.raw.unique()))
+        known = [*self.known, *self.question.scale]
+        for one in self.every:
+            rules, layouts = self.rules[one], one.layout_mapping
+            # A layout's classes give way to the ratings that they were made from.
+            if self.question.unplaced(layouts.values()):
+                layouts = {}
+            # A rule for the whole cell settles one that holds several labels.
+            whole = [cell for cell in cells if rules and mapped(cell, rules) is not None]
+            if self.question.is_ordered or one.sheet.columns["counts"]:
+                whole += [cell for cell in cells if as_list(cell) is None]
+            parts = parts_of(cells, known + whole, one.sheet.layout.label_separator, freely)
+            parts |= {cell: [cell] for cell in whole}
+            parts = {raw: parts[raw] for raw in one.votes.raw.unique()}
+            refuse_free_text(one, {part for found in parts.values() for part in found}, rules)
+            if "none" not in map(label_key, known) and _is_none_among_numbers(parts):
+                layouts = layouts | {"none": ""}
+            self.choices[one] = {
+                raw: [
+                    *dict.fromkeys(
+                        filter(None, (renamed(x, rules, layouts).strip() for x in found))
+                    )
+                ]
+                for raw, found in parts.items()
+            }
+
+    def _cast(self, one: Answers) -> pd.DataFrame:
+        sheet, votes, choices = one.sheet, one.votes, self.choices[one]
+        about = "" if self.is_only else f" on {self.question.name!r}"
+        if self.question.has_several:
+            labels = {raw: _answer(raw, found) for raw, found in choices.items()}
+            several, blank = votes.index[:0], [""]
+        else:
+            labels = {raw: _one_label(found, self.mode) for raw, found in choices.items()}
+            is_several = votes.raw.isin([raw for raw in choices if len(choices[raw]) > 1])
+            several, blank = votes.index[is_several], ["", "[]"]
+            if len(several) and self.mode not in OUTCOMES:
+                raise self._several_refusal(one, votes[is_several])
+        votes = votes.assign(label=votes.raw.map(labels).astype("str"), source=one.source)
+        written = ~votes.raw.str.strip().isin(blank)
+        empty = one.rows[~one.rows.isin(votes.index[written])]
+        sheet.note(empty, f"no vote{about}, as the label is empty")
+        sheet.note(several, f"several labels{about}, so {OUTCOMES.get(self.mode or '')}")
+        if (unused := (votes.label == "") & written & ~votes.index.isin(several)).any():
+            reason = f"no vote{about}, as the label is {listed(votes.raw[unused].unique(), 5)}"
+            sheet.note(votes.index[unused], reason)
+        cast = votes[votes.label != ""]
+        refuse_names(one, cast, [*self.known, *self.question.scale])
+        idle = set(votes.annotator.unique()) - set(cast.annotator.unique()) - {""}
+        if idle and sheet.columns["label"] and self.is_only:
+            sheet.report.remarks.append(
+                f"{sheet.table.title} names {counted(len(idle), 'annotator')} with no vote."
             )
-        counts = written.str.extract(r"(\d+)", expand=False).astype(int)
-        if (total := total + counts.sum()) > limits.ROWS:
-            raise RelookError(f"{sheet.table.title} counts more than {limits.ROWS:,} votes.")
-        rows = np.repeat(sheet.cells.index, counts)
-        parts.append(pd.DataFrame({"annotator": who[rows], "raw": name}))
-    votes = pd.concat(parts)
-    if len(doubled := votes.index[votes.index.duplicated() & (votes.annotator != "")]):
-        raise RelookError(
-            f"{sheet.place(doubled[0])} counts several votes for one annotator.",
-            Cure(
-                "Leave out the columns that are not meant, or drop the names", "annotator", "none"
-            ),
+        return cast
+
+    def _several_refusal(self, one: Answers, votes: pd.DataFrame) -> RelookError:
+        sheet, name = one.sheet, self.question.name
+        cause = (
+            f"{sheet.table.title} has {counted(len(votes), 'vote')} with several labels"
+            f"{'' if self.is_only else f' on {name!r}'}, such as {listed(votes.raw[:1])} at "
+            f"{sheet.table.unit} {sheet.lines[votes.index[0]]}."
         )
-    return votes
+        others = Cure("If the list holds different people's votes, name its column", "votes", "COL")
+        if self.is_new and not self.question.is_ordered:
+            cure = Cure("Choose keep, skip, first or combine for them", "several-labels")
+            return RelookError(cause, cure, others)
+        cure = Cure("Choose skip, first or combine for them", "several-labels")
+        return RelookError(f"{cause} The question {name!r} takes one answer.", cure, others)
 
-
-def _from_lists(sheet: Sheet) -> pd.DataFrame:
-    labels = exploded(sheet.column("votes"), SEPARATORS)
-    if not sheet.columns["annotator"]:
-        return pd.DataFrame({"annotator": "", "raw": labels})
-    names = exploded(sheet.column("annotator"), SEPARATORS).str.strip()
-    lengths = (column.index.value_counts() for column in (labels, names))
-    if len(uneven := (gap := pd.Series.sub(*lengths, fill_value=0)).index[gap != 0]):
+    def _refuse_unplaced(self, votes: pd.DataFrame) -> None:
+        if not (strays := self.question.unplaced(votes.label.unique())):
+            return
+        row = votes.index[votes.label == strays[0]][0]
+        sheet = next(one.sheet for one in self.every if row in one.rows)
+        name, scale = self.question.name, self.question.scale
+        fault = f"is not on its scale, {listed(scale)}" if scale else "is no number"
+        cures = [Cure("Rename it, or make it no vote by giving no new name,", "map", "FROM=TO")]
+        if self.is_new:
+            value = f"{name}=LOW,...,HIGH"
+            cures.append(Cure("list all the labels from the lowest", "ordered", value))
         raise RelookError(
-            f"{sheet.place(uneven.min())} lists a different number of votes and of annotators.",
-            Cure("Mend it, or drop the names", "annotator", "none"),
+            f"{sheet.place(row)} answers the ordered question {name!r} with "
+            f"{listed(strays[:1])}, which {fault}.",
+            *cures,
         )
-    return pd.DataFrame({"annotator": names.to_numpy(), "raw": labels.to_numpy()}, labels.index)
 
 
-def _choices(raw: str, alone: set[str], sheet: Sheet, options: Options) -> list[str]:
-    """The labels in one vote. A rule for the whole cell settles a cell that holds several."""
-    whole = mapped(raw, options.mapping) is not None
-    parts = [raw] if whole else items(raw, sheet.layout.label_separator)
-    # "hate;threat" is two labels if each of them also stands alone somewhere.
-    pieces = items(raw, SEPARATORS)
-    if not whole and len(pieces) > 1 and set(map(label_key, pieces)) <= alone:
-        parts = pieces
-    labels = (renamed(part, options.mapping, sheet.layout_mapping).strip() for part in parts)
-    return list(dict.fromkeys(filter(None, labels)))
+def _is_none_among_numbers(parts: dict[str, list[str]]) -> bool:
+    """Python writes None for a missing number. Among words it may be a label."""
+    keys = {label_key(renamed(part, {}, {})) for found in parts.values() for part in found} - {""}
+    others = keys - {"none"}
+    return "none" in keys and (kinds.are_numbers(others) or others == {"true", "false"})
 
 
-def _settle_several(sheet: Sheet, rows: pd.Index, options: Options, examples: list[str]) -> None:
-    if len(rows) and not options.several_labels:
-        raise RelookError(
-            f"{sheet.table.title} has {counted(len(rows), 'vote')} with several labels, such as "
-            f"{listed(examples[:1])} at {sheet.table.unit} {sheet.lines[rows[0]]}.",
-            Cure("Choose skip, first or combine for them", "several-labels"),
-            Cure("If the list holds different people's votes, name its column", "votes", "COL"),
-        )
-    outcomes = {
-        "skip": "no vote",
-        "first": "the first counts",
-        "combine": "they count as one label",
-    }
-    sheet.note(rows, f"several labels, so {outcomes.get(options.several_labels or '')}")
+def _answer(raw: str, labels: list[str]) -> str:
+    """An empty list says that none applies, but an empty cell says nothing."""
+    options = [" ".join(label.split()) for label in labels]
+    return answer_of(options) if options or as_list(raw) == [] else ""
 
 
-def _one_label(choices: list[str], several: str | None) -> str:
-    if len(choices) > 1 and several == SeveralLabels.SKIP:
+def _one_label(labels: list[str], mode: str | None) -> str:
+    if len(labels) > 1 and mode == SeveralLabels.SKIP:
         return ""
-    return " + ".join(sorted(choices) if several == SeveralLabels.COMBINE else choices[:1])
+    return " + ".join(sorted(labels) if mode == SeveralLabels.COMBINE else labels[:1])
 
 
-def _refuse_free_text(sheet: Sheet, raw: pd.Series, options: Options) -> None:
-    values = pd.Series(raw.unique(), dtype="str")
-    words = values[values.str.contains(r"[^\d\s.,+-]")]
-    if words.empty or (options.mapping and len(words) <= 10 * limits.LABELS):
-        return
-    sentences = (words.str.count(r"\s") >= 4).mean() > 0.5 and len(words) > max(8, len(raw) / 2)
-    if (
-        sentences
-        or words.str.match(r'\[?\{"').any()
-        or words.str.len().max() > limits.LABEL_LENGTH
-        or len(words) > 10 * limits.LABELS
-    ):
-        name = listed(sheet.columns["label"] + sheet.columns["votes"])
-        raise RelookError(
-            f"{name} in {sheet.table.title} looks like free text, not labels: it has "
-            f"{len(words):,} different values, such as {listed(words[:2])}.",
-            Cure(f"Choose another column of {listed(sheet.columns.free)}", "label", "COL"),
-        )
+def _respelled_answers(answers: pd.Series, known: Sequence[str]) -> pd.Series:
+    options = {answer: options_of(answer) for answer in answers.unique()}
+    written = pd.Series([one for found in options.values() for one in found], dtype="str")
+    spelled = dict(zip(written, one_spelling(written, known), strict=True))
+    tidy = {answer: answer_of(spelled[one] for one in found) for answer, found in options.items()}
+    return answers.map(tidy).astype("str")

@@ -47,13 +47,12 @@ def test_label_studio(save):
     assert "cancelled or rejected (x.json record 1)" in str(report)
 
 
-def test_several_questions_have_to_be_chosen_among(save):
+def test_several_questions_all_come_in_unless_one_is_chosen(save):
     file = save(
         "x.json",
         [task(1, {"completed_by": 4, "result": [choices("tone", "ok"), choices("topic", "food")]})],
     )
-    with pytest.raises(relook.RelookError, match="several questions: 'tone', 'topic'"):
-        relook.import_data(file, "d")
+    assert list(relook.import_data(file, "all").questions) == ["tone", "topic"]
     relook.import_data(file, "d", label="topic")
     assert ballots() == [("t1", "4", "food")]
 
