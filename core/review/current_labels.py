@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.dataset.questions import Question
+from relook.core.dataset.ratings import disagreed
 from relook.core.dataset.record import Revision
 from relook.core.dataset.snapshot import STATUS, TIE, UNLABELLED
 from relook.core.dataset.votes import leading
@@ -119,7 +120,7 @@ def _undecided(dataset: Dataset, batches: tuple[int, ...]) -> CurrentLabels:
         leak_accepted=False,
         pattern_allowed=False,
         voters=voters.astype("int32"),
-        agreed=(votes > 0).sum(axis=1) < 2,
+        agreed=~disagreed(votes, dataset.question.values(list(counts.columns))),
     )
     none = pd.DataFrame(columns=list(OF_IMPLICATIONS), index=pd.Index([], dtype="int64"))
     counts = counts.set_axis(posts.index)

@@ -1,12 +1,20 @@
-"""How many labels more votes would correct, and which votes to buy."""
+"""How many labels more votes would correct, and which votes to buy.
+
+Given a scale's `values`, a label is right unless it lies far from the panel's median.
+"""
 
 from collections import Counter
-from itertools import combinations_with_replacement
 
 import numpy as np
 
+from relook.core.dataset import ratings
 from relook.core.dataset.votes import leading
-from relook.core.signals.posterior import chance_of_votes, chance_outvoted, larger_panel
+from relook.core.signals.posterior import (
+    chance_of_votes,
+    chance_outvoted,
+    every_tally,
+    larger_panel,
+)
 
 MOST_NEW = 6  # votes on one post in one round
 CONTENDERS = 3
@@ -18,42 +26,69 @@ def panels(counts: np.ndarray, most_votes: int | None) -> np.ndarray:
     return np.maximum(most_votes, counts.sum(axis=1)) if most_votes else larger_panel(counts)
 
 
+def against(counts: np.ndarray, labels: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """Each post's share of these votes that go against its label, or far from it."""
+    opposed = ratings.at_odds(counts.shape[1], values)[labels]
+    return 1 - (counts * ~opposed).sum(axis=1) / counts.sum(axis=1)
+
+
+def doubt(alpha: np.ndarray, counts: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """The chance that a new vote goes against the label. A quick stand-in for the yield."""
+    labels = counts.argmax(axis=1) if values is None else leading(counts, values)
+    return against(alpha, labels, values)
+
+
 def chance_right(
-    alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, panel: np.ndarray
+    alpha: np.ndarray,
+    counts: np.ndarray,
+    labels: np.ndarray,
+    panel: np.ndarray,
+    values: np.ndarray | None = None,
 ) -> np.ndarray:
-    return 1 - chance_outvoted(alpha, counts, labels, np.maximum(panel - counts.sum(axis=1), 0))
+    more = np.maximum(panel - counts.sum(axis=1), 0)
+    return 1 - chance_outvoted(alpha, counts, labels, more, values)
 
 
 def corrections(
-    alpha: np.ndarray, before: np.ndarray, after: np.ndarray, panel: np.ndarray
+    alpha: np.ndarray,
+    before: np.ndarray,
+    after: np.ndarray,
+    panel: np.ndarray,
+    values: np.ndarray | None = None,
 ) -> np.ndarray:
     """Wrong labels made right minus right ones made wrong, as a chance for each post.
 
     `alpha` has seen the votes in `after`. A new tie keeps the old label, and an old tie is worth
     a toss between its labels.
     """
-    gains, new = np.zeros(len(alpha)), leading(after)
-    changed = (new >= 0) & (new != leading(before))
-    old = before == before.max(axis=1, keepdims=True)
-    weights = np.eye(old.shape[1])[new] - old / old.sum(axis=1, keepdims=True)
+    gains, new = np.zeros(len(alpha)), leading(after, values)
+    lead, one_hot = leading(before, values), np.eye(before.shape[1])
+    changed = (new >= 0) & (new != lead)
+    old = np.where(lead[:, None] >= 0, one_hot[lead], before == before.max(axis=1, keepdims=True))
+    weights = one_hot[new] - old / old.sum(axis=1, keepdims=True)
     rows, labels = np.nonzero(weights * changed[:, None])
-    right = chance_right(alpha[rows], after[rows], labels, panel[rows])
+    right = chance_right(alpha[rows], after[rows], labels, panel[rows], values)
     np.add.at(gains, rows, weights[rows, labels] * right)
     return gains
 
 
-def expected_corrections(alpha: np.ndarray, counts: np.ndarray, panel: np.ndarray) -> np.ndarray:
+def expected_corrections(
+    alpha: np.ndarray, counts: np.ndarray, panel: np.ndarray, values: np.ndarray | None = None
+) -> np.ndarray:
     """Posts x 0 to MOST_NEW more votes, summed over every way that they could fall."""
     room = panel - counts.sum(axis=1)
-    likeliest = np.lexsort([-alpha, -counts], axis=1)[:, :CONTENDERS]
-    alpha, counts = (np.take_along_axis(v, likeliest, axis=1) for v in (alpha, counts))
+    if values is None:
+        likeliest = np.lexsort([-alpha, -counts], axis=1)[:, :CONTENDERS]
+        alpha, counts = (np.take_along_axis(v, likeliest, axis=1) for v in (alpha, counts))
+    else:
+        points, values = ratings.coarse(values)
+        alpha, counts = alpha @ points, counts @ points
     gains, labels = np.zeros((len(alpha), MOST_NEW + 1)), alpha.shape[1]
     for votes in range(1, MOST_NEW + 1):
         rows = room >= votes
         own, before, size = alpha[rows], counts[rows], counts[rows].sum(axis=1) + room[rows]
-        for choices in combinations_with_replacement(range(labels), votes):
-            new = np.bincount(choices, minlength=labels)
-            gain = corrections(own + new, before, before + new, size)
+        for new in every_tally(labels, votes):
+            gain = corrections(own + new, before, before + new, size, values)
             gains[rows, votes] += chance_of_votes(own, new) * gain
     return gains
 

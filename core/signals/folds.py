@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from relook.core.dataset import ratings
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.dataset.words import duplicate_group
 from relook.core.progress import Progress, part, silent
@@ -68,7 +69,7 @@ class Examples:
 
     @cached_property
     def disagreed(self) -> np.ndarray:
-        return (self.votes > 0).sum(axis=1) > 1
+        return ratings.disagreed(self.votes, self.values)
 
     @property
     def agreement(self) -> np.ndarray:

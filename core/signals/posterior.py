@@ -1,15 +1,22 @@
 """Questions about a Dirichlet distribution over how annotators would vote."""
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 from scipy.special import gammaln, ndtr
+
+from relook.core.dataset import ratings
 
 # Single votes say nothing about concentration. Then the model counts for this many votes.
 DEFAULT_CONCENTRATION = 4.0
 EXACT_UP_TO = 12  # more votes
+LEAST_BELIEF = 0.02  # votes, for a label
 
 
-def updated(priors: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    return np.maximum(priors + counts, 0.02)
+def updated(priors: np.ndarray, counts: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    if values is None:
+        return np.maximum(priors + counts, LEAST_BELIEF)
+    return np.maximum(priors + counts, 2 * LEAST_BELIEF / max(len(values), 2))
 
 
 def larger_panel(counts: np.ndarray) -> np.ndarray:
@@ -18,21 +25,55 @@ def larger_panel(counts: np.ndarray) -> np.ndarray:
     return votes + np.maximum(votes + 1, 4)
 
 
+def every_tally(labels: int, votes: int) -> np.ndarray:
+    """A row of counts for each way in which so many votes can fall."""
+    choices = combinations_with_replacement(range(labels), votes)
+    return np.array([np.bincount(one, minlength=labels) for one in choices])
+
+
 def chance_of_votes(alpha: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The chance that so many new votes come out as `counts`."""
     return _ways(alpha, counts).prod(axis=-1) / _ways(alpha.sum(axis=-1), counts.sum(axis=-1))
 
 
 def chance_outvoted(
-    alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, more: np.ndarray
+    alpha: np.ndarray,
+    counts: np.ndarray,
+    labels: np.ndarray,
+    more: np.ndarray,
+    values: np.ndarray | None = None,
 ) -> np.ndarray:
-    """The chance that another label leads once `more` votes have joined each post's `counts`."""
+    """The chance that another label leads once `more` votes have joined each post's `counts`.
+
+    On a scale, it is the chance that their median lies far from the label.
+    """
+    if values is not None:
+        return chances_far(alpha, counts, labels, more, values).sum(axis=0).clip(0, 1)
     chances = np.empty(len(alpha))
     for size in np.unique(more):
         rows = more == size
         upheld = _chance_upheld if size <= EXACT_UP_TO else _rough_chance_upheld
         chances[rows] = 1 - upheld(alpha[rows], counts[rows], labels[rows], int(size))
     return np.clip(chances, 0, 1)
+
+
+def chances_far(
+    alpha: np.ndarray, counts: np.ndarray, labels: np.ndarray, more: np.ndarray, values: np.ndarray
+) -> np.ndarray:
+    """2 x posts: that most votes end up far below the label, and that most end up far above it.
+
+    Exactly, since the new votes on one side are beta-binomial.
+    """
+    sides = ratings.far_sides(values)[:, labels]
+    far, near = (alpha * sides).sum(axis=2), (alpha * ~sides).sum(axis=2)
+    lacking = (counts.sum(axis=1) + more) // 2 + 1 - (counts * sides).sum(axis=2)
+    chances = np.zeros(far.shape)
+    for size in np.unique(more):
+        own, new = (more == size) & (far > 0), np.arange(size + 1)
+        logs = _log_ways(far[own, None], new) + _log_ways(near[own, None], size - new)
+        logs -= _log_ways((far + near)[own, None], size)
+        chances[own] = (np.exp(logs) * (new >= lacking[own, None])).sum(axis=1)
+    return chances
 
 
 def _rough_chance_upheld(
@@ -71,7 +112,11 @@ def _chance_upheld(
 
 
 def _ways(alpha: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    return np.exp(gammaln(alpha + votes) - gammaln(alpha) - gammaln(votes + 1))
+    return np.exp(_log_ways(alpha, votes))
+
+
+def _log_ways(alpha: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    return gammaln(alpha + votes) - gammaln(alpha) - gammaln(votes + 1)
 
 
 def chance_of_split(alpha: np.ndarray, panel: int) -> np.ndarray:
