@@ -11,6 +11,7 @@ import pandas as pd
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # As Python and NumPy print them, which is how pandas saves a list to CSV.
 ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+\.?\d*|None|nan|True|False""")
+TOLOKA_PREFIX = re.compile("^(INPUT|OUTPUT|ASSIGNMENT):")
 
 
 def as_text(value: Any) -> str:
@@ -40,11 +41,17 @@ def as_list(cell: str) -> list[Any] | None:
         return json.loads(cell)
     except ValueError, RecursionError:
         if ITEM.sub("", cell[1:-1]).strip(", \n"):
-            return None
+            return _python_list(cell) if re.match(r"\[\s*\{'", cell) else None
     try:
         return [None if item == "nan" else ast.literal_eval(item) for item in ITEM.findall(cell)]
     except SyntaxError, ValueError:
         return None
+
+
+def as_object(cell: str) -> dict[str, Any] | None:
+    """The fields of a cell that holds an object in braces, else None."""
+    found = as_list(f"[{cell}]") if cell.startswith("{") else None
+    return {as_text(k): v for k, v in found[0].items()} if found else None
 
 
 def items(cell: str, separators: str = "") -> list[str]:
@@ -64,7 +71,15 @@ def exploded(column: pd.Series, separators: str = "") -> pd.Series:
 
 def key(name: str) -> str:
     """The same for `Worker ID`, `worker_id` and `WorkerId`."""
+    name = TOLOKA_PREFIX.sub("", name)
     return re.sub(r"[\s_\ufeff]+|(?<=\w)-(?=\w)", "", name).casefold()
+
+
+def _python_list(cell: str) -> list[Any] | None:
+    try:
+        return list(ast.literal_eval(cell))
+    except SyntaxError, TypeError, ValueError, RecursionError, MemoryError:
+        return None
 
 
 def _jsonable(value: Any) -> Any:

@@ -10,7 +10,7 @@ from relook.core.errors import Cure, RelookError, listed
 WESTERN = "cp1252"
 # Those that spreadsheets save in. With all that chardet knows, it misreads a few accents.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
     *("gb18030", "big5", "euc-jp", "koi8-r", "iso8859-2", "mac-roman"),
 )
@@ -68,7 +68,7 @@ def _guess(name: str, content: bytes) -> str:
     if best.startswith("utf"):
         return best
     # One stray byte makes chardet rule UTF-8 out, and any other reading garbles all the rest.
-    if best == "ascii" or _is_mostly_utf8(content):
+    if content.isascii() or _is_mostly_utf8(content):
         return "utf-8"
     close = [g["encoding"] for g in guesses if g["confidence"] >= CLOSE * guesses[0]["confidence"]]
     if best != WESTERN and WESTERN in close:

@@ -9,8 +9,8 @@ from relook.core.errors import RelookError
 from relook.core.importing.decoding import decode
 from relook.core.importing.table import Hints, Table, from_records, too_deep
 
-# Numbers stay as they were typed, so that a 19-digit id keeps every digit.
-DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+# Fractions stay as they were typed, since a float would round them.
+DECODER = json.JSONDecoder(parse_float=str, strict=False)
 SPACE = re.compile(r"\s*")
 
 
@@ -23,11 +23,15 @@ def _table(name: str, text: str, hints: Hints) -> Table:
     try:
         values, lines = _values(text)
         if len(values) == 1 and (records := _records_within(values[0])) is not None:
-            return from_records(name, records, range(1, len(records) + 1), "record")
-        return from_records(name, values, lines, "line")
+            return from_records(name, records, range(1, len(records) + 1), "record", hints.votes)
+        return from_records(name, values, lines, "line", hints.votes)
     except json.JSONDecodeError as error:
         raise RelookError(
             f"{name} line {error.lineno} is not valid JSON: {error.msg} at column {error.colno}."
+        ) from error
+    except ValueError as error:
+        raise RelookError(
+            f"{name} has a number of thousands of digits. Put it in quotes."
         ) from error
     except RecursionError as error:
         raise too_deep(name) from error

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -20,11 +21,12 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # Each takes a file's name and content, and what is known of it.
 READERS: dict[str, Callable[[str, bytes, Hints], Iterable[Table]]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], grids.read),
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], documents.read),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson", ".manifest"], documents.read),
     **dict.fromkeys(WORKBOOKS, workbooks.read),
     ".parquet": parquet.read,
 }
 ENDINGS = (*READERS, ".gz", ".zip")
+NUMBERED = re.compile(r"(\d{1,18})(\.json)?")
 DAMAGE = (OSError, EOFError, RuntimeError, UnicodeDecodeError, zlib.error, zipfile.BadZipFile)
 
 
@@ -39,7 +41,7 @@ type Source = str | Path | File | pd.DataFrame
 
 def read_tables(source: Source, hints: Hints) -> list[Table]:
     if isinstance(source, pd.DataFrame):
-        return [from_frame("The data frame", source)]
+        return [from_frame("The data frame", source, hints.votes)]
     if not isinstance(source, str | Path | File):
         raise RelookError(f"Cannot import a {type(source).__name__}. Pass a path or a DataFrame.")
     file = source if isinstance(source, File) else _load(Path(source))
@@ -51,7 +53,19 @@ def read_tables(source: Source, hints: Hints) -> list[Table]:
         ) from error
     if not tables:
         raise RelookError(f"{file.name} holds no rows to import.")
-    return tables
+    return _records_joined(file.name, tables)
+
+
+def _records_joined(name: str, tables: list[Table]) -> list[Table]:
+    """Tools that save each record as a numbered file, as 17.json, mean them as one table."""
+    numbers = [NUMBERED.fullmatch(PurePosixPath(table.name).name) for table in tables]
+    if len(tables) == 1 or not all(numbers) or any(len(table.cells) > 1 for table in tables):
+        return tables
+    cells = pd.concat([table.cells for table in tables]).fillna("")
+    limits.check_columns(name, cells.shape[1])
+    cells = cells.set_axis([int(number[1]) for number in numbers if number]).sort_index()
+    remarks = list(dict.fromkeys(remark for table in tables for remark in table.remarks))
+    return [Table(name, cells, "file", remarks=remarks)]
 
 
 def _load(path: Path) -> File:
@@ -104,7 +118,9 @@ def _parse(file: File, hints: Hints) -> list[Table]:
 
 
 def _ending(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+    path = PurePosixPath(name)
+    # Label Studio has saved its annotations under their bare numbers.
+    return ".json" if NUMBERED.fullmatch(path.name) else path.suffix.lower()
 
 
 def _is_data(name: str) -> bool:

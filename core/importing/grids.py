@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from contextlib import suppress
 from dataclasses import replace
 from itertools import dropwhile, islice, takewhile
 from statistics import mode
@@ -30,9 +29,10 @@ def read(name: str, content: bytes, hints: Hints) -> list[Table]:
     text = decoded.text.replace("\0", "")
     if lines.FASTTEXT.match(text) and hints.header_row != 0:
         table = lines.fasttext(name, text)
+    elif _is_list(name, text, hints):
+        table = lines.one_column(name, text)
     else:
-        rows = _txt_rows(name, text, hints) if name.lower().endswith(".txt") else _rows(name, text)
-        table = from_rows(Table(name, pd.DataFrame()), rows, hints)
+        table = from_rows(Table(name, pd.DataFrame()), _rows(name, text), hints)
     remarks = [decoded.remark, *table.remarks]
     return [replace(table, cells=spreadsheets.unguard(table.cells), remarks=remarks)]
 
@@ -118,27 +118,19 @@ def _rows(name: str, text: str) -> Rows:
     return rows or _split(name, text, delimiter=delimiter, skipinitialspace=spaced)
 
 
-def _txt_rows(name: str, text: str, hints: Hints) -> Rows:
-    """Without a header or even columns, it is a list, whose commas and quotes are only text."""
-    top = lines.numbered(text[:SAMPLE_CHARACTERS]).values()
-    cells = (c for line in islice(top, headers.WITHIN) for c in re.split('[,;|\t"]', line))
-    if not top or hints.header_row:
-        return _rows(name, text)
-    if hints.header_row is None and any(key(c) in hints.names and not c.isdigit() for c in cells):
-        return _rows(name, text)
-    with suppress(RelookError):
-        rows = _rows(name, text)
-        if len(widths := {len(row) for row in rows.values() if row}) == 1 and widths != {1}:
-            return rows
-    if hints.header_row == 0:
-        return {number: [line] for number, line in lines.numbered(text).items()}
-    raise RelookError(
-        f"{name} seems to be a list with one text or label on each line, and no header. Lists are "
-        "not matched line by line, so join them first, as `paste texts.txt labels.txt > both.tsv` "
-        "does.",
-        Cure("Have the columns named 1, 2 and so on", "no-header"),
-        Cure("If it has a header, say where", "header-row", "N"),
-    )
+def _is_list(name: str, text: str, hints: Hints) -> bool:
+    """A TXT file without a header or even columns, whose commas and quotes are only text."""
+    top = list(lines.numbered(text[:SAMPLE_CHARACTERS]).values())[: headers.WITHIN]
+    if not (top and name.lower().endswith(".txt")) or hints.header_row:
+        return False
+    cells = (cell for line in top for cell in re.split('[,;|\t"]', line) if not cell.isdigit())
+    if hints.header_row is None and any(key(cell) in hints.names for cell in cells):
+        return False
+    try:
+        widths = {len(row) for row in _rows(name, text).values() if row}
+    except RelookError:
+        return True
+    return len(widths) > 1 or widths == {1}
 
 
 def _split(name: str, text: str, **dialect: Any) -> Rows:

@@ -12,6 +12,7 @@ Rows = dict[int, list[str]]  # by the line on which each starts
 WITHIN = 30  # rows from the top
 COMPARED = 200  # rows, by which to tell what a column holds
 SENTENCE = 5  # words
+COUNTING = "".join(f" {number}" for number in range(100))
 QUALTRICS = re.compile(r'Response ID|\{"ImportId":.*')
 
 
@@ -41,7 +42,9 @@ def is_data(rows: Rows, number: int, wanted: Collection[str]) -> bool:
         return True
     if any(key(cell) in wanted and not _is_like(cell, column) for cell, column in columns):
         return False
-    return any(_is_like(cell, column) for cell, column in columns)
+    alike = [cell for cell, column in columns if _is_like(cell, column)]
+    # Numbers that count upwards are names.
+    return bool(alike) and not (len(alike) > 1 and f" {' '.join(alike)} " in COUNTING)
 
 
 def _has_values(rows: Rows, number: int) -> bool:

@@ -2,35 +2,46 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
-from relook.core.errors import RelookError
-from relook.core.importing import published, tools
+from relook.core.errors import Cure, RelookError, listed
+from relook.core.importing import argilla, chats, label_studio, nested, published, reshaping, tools
 from relook.core.importing.cells import key
 from relook.core.importing.layout import Layout
 from relook.core.importing.table import Table
 
+FLAT = Layout(
+    "Label Studio, flat",
+    "annotationid annotator leadtime|createdat",
+    void={"was_cancelled": "true", "annotation_id": ""},
+    reshape=label_studio.flat,
+    mixes_answers=True,
+    is_tool=True,
+)
 LAYOUTS = (
     *published.LAYOUTS,
     Layout(
         "Label Studio",
         r"annotations data\..+",
         void={"was_cancelled": "true"},
-        reshape=tools.label_studio,
+        reshape=label_studio.full,
         is_tool=True,
     ),
     Layout(
-        "Label Studio, flat",
-        "annotationid annotator leadtime|createdat",
+        "Label Studio's storage",
+        r"result task\.data\..+",
         void={"was_cancelled": "true"},
-        reshape=tools.label_studio_flat,
-        mixes_answers=True,
+        reshape=label_studio.stored,
         is_tool=True,
     ),
+    # In a round, a task that nobody has annotated is still to come, and not skipped.
+    replace(FLAT, signature=f"{FLAT.signature} votes_wanted", void={"was_cancelled": "true"}),
+    FLAT,
     Layout(
         "Argilla",
         r"responses\..+|.+\.responses id",
         void={"response_status": "(?!submitted).+"},
-        reshape=tools.argilla,
+        reshape=argilla.read,
         is_tool=True,
     ),
     Layout(
@@ -49,6 +60,22 @@ LAYOUTS = (
         is_tool=True,
     ),
     Layout(
+        "Toloka",
+        "INPUT:.+ OUTPUT:.+",
+        void={"ASSIGNMENT:status": "rejected|skipped|expired"},
+        reshape=tools.toloka,
+        is_tool=True,
+    ),
+    Layout(
+        "SageMaker Ground Truth",
+        r"source .+-metadata\.class-(name|map\..+)",
+        {"text": "source"},
+        reshape=tools.ground_truth,
+        is_tool=True,
+    ),
+    # Exported as numbers, those states are 1, 2, 8 and 9.
+    Layout("Qualtrics", "StartDate Status ResponseId", void={"Status": "survey .+|.*spam|[1289]"}),
+    Layout(
         "doccano",
         "id text label Comments",
         is_tool=True,
@@ -60,26 +87,53 @@ PLAIN = Layout("a plain table")
 WRAPPER = re.compile(r"^(data|fields|meta|metadata|Input)\.")
 
 
-def recognise(table: Table) -> tuple[Layout, Table]:
+def recognise(table: Table, named: nested.Named) -> tuple[Layout, Table]:
     """The table's layout, and the table reshaped for it."""
+    layout = _layout_of(table, named)
+    try:
+        table = layout.reshape(table)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise RelookError(
+            f"{table.title} looks like {'a file from ' * bool(layout.signature)}{layout.name}, but "
+            f"its records are not laid out like one ({error!r}). Export it again, unedited."
+        ) from error
+    if layout.is_tool:
+        table = _unread_named(reshaping.latest_last(_unwrapped(table)), layout, named)
+    return layout, table
+
+
+def _layout_of(table: Table, named: nested.Named) -> Layout:
     keys = [form for name in table.cells.columns for form in (name, key(name))]
     for layout in LAYOUTS:
         if all(any(re.fullmatch(p, k) for k in keys) for p in layout.signature.split()):
-            try:
-                table = layout.reshape(table)
-            except (AttributeError, KeyError, TypeError, ValueError) as error:
-                raise RelookError(
-                    f"{table.title} looks like a file from {layout.name}, but its records are "
-                    f"not laid out like one ({error!r}). Export it again, unedited."
-                ) from error
-            return layout, _unwrapped(table) if layout.is_tool else table
-    return PLAIN, tools.nested_votes(table)
+            return layout
+    if column := chats.column_of(table):
+        text = {} if "text" in keys else {"text": column}
+        return Layout(
+            "a file of chats",
+            columns=text,
+            reshape=lambda one: nested.reach(chats.read(one, column), named),
+        )
+    return replace(PLAIN, reshape=partial(nested.reach, named=named))
 
 
 def _unwrapped(table: Table) -> Table:
     """Give the user's columns their own names back, wherever those are free."""
-    names = list(table.cells.columns)
-    for position, name in enumerate(names):
-        if (bare := WRAPPER.sub("", name)) not in names:
-            names[position] = bare
-    return replace(table, cells=table.cells.set_axis(names, axis=1))
+    names = {name: name for name in table.cells}
+    for name in names:
+        if (bare := WRAPPER.sub("", name)) not in names.values():
+            names[name] = bare
+    return reshaping.renamed(table, names)
+
+
+def _unread_named(table: Table, layout: Layout, named: nested.Named) -> Table:
+    if not table.unread:
+        return table
+    cause = f"Relook cannot read the answers to {listed(table.unread)}"
+    if not (reshaping.questions(table) or layout.mixes_answers or named.labels):
+        raise RelookError(
+            f"{table.title}: {cause}, and it has no others. It reads choices and ratings that are "
+            "about a whole post.",
+            Cure("Import the posts alone", "label", "none"),
+        )
+    return reshaping.remarked(table, f"{cause}, so they are no votes")

@@ -12,6 +12,8 @@ from relook.core.importing.files import Source, read_tables
 from relook.core.importing.grids import SHORT_ROWS
 from relook.core.importing.layout import Layout
 from relook.core.importing.layouts import recognise
+from relook.core.importing.lines import pair_lists
+from relook.core.importing.nested import Named
 from relook.core.importing.options import Options
 from relook.core.importing.proposing import propose
 from relook.core.importing.published import pair_ihc_files
@@ -37,9 +39,11 @@ class Opened:
 
 def open_sources(sources: Sequence[Source], *options: Options) -> list[Opened]:
     """The columns that any of the options name help to find a header."""
-    hints = Hints(header_keys(*options), options[0].header_row, options[0].encoding)
+    named = Named.by(*options)
+    hints = Hints(header_keys(*options), options[0].header_row, options[0].encoding, named.labels)
     tables = [table for source in sources for table in read_tables(source, hints)]
-    return [Opened(*recognise(table), len(table.cells)) for table in pair_ihc_files(tables)]
+    tables = pair_lists(tables, hints)
+    return [Opened(*recognise(table, named), len(table.cells)) for table in pair_ihc_files(tables)]
 
 
 def settle(

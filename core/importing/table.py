@@ -19,6 +19,7 @@ class Hints:
     names: Collection[str] = ()  # keys of likely columns, by which a header is told from a title
     header_row: int | None = None  # from 1, as the file counts its lines; 0 if it has no header
     encoding: str | None = None
+    votes: Collection[str] = ()  # the columns named for votes, in which an object stays whole
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class Table:
     sheet: str = ""
     oddities: dict[str, list[int]] = field(default_factory=dict)  # lines to report, by reason
     stands_for_file: bool = False  # though it is a sheet, as the workbook's others hold no posts
+    is_list: bool = False  # of lines, with no header; another list may hold their labels
     ratings: Collection[str] = ()  # the columns that the file itself says are ratings
+    unread: Sequence[str] = ()  # a tool's questions whose answers Relook cannot read
     remarks: Sequence[str] = ()  # for the report, on how it was read, such as "read as UTF-8"
 
     @property
@@ -42,7 +45,13 @@ class Table:
         return f"{self.title} {self.unit} {number}"
 
 
-def from_records(name: str, records: Sequence[Any], numbers: Sequence[int], unit: str) -> Table:
+def from_records(
+    name: str,
+    records: Sequence[Any],
+    numbers: Sequence[int],
+    unit: str,
+    votes: Collection[str] = (),
+) -> Table:
     """Nested objects become columns named `outer.inner`, and lists stay as JSON in a cell."""
     rows, spellings = [], dict[str, str]()
 
@@ -53,7 +62,7 @@ def from_records(name: str, records: Sequence[Any], numbers: Sequence[int], unit
     for number, record in zip(numbers, records, strict=True):
         if not isinstance(record, dict):
             raise RelookError(f"{name} {unit} {number} is not an object with a post's fields.")
-        row = _flatten(name, record)
+        row = _flatten(name, record, votes)
         # `Label` here and `label` there are one column, unless this record has both.
         respelled = {spelled(column): cell for column, cell in row.items()}
         rows.append(respelled if len(respelled) == len(row) else row)
@@ -61,7 +70,7 @@ def from_records(name: str, records: Sequence[Any], numbers: Sequence[int], unit
     return Table(name, pd.DataFrame(rows, index=numbers, dtype="str").fillna(""), unit)
 
 
-def from_frame(name: str, frame: pd.DataFrame) -> Table:
+def from_frame(name: str, frame: pd.DataFrame, votes: Collection[str] = ()) -> Table:
     limits.check_columns(name, frame.shape[1])
     if any(level and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
@@ -69,7 +78,8 @@ def from_frame(name: str, frame: pd.DataFrame) -> Table:
     for title, (_, column) in zip(distinct_names(frame.columns), frame.items(), strict=True):
         values = column.tolist()
         if column.dtype == object and any(isinstance(value, dict) for value in values):
-            nested = from_records(name, [{title: v} for v in values], range(len(values)), "row")
+            records = [{title: value} for value in values]
+            nested = from_records(name, records, range(len(values)), "row", votes)
             columns |= nested.cells.to_dict("list")
         else:
             columns[title] = [as_text(value) for value in values]
@@ -87,16 +97,31 @@ def distinct_names(header: Iterable[Any]) -> list[str]:
     return names
 
 
-def _flatten(name: str, record: dict[str, Any], prefix: str = "", depth: int = 1) -> dict[str, str]:
+def _flatten(
+    name: str, record: dict[str, Any], votes: Collection[str], prefix: str = "", depth: int = 1
+) -> dict[str, str]:
     if depth > limits.JSON_DEPTH:
         raise too_deep(name)
     row = {}
     for field_name, value in record.items():
-        if isinstance(value, dict):
-            row.update(_flatten(name, value, f"{prefix}{field_name}.", depth + 1))
+        path = f"{prefix}{field_name}"
+        if isinstance(value, dict) and not any(_holds(path, value, one) for one in votes):
+            row.update(_flatten(name, value, votes, f"{path}.", depth + 1))
         else:
-            row[f"{prefix}{field_name}"] = as_text(value)
+            row[path] = as_text(value)
     return row
+
+
+def _holds(path: str, value: dict[str, Any], column: str) -> bool:
+    """Whether the column is this object, or a field of each of the objects in it."""
+    if not column.startswith(f"{path}."):
+        return key(column) == key(path)
+    field_name, inner = column[len(path) + 1 :], [one for one in value.values() if one is not None]
+    return (
+        field_name not in value
+        and all(isinstance(one, dict) for one in inner)
+        and any(field_name in one for one in inner)
+    )
 
 
 def too_deep(name: str) -> RelookError:

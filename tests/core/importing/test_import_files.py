@@ -3,8 +3,10 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 from support.data import ballots, stored
@@ -57,6 +59,7 @@ SAVED = {
     "decimal-commas.csv": COMMAS.to_csv(index=False, sep=";"),
     "sep-line.csv": "sep=;\n" + CLEAN.to_csv(index=False, sep=";"),
     "title.csv": "Batch 7,,,\nExported,Monday,,\n,,,\n" + CSV,
+    "full-title.csv": "Batch 7,Kim,Monday,Annotator,Draft\n" + CSV,
     "blank-lines.csv": "\n" + CSV.replace("\n007", "\n\n,,,\n  \n007") + "\n\n",
     "repeated-header.csv": CSV.replace("\n007", "\nid,text,annotator,label\n007"),
     "crlf.csv": CSV.replace("\n", "\r\n"),
@@ -103,13 +106,110 @@ def test_saved_another_way(save, name):
     ("encoding", "text"),
     [
         ("cp1251", "Сегодня очень хорошая погода"),
+        ("cp1250", "Każdy człowiek może się pomylić"),
+        ("cp1254", "Bugün hava çok güzel dışarı çıkalım"),
+        ("cp1252", "A café in São Paulo"),
         ("cp1256", "الطقس جميل جدا في هذا اليوم"),
         ("cp932", "今日はいい天気ですね"),
     ],
 )
 def test_other_scripts(save, encoding, text):
-    relook.import_data(save("x.csv", f"text,label\n{text},ok\n".encode(encoding)), "d")
-    assert ballots() == [(text, "", "ok")]
+    report = relook.import_data(save("x.csv", f"text,label\n{text},ok\n".encode(encoding)), "d")
+    assert ballots() == [(text, "", "ok")] and f"the encoding is {encoding}" in str(report)
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.jsonl"])
+def test_a_named_encoding_outranks_the_guess(save, name):
+    content = "text,label\nPeña,ok" if name == "x.csv" else '{"text": "Peña", "label": "ok"}'
+    file = save(name, content.encode("cp850"))
+    for encoding, message in {"ascii": "line . is not ascii", "hex": "no encoding 'hex'"}.items():
+        with pytest.raises(relook.RelookError, match=message):
+            relook.import_data(file, "d", encoding=encoding)
+    relook.import_data(file, "d", encoding="cp850")
+    assert ballots() == [("Peña", "", "ok")]
+
+
+def test_an_unclear_encoding_is_asked_about(save):
+    with pytest.raises(relook.RelookError, match="unclear.*'It’s fine.*'ItÕs fine.*--encoding"):
+        relook.import_data(save("x.csv", "text,label\nIt’s fine,ok\n".encode("mac-roman")), "d")
+
+
+def test_a_nul_does_not_turn_one_label_into_another(save):
+    rows = [{"text": "a", "label": "hate\0"}, {"text": "b", "label": "ok"}]
+    relook.import_data(save("x.jsonl", rows), "d")
+    assert ballots() == [("a", "", "hate"), ("b", "", "ok")]
+
+
+LABELLED = [["Nice hat", "ok"], ["Go home", "hate"], ["Rain again", "ok"], ["Not you", "hate"]]
+AS_VOTES = sorted((text, "", label) for text, label in LABELLED)
+
+
+def saved_grid(save, name, rows):
+    return save(name, workbook(S=rows) if name.endswith("xlsx") else "\n".join(map(",".join, rows)))
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.txt", "x.xlsx"])
+def test_a_file_without_a_header_keeps_its_first_row(save, name):
+    file = saved_grid(save, name, LABELLED)
+    for forced in ({}, {"text": "Nice hat", "label": "ok"}):
+        with pytest.raises(relook.RelookError, match="seems to have no header.*--no-header"):
+            relook.import_data(file, "d", **forced)
+    relook.import_data(file, "d", header_row=0, text="1", label="2")
+    assert ballots() == AS_VOTES
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.xlsx"])
+def test_the_headers_row_can_be_chosen(save, name):
+    file = saved_grid(save, name, [["text", "label"], [""], ["post", "class"], *LABELLED])
+    with pytest.raises(relook.RelookError, match="ends at .* 7.*--header-row"):
+        relook.import_data(file, "d", header_row=8)
+    report = relook.import_data(file, "d", header_row=3)
+    assert ballots() == AS_VOTES and re.search("the header is (line|row) 3", str(report))
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.xlsx"])
+def test_a_title_wider_than_the_header_is_passed_over(save, name):
+    rows = [["Batch 7", "Kim", "March"], ["said", "verdict"], *LABELLED]
+    relook.import_data(saved_grid(save, name, rows), "d", text="said", label="verdict")
+    assert ballots() == AS_VOTES
+
+
+def test_columns_may_be_named_by_numbers_and_hold_known_names(save):
+    content = "said,kind,0,1\none,post,1,0\ntwo,comment,0,1\nthree,post,0,1\n"
+    relook.import_data(save("x.csv", content), "d", text="said", counts=["0", "1"])
+    assert ballots() == [("one", "", "0"), ("three", "", "1"), ("two", "", "1")]
+
+
+def test_fasttexts_lines(save):
+    content = '__label__ok Nice, "new" hat\r\n__label__hate __label__spam Go home\r\n'
+    relook.import_data(save("x.txt", content), "d", several_labels="combine")
+    assert ballots() == [("Go home", "", "hate + spam"), ('Nice, "new" hat', "", "ok")]
+
+
+def test_lists_of_texts_and_labels_pair_up_line_for_line(save):
+    texts = save("train_text.txt", 'Nice hat\n"Rain", again, and again\n\nGo home\n')
+    with pytest.raises(relook.RelookError, match="seems to be a list"):
+        relook.import_data(texts, "d")
+    with pytest.raises(relook.RelookError, match="have 4 and 2 lines"):
+        relook.import_data([texts, save("train_labels.txt", "0\n1\n")], "d")
+    relook.import_data([save("train_labels.txt", "0\n1\n0\n2\n"), texts], "d")
+    assert [label for *_, label in ballots()] == ["1", "2", "0"]
+    assert stored().posts.text.tolist() == ["Nice hat", '"Rain", again, and again', "Go home"]
+
+
+def with_cell_at(place):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in [["text", "label"], *LABELLED]:
+        book.active.append(row)
+    book.active[place] = "stray"
+    book.active["XFD1048576"].number_format = "0.0"
+    book.save(content)
+    return content.getvalue()
+
+
+def test_a_cell_far_below_the_table_is_reported_by_its_row(save):
+    report = relook.import_data(save("x.xlsx", with_cell_at("C100000")), "d")
+    assert ballots() == AS_VOTES and "no text (x.xlsx row 100000)" in str(report)
 
 
 def test_a_tsv_that_quotes_nothing_keeps_its_rows(save):
@@ -178,6 +278,21 @@ def test_a_numbered_column_name_is_never_taken_twice(save):
 
 REFUSED = {
     "picture.csv": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not what its name says"),
+    "stray-byte.csv": (
+        "text,label\nnaïve 🙂,ok\n".encode() + "café,ok\n".encode("cp1252"),
+        "line 3 is not utf-8",
+    ),
+    "stray-cell.xlsx": (with_cell_at("Z1048576"), "row 1,048,576 and column 26.* is the limit"),
+    "stray-cell.ods": (
+        zipped(
+            {
+                "content.xml": '<table:table-row table:number-rows-repeated="999999"/>'
+                '<table:table-row><table:table-cell table:number-columns-repeated="25"/>'
+                '<table:table-cell office:value-type="string"/>'
+            }
+        ),
+        "row 1,000,000 and column 26.* is the limit",
+    ),
     "empty.csv": ("", "holds no rows"),
     "header-only.csv": ("text,label\n", "holds no rows"),
     "long-row.csv": ("text,label\nfine,ok\nwell, well,ok\n", "line 3 has 3 cells"),
@@ -203,7 +318,7 @@ REFUSED = {
     "wide.csv": (",".join(f"c{n}" for n in range(2001)) + "\n1\n", "2,001 columns"),
     "nested.zip": (
         zipped({"b.zip": zipped({"c.zip": zipped({"x.csv": CSV})})}),
-        "inside 2 archives",
+        "inside 2 archives, and the limit is 2",
     ),
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-9], "damaged"),
     "text.xlsx": (CSV, "damaged"),

@@ -2,12 +2,17 @@
 
 import json
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from support.data import ballots, stored
 
 import relook
+from relook.core.importing.opening import open_sources
+from relook.core.importing.options import Options
+
+EXPORTS = Path(__file__).parent / "exports"
 
 
 def choices(question, *labels):
@@ -79,31 +84,84 @@ def test_label_studio_flat(save, name):
     assert ballots() == [("a", "0", "hate"), ("a", "1", "ok")]
 
 
-NESTED = {
-    "fields": {"text": "a"},
-    "suggestions": {"tone": {"value": "hate"}},
-    "responses": {
-        "tone": [
-            {"value": "ok", "user_id": "u1"},
-            {"value": "hate", "user_id": "u2", "status": "draft"},
-        ]
-    },
-}
-FLAT = {
-    "text": "a",
-    "tone.suggestion": "hate",
-    "tone.responses": ["ok", "hate"],
-    "tone.responses.users": ["u1", "u2"],
-    "tone.responses.status": ["submitted", "discarded"],
-}
+def opened(source):
+    (one,) = open_sources([source], Options())
+    return one.table
 
 
-@pytest.mark.parametrize("record", [NESTED, FLAT])
-def test_argilla(save, record):
-    records = [record | {"id": "p1", "status": "completed"}]
-    relook.import_data(save("x.json", records), "d")
-    relook.import_data(pd.DataFrame(records), "frame")
-    assert ballots() == ballots("frame") == [("a", "u1", "ok")]
+USER = "00000000-0000-0000-0000-000000000001"
+HAT, HOME = "Nice hat", "Go home, all of you"
+LABEL_STUDIO = ["label_studio.json", "label_studio_flat.json", "label_studio_flat.csv"]
+
+
+@pytest.mark.parametrize("name", LABEL_STUDIO)
+def test_label_studios_formats_give_the_same_latest_answers(name):
+    answers = {
+        "tone": ["rude", "fine", "fine"],
+        "harm": ["5", "3", "1"],
+        "topic": ["People/origin", "People/origin", "People/looks"],
+    }
+    for question, labels in answers.items():
+        report = relook.import_data(EXPORTS / name, question, label=question)
+        assert ballots(question) == list(zip([HOME, HOME, HAT], "121", labels, strict=True))
+    assert "cannot read the answers to 'words" in str(report)
+    table = opened(EXPORTS / name)
+    asked = {"answer.tone", "answer.harm", "answer.topic", "answer.kinds"}
+    assert set(table.cells.filter(like="answer.")) == asked and table.ratings == ["answer.harm"]
+    kinds = ["", '["insult", "threat"]', '["insult"]', "[]", "[]"]
+    assert sorted(table.cells["answer.kinds"]) == kinds
+
+
+def test_label_studios_storage_is_one_table_with_the_latest_answer(tmp_path):
+    with zipfile.ZipFile(tmp_path / "x.zip", "w") as archive:
+        for member, label, day in [("9", "ok", 3), ("10.json", "hate", 2), ("11.json", "spam", 1)]:
+            who = {"id": 1, "email": f"{'b' if label == 'spam' else 'a'}@example.org"}
+            said = {"id": day, "result": [choices("tone", label)], "completed_by": who}
+            when = {"updated_at": f"2026-01-0{day}T09:00:00Z"}
+            archive.writestr(member, json.dumps(said | when | {"task": task(1)}))
+    report = relook.import_data(tmp_path / "x.zip", "d")
+    assert ballots() == [("t1", "a@example.org", "ok"), ("t1", "b@example.org", "spam")]
+    assert "(x.zip file 10)" in str(report)
+
+
+def test_answers_that_cannot_be_read_are_named_and_no_field_takes_their_place(save):
+    span = {"from_name": "words", "type": "labels", "value": {"start": 0, "labels": ["x"]}}
+    one = task(1, {"completed_by": 4, "result": [span]})
+    file = save("x.json", [one | {"data": {"text": "a", "label": "old"}}])
+    with pytest.raises(relook.RelookError, match=r"answers to 'words \(labels\)'.*--label none"):
+        relook.import_data(file, "d")
+    assert relook.import_data(file, "d", label="none").posts == 1
+
+
+def test_a_tasks_old_label_is_no_vote_in_a_flat_export(save):
+    content = "id,text,label,annotator,annotation_id,lead_time\n1,a,ok,7,1,2.5\n2,b,hate,,,\n"
+    report = relook.import_data(save("x.csv", content), "d")
+    assert ballots() == [("a", "7", "ok")] and "full JSON export" in str(report)
+
+
+@pytest.mark.parametrize("name", ["argilla_flat.json", "argilla_flat.parquet"])
+def test_argilla(name):
+    report = relook.import_data(EXPORTS / name, "d", label="tone")
+    assert ballots() == [(HOME, USER, "rude"), (HAT, USER, "fine")]
+    assert "cannot read the answers to 'words'" in str(report)
+    table = opened(EXPORTS / name)
+    assert table.ratings == ["answer.harm"]
+    assert table.cells["answer.kinds"].tolist() == ["[]", "", '["insult", "threat"]', "", ""]
+
+
+def test_argillas_nested_export_does_not_tell_votes_from_drafts():
+    with pytest.raises(relook.RelookError, match="cannot tell votes from drafts.*flatten=True"):
+        relook.import_data(EXPORTS / "argilla_nested.json", "d", label="tone")
+
+
+def test_hugging_faces_classes_have_their_names():
+    relook.import_data(EXPORTS / "datasets.parquet", "d", label="label")
+    assert ballots() == [(HOME, "", "rude"), (HAT, "", "fine")] and len(stored().posts) == 3
+    relook.import_data(EXPORTS / "datasets.parquet", "panel", votes="panel")
+    assert ballots("panel") == [
+        *[(HOME, "a", "rude"), (HOME, "b", "rude"), (HAT, "a", "fine"), (HAT, "b", "rude")],
+        ("Rain again", "a", "fine"),
+    ]
 
 
 def test_doccano(tmp_path):
@@ -146,6 +204,76 @@ def test_mturks_crowd_forms(save):
     row = {"WorkerId": "w", "Input.text": "a", "Answer.taskAnswers": '[{"tone": {"label": "ok"}}]'}
     relook.import_data(save("x.csv", pd.DataFrame([row]).to_csv(index=False)), "d")
     assert ballots() == [("a", "w", "ok")]
+
+
+def test_prodigys_empty_choice_is_an_answer_and_the_latest_counts(save):
+    shown = {"text": "a", "options": [{"id": "HATE"}, {"id": "SPAM"}], "answer": "accept"}
+    said = [("ann", [], 100), ("ann", ["SPAM"], 99), ("bob", ["HATE"], 5)]
+    rows = [shown | {"_session_id": s, "accept": a, "_timestamp": t} for s, a, t in said]
+    relook.import_data(save("x.jsonl", rows), "d")
+    assert ballots() == [("a", "ann", "none of these"), ("a", "bob", "HATE")]
+
+
+def test_mturks_buttons_are_one_question_and_the_latest_counts(save):
+    content = (
+        "WorkerId,SubmitTime,Input.text,Answer.tone.hate,Answer.tone.ok\n"
+        "w1,Fri Oct 14 20:25:02 PDT 2016,a,true,false\n"
+        "w2,Wed Sep 14 20:25:02 PDT 2016,a,false,true\n"
+        "w1,Wed Sep 14 20:25:02 PDT 2016,a,false,true\n"
+    )
+    relook.import_data(save("x.csv", content), "d")
+    assert ballots() == [("a", "w1", "hate"), ("a", "w2", "ok")]
+
+
+@pytest.mark.parametrize("named", [{}, {"text": "INPUT:text", "label": "OUTPUT:label"}])
+def test_toloka(save, named):
+    content = (
+        "INPUT:text\tINPUT:label\tOUTPUT:label\tASSIGNMENT:worker_id\tASSIGNMENT:status\n"
+        "a\told\tok\tw1\tAPPROVED\n\na\told\thate\tw2\tREJECTED\n"
+    )
+    relook.import_data(save("x.tsv", content), "d", **named)
+    assert ballots() == [("a", "w1", "ok")]
+
+
+def test_ground_truth(save):
+    rows = [
+        {"source": "a", "job": 1, "job-metadata": {"class-name": "ok", "human-annotated": "yes"}},
+        {"source": "b", "job": 1, "job-metadata": {"class-name": "ok", "human-annotated": "no"}},
+        {"source": "c", "job": [0], "job-metadata": {"class-map": {"0": "hate"}}},
+        {"source": "d", "job-metadata": {"failure-reason": "expired"}},
+    ]
+    relook.import_data(save("output.manifest", "\n".join(map(json.dumps, rows))), "d")
+    assert ballots() == [("a", "", "ok"), ("c", "", "hate")] and len(stored().posts) == 4
+
+
+def test_qualtrics_further_headers_and_previews_are_no_votes(save):
+    names = ["StartDate", "Status", "ResponseId", "text", "Q1"]
+    rows = [
+        ["Start Date", "Response Type", "Response ID", "text", "How does this post sound to you?"],
+        [json.dumps({"ImportId": name}) for name in names],
+        ["Monday", "Survey Preview", "R_1", "a", "hate"],
+        ["Monday", "IP Address", "R_2", "b", "ok"],
+    ]
+    content = pd.DataFrame(rows, columns=names).to_csv(index=False)
+    assert relook.import_data(save("x.csv", content), "d", label="Q1").posts == 2
+    assert ballots() == [("b", "", "ok")]
+
+
+def chat(*words):
+    roles = ["system", "user", "assistant", "user", "assistant"]
+    return {"messages": [{"role": r, "content": w} for r, w in zip(roles, words, strict=False)]}
+
+
+def test_a_chats_short_reply_is_the_label_of_the_turn_before_it(save):
+    rows = [chat("Judge it", "a", "ok"), chat("Judge it", "a", "ok", "b", "hate"), chat("Hi", "c")]
+    relook.import_data(save("x.jsonl", rows), "d")
+    assert ballots() == [("a", "", "ok"), ("b", "", "hate")]
+    assert stored().posts.context.tolist() == ["", "user: a\nassistant: ok", ""]
+
+
+def test_a_chat_with_a_label_of_its_own_is_the_post(save):
+    relook.import_data(save("x.jsonl", [chat("Help", "Hello", "Go away") | {"label": "rude"}]), "d")
+    assert ballots() == [("user: Hello\nassistant: Go away", "", "rude")]
 
 
 def lewidi(split, text, votes, **more):

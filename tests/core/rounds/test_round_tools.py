@@ -61,7 +61,9 @@ def through_argilla(path):
         name: [{"value": value, "user_id": "u"}]
         for name, value in {"label": "hate", "implication": "New"}.items()
     }
-    path.write_text(json.dumps([record | {"responses": said} for record in records]))
+    path.write_text(
+        json.dumps([record | {"responses": said, "status": "completed"} for record in records])
+    )
     return [record["fields"]["text"] for record in records], path
 
 
