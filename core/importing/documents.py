@@ -57,4 +57,5 @@ def _records_within(value: Any) -> list[Any] | None:
     if value.keys() & {"id", "text", "annotations"}:
         return None
     lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    return lists[0] if len(lists) == 1 else None
+    # Nor is a lone chat.
+    return lists[0] if len(lists) == 1 and lists[0][0].keys() != {"role", "content"} else None

@@ -97,6 +97,8 @@ def recognise(table: Table, named: nested.Named) -> tuple[Layout, Table]:
             f"{table.title} looks like {'a file from ' * bool(layout.signature)}{layout.name}, but "
             f"its records are not laid out like one ({error!r}). Export it again, unedited."
         ) from error
+    if layout.mixes_answers and reshaping.questions(table):
+        layout = replace(layout, mixes_answers=False)
     if layout.is_tool:
         table = _unread_named(reshaping.latest_last(_unwrapped(table)), layout, named)
     return layout, table

@@ -109,6 +109,7 @@ def test_saved_another_way(save, name):
         ("cp1250", "Każdy człowiek może się pomylić"),
         ("cp1254", "Bugün hava çok güzel dışarı çıkalım"),
         ("cp1252", "A café in São Paulo"),
+        ("mac-roman", "It’s a café"),
         ("cp1256", "الطقس جميل جدا في هذا اليوم"),
         ("cp932", "今日はいい天気ですね"),
     ],
@@ -130,8 +131,10 @@ def test_a_named_encoding_outranks_the_guess(save, name):
 
 
 def test_an_unclear_encoding_is_asked_about(save):
-    with pytest.raises(relook.RelookError, match="unclear.*'It’s fine.*'ItÕs fine.*--encoding"):
-        relook.import_data(save("x.csv", "text,label\nIt’s fine,ok\n".encode("mac-roman")), "d")
+    with pytest.raises(
+        relook.RelookError, match=r"unclear.*'It is Nuńez.*'It is Nuñez.*--encoding"
+    ):
+        relook.import_data(save("x.csv", "text,label\nIt is Nuñez,ok\n".encode("cp1252")), "d")
 
 
 def test_a_nul_does_not_turn_one_label_into_another(save):
@@ -152,7 +155,7 @@ def saved_grid(save, name, rows):
 def test_a_file_without_a_header_keeps_its_first_row(save, name):
     file = saved_grid(save, name, LABELLED)
     for forced in ({}, {"text": "Nice hat", "label": "ok"}):
-        with pytest.raises(relook.RelookError, match="seems to have no header.*--no-header"):
+        with pytest.raises(relook.RelookError, match=r"seems to have no header.*--no-header"):
             relook.import_data(file, "d", **forced)
     relook.import_data(file, "d", header_row=0, text="1", label="2")
     assert ballots() == AS_VOTES
@@ -161,7 +164,7 @@ def test_a_file_without_a_header_keeps_its_first_row(save, name):
 @pytest.mark.parametrize("name", ["x.csv", "x.xlsx"])
 def test_the_headers_row_can_be_chosen(save, name):
     file = saved_grid(save, name, [["text", "label"], [""], ["post", "class"], *LABELLED])
-    with pytest.raises(relook.RelookError, match="ends at .* 7.*--header-row"):
+    with pytest.raises(relook.RelookError, match=r"ends at .* 7.*--header-row"):
         relook.import_data(file, "d", header_row=8)
     report = relook.import_data(file, "d", header_row=3)
     assert ballots() == AS_VOTES and re.search("the header is (line|row) 3", str(report))

@@ -42,7 +42,7 @@ def test_votes_names_the_column(save, shape, name):
 )
 def test_one_of_several_fields_has_to_be_named(save, shape, role):
     file = save("x.json", records(shape))
-    with pytest.raises(relook.RelookError, match="'tone', 'sure'.*--votes panel.FIELD"):
+    with pytest.raises(relook.RelookError, match=r"'tone', 'sure'.*--votes panel.FIELD"):
         relook.import_data(file, "d", text="words", votes="panel")
     relook.import_data(file, "d", text="words", **{role: "panel.tone"})
     assert ballots() == VOTES

@@ -150,7 +150,7 @@ def test_argilla(name):
 
 
 def test_argillas_nested_export_does_not_tell_votes_from_drafts():
-    with pytest.raises(relook.RelookError, match="cannot tell votes from drafts.*flatten=True"):
+    with pytest.raises(relook.RelookError, match=r"cannot tell votes from drafts.*flatten=True"):
         relook.import_data(EXPORTS / "argilla_nested.json", "d", label="tone")
 
 
