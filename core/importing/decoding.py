@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import chardet
 
@@ -14,9 +15,9 @@ ENCODINGS = (
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
     *("gb18030", "big5", "euc-jp", "koi8-r", "iso8859-2", "mac-roman"),
 )
-CLOSE = 0.7  # of the best guess's confidence
+CLOSE = 0.97  # of the best guess's confidence
+WESTERN_WEIGHT = 1.4
 ACCENTED = re.compile(r"[^\x00-\x7f]")
-NAME_IT = Cure("Save it as UTF-8, or name its encoding", "encoding", "NAME")
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,15 @@ class Decoded:
     text: str
     encoding: str
 
-    @property
-    def sample(self) -> str:
-        """Some text in which a wrong encoding would show."""
-        at = found.start() if (found := ACCENTED.search(self.text)) else 0
+    def around(self, at: int) -> str:
         before = self.text[max(0, at - 15) : at].rpartition("\n")[2]
         return listed([before + self.text[at : at + 30].partition("\n")[0].rstrip()])
 
     @property
     def remark(self) -> str:
-        if self.encoding.lower().startswith("utf"):
+        if self.encoding.lower().startswith("utf") or not (accent := ACCENTED.search(self.text)):
             return f"the encoding is {self.encoding.upper().removesuffix('-SIG')}"
-        return f"the encoding is {self.encoding}, which gives text such as {self.sample}"
+        return f"the encoding is {self.encoding}, which gives {self.around(accent.start())}"
 
 
 def decode(name: str, content: bytes, encoding: str | None) -> Decoded:
@@ -48,11 +46,6 @@ def decode(name: str, content: bytes, encoding: str | None) -> Decoded:
             f"{name} line {line} is not {encoding} text. Part of the file may have been saved in "
             "another encoding, or it is not what its name says.",
             Cure("Mend that line, or name the file's encoding", "encoding", "NAME"),
-        ) from error
-    except (LookupError, ValueError) as error:
-        raise RelookError(
-            f"There is no encoding {encoding!r}.",
-            Cure("Name one such as utf-8, cp1250 or mac-roman", "encoding", "NAME"),
         ) from error
 
 
@@ -70,16 +63,26 @@ def _guess(name: str, content: bytes) -> str:
     # One stray byte makes chardet rule UTF-8 out, and any other reading garbles all the rest.
     if content.isascii() or _is_mostly_utf8(content):
         return "utf-8"
-    close = [g["encoding"] for g in guesses if g["confidence"] >= CLOSE * guesses[0]["confidence"]]
-    if best != WESTERN and WESTERN in close:
-        one, other = (Decoded(content.decode(e, "replace"), e) for e in (best, WESTERN))
-        if one.text != other.text:
-            raise RelookError(
-                f"{name} is not UTF-8, and its encoding is unclear. It has {one.sample} if that "
-                f"is {best}, and {other.sample} if it is {WESTERN}.",
-                NAME_IT,
-            )
+    # A few accents fit many code pages, and most files with so few are Western European.
+    if content.decode(best, "replace") != content.decode(WESTERN, "replace"):
+        chances = {guess["encoding"] or best: guess["confidence"] for guess in guesses}
+        chances[WESTERN] = chances.get(WESTERN, 0) * WESTERN_WEIGHT
+        close = [one for one, chance in chances.items() if chance >= CLOSE * chances[best]]
+        _refuse_rivals(name, [Decoded(content.decode(one, "replace"), one) for one in close])
     return best
+
+
+def _refuse_rivals(name: str, readings: list[Decoded]) -> None:
+    best = readings[0]
+    if rival := next((one for one in readings if one.text != best.text), None):
+        at = next(
+            n for n, pair in enumerate(zip_longest(best.text, rival.text)) if len({*pair}) > 1
+        )
+        raise RelookError(
+            f"{name} is not UTF-8, and its encoding is unclear. It has {best.around(at)} if that "
+            f"is {best.encoding}, and {rival.around(at)} if it is {rival.encoding}.",
+            Cure("Save it as UTF-8, or name its encoding", "encoding", "NAME"),
+        )
 
 
 def _is_mostly_utf8(content: bytes) -> bool:

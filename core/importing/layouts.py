@@ -116,7 +116,21 @@ def _layout_of(table: Table, named: nested.Named) -> Layout:
             columns=text,
             reshape=lambda one: nested.reach(chats.read(one, column), named),
         )
-    return replace(PLAIN, reshape=partial(nested.reach, named=named))
+    roles = _text_and_label(table, named)
+    return replace(PLAIN, columns=roles, reshape=partial(nested.reach, named=named))
+
+
+def _text_and_label(table: Table, named: nested.Named) -> dict[str, str]:
+    """Of two columns without a header, one may plainly be posts and the other their labels."""
+    cells = table.cells
+    if list(cells) != ["1", "2"]:
+        return {}
+    label, text = cells.apply(lambda column: column.str.count(" ").mean()).sort_values().index
+    is_plain = (
+        cells[text].str.contains(" ").mean() > 0.5 and cells[label].nunique() <= len(cells) / 2
+    )
+    is_open = named.text in ("", text) and text not in named.labels and not named.annotator
+    return {"text": text, "label": label} if is_plain and is_open else {}
 
 
 def _unwrapped(table: Table) -> Table:

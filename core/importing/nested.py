@@ -32,15 +32,15 @@ class Named:
         def first(*roles: str) -> tuple[str, list[str]]:
             for options in (own, *earlier[::-1]):
                 for role in roles:
-                    if names := options.columns.get(role):
-                        return role, [names] if isinstance(names, str) else list(names)
+                    if names := options.named(role):
+                        return role, names
             return "", []
 
         role, labels = first(*LABEL_ROLES)
         text, annotator = ("".join(first(one)[1][:1]) for one in ("text", "annotator"))
-        return cls(
-            text, annotator, labels[0] if (role, len(labels)) == ("votes", 1) else "", labels
-        )
+        votes = labels[0] if (role, len(labels)) == ("votes", 1) else ""
+        ordered = [name for options in (own, *earlier) for name in options.ordered if not votes]
+        return cls(text, annotator, votes, labels + ordered)
 
 
 def reach(table: Table, named: Named) -> Table:

@@ -109,7 +109,7 @@ def test_saved_another_way(save, name):
         ("cp1250", "Każdy człowiek może się pomylić"),
         ("cp1254", "Bugün hava çok güzel dışarı çıkalım"),
         ("cp1252", "A café in São Paulo"),
-        ("mac-roman", "It’s a café"),
+        ("mac-roman", "I don’t think it’s fine"),
         ("cp1256", "الطقس جميل جدا في هذا اليوم"),
         ("cp932", "今日はいい天気ですね"),
     ],
@@ -157,7 +157,7 @@ def test_a_file_without_a_header_keeps_its_first_row(save, name):
     for forced in ({}, {"text": "Nice hat", "label": "ok"}):
         with pytest.raises(relook.RelookError, match=r"seems to have no header.*--no-header"):
             relook.import_data(file, "d", **forced)
-    relook.import_data(file, "d", header_row=0, text="1", label="2")
+    relook.import_data(file, "d", header_row=0)
     assert ballots() == AS_VOTES
 
 
