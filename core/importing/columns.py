@@ -48,6 +48,12 @@ class Columns:
         return {prefix: one for prefix, one in groups.items() if prefix not in self.table.cells}
 
     @property
+    def tick_groups(self) -> list[str]:
+        cells = self.table.cells.head(100)
+        ticking = {name for name in cells if ticks.are_ticks(cells[name])}
+        return [prefix for prefix, names in self.groups.items() if ticking.issuperset(names)]
+
+    @property
     def free(self) -> list[str]:
         taken = {name for names in self.roles.values() for name in names}
         taken.update(*(self.groups.get(name, ()) for name in self["label"]))

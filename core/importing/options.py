@@ -28,6 +28,7 @@ class Options:
     header_row: int | None = None  # 0 for a file that has none
     encoding: str | None = None
     ordered: dict[str, Sequence[str]] = field(default_factory=dict)  # by name: a scale, or none
+    several: Sequence[str] = ()  # new questions that have several answers, whatever their cells
     order: Sequence[str] = ()  # of the questions that `label` and `ordered` name
     question: str | None = None  # which a file's lone column of answers is about
     merge_repeats: bool = False
@@ -84,6 +85,7 @@ class Options:
             f"{name} ordered{' as ' * bool(scale)}{' < '.join(scale)}"
             for name, scale in self.ordered.items()
         ]
+        parts += [f"{name} with several answers" for name in self.several]
         modes = {
             "question": self.question,
             "repeated rows": self.merge_repeats and "the last counts",

@@ -7,7 +7,6 @@ from typing import Any
 from relook.core.choices import SeveralLabels
 from relook.core.dataset.corpus import Existing
 from relook.core.dataset.labels import mapped, rules_for
-from relook.core.importing import ticks
 from relook.core.importing.cells import key
 from relook.core.importing.columns import Columns
 from relook.core.importing.joined_sheets import JoinedSheets
@@ -54,7 +53,8 @@ def remembered(own: Options, opened: list[Opened], existing: Existing) -> Option
     tables, newest_first = [one.table for one in opened], existing.readings[::-1]
     alike = [one for one in newest_first if all(_header(t) in one["headers"] for t in tables)]
     options = own
-    for reading in alike[:1] or newest_first:
+    # With several questions, the same file may have come once for each.
+    for reading in alike[: None if len(existing.questions) > 1 else 1] or newest_first:
         old, given = Options(**reading["options"]), options.columns
         is_told = given.keys() & set(LABEL_ROLES) or _names_answers(own, tables)
         closed = {*given, *(LABEL_ROLES if is_told else ())}
@@ -67,7 +67,9 @@ def remembered(own: Options, opened: list[Opened], existing: Existing) -> Option
         }
         # An export has the new names already, which must not be renamed a second time.
         rules = {
-            rule: new if (again := mapped(new, own.mapping)) is None else again
+            rule: new
+            if (again := mapped(new, _about_the_same(rule, own, existing))) is None
+            else again
             for rule, new in old.mapping.items()
             if rule not in options.mapping and (alike or not _renames(rule, new, existing))
         }
@@ -103,6 +105,13 @@ def _names_answers(own: Options, tables: list[Table]) -> bool:
     return any(Columns(table).find("label", name) for table in tables for name in names)
 
 
+def _about_the_same(rule: str, own: Options, existing: Existing) -> dict[str, str]:
+    """The user's rules for the question that an earlier rule is about."""
+    names = [question.name for question in existing.questions]
+    aimed_at = [name for name in names if rules_for({rule: ""}, [name], aimed_only=True)]
+    return rules_for(own.mapping, aimed_at or names[:1])
+
+
 def _renames(rule: str, new: str, existing: Existing) -> bool:
     return any(
         mapped(label, rules_for({rule: new}, [question.name], number > 0)) not in (None, label)
@@ -126,7 +135,8 @@ def _with_stored_questions(options: Options, opened: list[Opened], existing: Exi
         if one.layout.is_tool and not one.layout.mixes_answers:
             taken.update(columns.free)
         found = [name for question in stored if (name := columns.find("label", question))]
-        found = [name for name in found if name not in taken and _holds_answers(name, columns)]
+        usable = {*one.table.cells, *columns.tick_groups} - taken
+        found = [name for name in found if name in usable]
         is_sure = options.named("label") or one.layout.is_tool or len(stored) > 1
         kept = [n for n in columns["label"] if not found or (is_sure and key(n) not in VAGUE)]
         is_needed |= not set(found) <= set(columns["label"]) or bool(
@@ -144,10 +154,6 @@ def _column_naming(questions: list[str], columns: Columns) -> str | None:
         if set() < {*map(key, columns.table.cells[name].unique())} - {""} <= {*map(key, questions)}:
             return name
     return None
-
-
-def _holds_answers(name: str, columns: Columns) -> bool:
-    return all(ticks.are_ticks(columns.table.cells[n]) for n in columns.groups.get(name, ()))
 
 
 def _fits(role: str, names: str | Sequence[str], tables: list[Table], old: list[list[str]]) -> bool:

@@ -34,24 +34,24 @@ def are_ticks(column: pd.Series) -> bool:
 
 def ticked(table: Table, labels: dict[str, str]) -> pd.Series:
     """Each row's labels as a list in one cell. It is empty where the row was not asked."""
-    cells, meanings = table.cells[list(labels)], dict[str, str]()
-    for name, column in cells.items():
-        meanings |= {cell: label_key(cell) for cell in column.unique()}
-        # A survey's export repeats the label in place of a tick.
-        if not are_ticks(others := column[column.map(meanings) != label_key(labels[name])]):
-            row = next(row for row in others.index if not are_ticks(others.loc[[row]]))
-            raise RelookError(
-                f"{table.place(row)} has {listed(others.loc[[row]])} under {name!r}, where a "
-                "tick such as 1 or 0 is expected.",
-                Cure("Name each column that is a question of its own", "label", "COL"),
-                Cure("name columns that count votes", "counts", "COL,COL"),
-            )
-    unticked = [cell for cell, meaning in meanings.items() if meaning in UNTICKED]
-    blank = [cell for cell, meaning in meanings.items() if meaning in ("", *ABSENT)]
-    is_ticked = ~cells.isin(unticked + blank)
-    for name, label in labels.items():
-        is_ticked[name] |= cells[name].str.strip() == label
-    is_asked = ~cells.isin(blank).all(axis=1) | (not unticked)
+    cells = table.cells[list(labels)]
+    meanings = {cell: label_key(cell) for name in cells for cell in cells[name].unique()}
+    is_blank = cells.isin([cell for cell in meanings if meanings[cell] in ("", *ABSENT)])
+    # A survey's export repeats the label in place of a tick.
+    echoes = cells == pd.Series(labels)
+    echoes &= bool((echoes | is_blank).all(axis=None))
+    is_ticked = echoes | cells.isin([cell for cell in meanings if meanings[cell] in TICKED])
+    is_unticked = ~echoes & cells.isin([cell for cell in meanings if meanings[cell] in UNTICKED])
+    if (is_odd := ~(is_blank | is_ticked | is_unticked)).any(axis=None):
+        name = is_odd.any().idxmax()
+        odd = cells[name][is_odd[name]]
+        raise RelookError(
+            f"{table.place(odd.index[0])} has {listed(odd[:1])} under {name!r}, where a tick such "
+            "as 1 or 0 is expected.",
+            Cure("Name each column that is a question of its own", "label", "COL"),
+            Cure("name columns that count votes", "counts", "COL,COL"),
+        )
+    is_asked = ~is_blank.all(axis=1) | (not is_unticked.any(axis=None))
     patterns = is_ticked.groupby(list(labels), sort=False).ngroup().to_numpy()
     lists = [
         json.dumps([labels[name] for name in row.index[row]], ensure_ascii=False)

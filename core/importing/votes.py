@@ -61,7 +61,8 @@ class QuestionReader:
                     "its scale stay as they are."
                 )
         is_open = self.is_new and not self.question.is_ordered
-        keeps = self.mode == SeveralLabels.KEEP
+        is_called_several = question.name in options.several
+        keeps = is_called_several or self.mode == SeveralLabels.KEEP
         self._read_cells(freely=question.has_several or (is_open and keeps))
         found = [labels for cells in self.choices.values() for labels in cells.values()]
         if not is_open:
@@ -69,7 +70,8 @@ class QuestionReader:
         if kinds.is_rating(self.every) and kinds.are_numbers({x for one in found for x in one}):
             self.question = kinds.as_ordered(question, ())
         elif kinds.are_all_lists(self.every, options) or (
-            keeps and (self.is_only or any(len(labels) > 1 for labels in found))
+            keeps
+            and (is_called_several or self.is_only or any(len(labels) > 1 for labels in found))
         ):
             self.question = replace(question, kind=QuestionKind.SEVERAL)
 

@@ -21,6 +21,10 @@ PAGES = {
 CONTROLS = {
     "annotator none": "with None as the Annotator, or by ticking “Add the labels as unnamed votes”",
     "annotator-per-file": "by ticking “Each file is one annotator's”",
+    "label none": "by ticking “The files have no labels”",
+    "no-header": "with None in the Header row field",
+    "merge-repeats": "by ticking “An annotator's last row on a post counts”",
+    "ordered": "in the Kind and Scale fields",
     "votes": "by setting “Labels come as” to a column per annotator",
     "counts": "by setting “Labels come as” to vote counts",
     "unnamed-votes": "under “Unnamed votes”",

@@ -7,11 +7,11 @@ import streamlit as st
 from relook.core.choices import UnnamedVotes
 from relook.core.importing.opening import Opened
 from relook.core.importing.options import Options
-from relook.core.importing.refusals import UnclearTallies
+from relook.core.importing.refusals import UnclearQuestion, UnclearTallies
 from relook.core.importing.report import Report
 from relook.core.services import datasets, importing
 from relook.dashboard import session
-from relook.dashboard.components import masking, reports
+from relook.dashboard.components import import_questions, reports
 from relook.dashboard.components.text import plain
 
 PREVIEW_ROWS = 25_000  # of each file for a new dataset, so that the page stays quick
@@ -38,6 +38,8 @@ def confirmed(
     def report_for(options: Options) -> Report:
         return _report(rows, options, name, key, repr(options), state)
 
+    if known:
+        options = replace(options, question=import_questions.ask_question(known[0], key))
     try:
         report = report_for(options)
     except UnclearTallies as error:
@@ -48,12 +50,14 @@ def confirmed(
         if not mode:
             return None
         report = report_for(options := replace(options, unnamed_votes=mode))
-    if renames := _ask_labels(report, form):
-        rules = {rule: renames.get(label, label) for rule, label in options.mapping.items()}
-        report = report_for(options := replace(options, mapping=rules | renames))
+    stored = [question.name for one in known for question in one.questions]
+    options = import_questions.ask_labels_and_kinds(report, options, stored, form)
+    report = report_for(options)
 
     start = f"Preview of the first {PREVIEW_ROWS:,} rows of each file" if is_partial else "Preview"
     reports.show(report, start, opened)
+    if isinstance(report.refusal, UnclearQuestion):
+        raise report.refusal
     if report.refusal:
         st.warning(plain(f"{report.refusal.cause} Rename it above, or allow it."))
         if not st.checkbox("Allow new labels", key=f"{key}-allow-{report.new_labels}"):
@@ -64,17 +68,3 @@ def confirmed(
 @st.cache_resource(max_entries=8, ttl=1800, show_spinner="Working out what would change")
 def _report(_opened: list[Opened], _options: Options, name: str, *state: object) -> Report:
     return importing.preview(session.user(), _opened, name, _options)
-
-
-def _ask_labels(report: Report, key: str) -> dict[str, str]:
-    if not report.labels:
-        return {}
-    st.caption(
-        "Rename a label here. Give two the same name to merge them, or clear one to drop its votes."
-    )
-    renames = st.session_state.setdefault(f"renames-{key}", {})
-    with st.container(horizontal=True):
-        for label in report.labels:
-            name, own = renames.get(label, label), f"{key}-rename-{label}"
-            renames[label] = masking.editable(plain(label), name, key=own, width=170).strip()
-    return {label: renames[label] for label in report.labels if renames[label] != label}

@@ -21,8 +21,7 @@ def show(report: Report, title: str = "", opened: Sequence[Opened] = ()) -> None
 
 def details(report: Report, key: str, opened: Sequence[Opened] = ()) -> None:
     """While the files are `opened` a note shows its rows' cells, and later their numbers."""
-    votes = ", ".join(f"{count:,} for “{label}”" for label, count in report.labels.items())
-    st.text(masking.masked("\n".join(filter(None, [votes and f"Votes: {votes}", *report.remarks]))))
+    st.text(masking.masked("\n".join(filter(None, [report.tallies("“{}”"), *report.remarks]))))
     for number, note in enumerate(report.notes):
         own = f"note-{key}-{number}"
         if (rows := st.expander(plain(str(note)), key=f"open-{own}", on_change="rerun")).open:

@@ -55,10 +55,10 @@ def import_data(
         unnamed_votes,
         0 if no_header else header_row,
         encoding,
-        scales,
-        [as_text(name) for role in given for name in asked.get(role, ())],
-        question,
-        merge_repeats,
+        ordered=scales,
+        order=[as_text(name) for role in given for name in asked.get(role, ())],
+        question=question,
+        merge_repeats=merge_repeats,
     )
     if dry_run:
         opened = importing.open_files(user(), as_list(source), dataset, options)

@@ -1,5 +1,6 @@
 """Real files, with the counts that their publishers give."""
 
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 from support.data import ballots
@@ -49,3 +50,24 @@ def test_a_scan_forecasts_labels_on_hs_brexit(public_data, run_here):
     scores = relook.scores("d").query("label != ''")
     chance = scores.confidence.where(scores.predicted == "1", 1 - scores.confidence)
     assert roc_auc_score(scores.label == "1", chance) > 0.85
+
+
+def test_convabuses_severity_types_and_target_are_three_questions(public_data):
+    file = public_data / "convabuse/ConvAbuseEMNLPfull.csv"
+    asked = {"ordered": "is_abuse", "label": ["type", "target"], "several_labels": "keep"}
+    questions = relook.import_data(file, "d", dry_run=True, **asked).questions
+    table = pd.read_csv(file, keep_default_na=False)
+    voters = ["annotator_id", "prev_agent", "prev_user", "agent", "user"]
+    for name, kind in {"is_abuse": "ordered", "type": "several", "target": "choice"}.items():
+        ticks = table.filter(regex=rf"^{name}\.").rename(columns=lambda n: n.partition(".")[2])
+        answered = table[ticks.any(axis=1) | (kind == "several")]
+        last = answered.drop_duplicates(voters, keep="last").index
+        assert (questions[name]["kind"], questions[name]["votes"]) == (kind, len(last))
+        assert questions[name]["labels"] == ticks.loc[last].sum().to_dict()
+
+
+def test_sbics_three_questions_have_each_workers_vote_once(public_data):
+    file, names = public_data / "sbic/SBIC.v2.dev.csv", ["offensiveYN", "intentYN", "sexYN"]
+    questions = relook.import_data(file, "d", label=names, dry_run=True).questions
+    counts = pd.read_csv(file).groupby(["post", "WorkerId"])[names].last().count()
+    assert {name: one["votes"] for name, one in questions.items()} == counts.to_dict()

@@ -1,0 +1,46 @@
+"""Importing a file with no header, in an old encoding, that answers three questions."""
+
+import re
+
+from playwright.sync_api import expect
+from support.browser import choose, enter, press, settle
+from support.tables import stored_answers
+
+import relook
+
+ROWS = "źli ludzie,10,food,high\ngłupi żart,2,food;bus,low\nmiły dzień,1,bus,low\n"
+
+
+def test_the_form_reads_the_file_and_sets_each_questions_kind(page, serve, save):
+    def pick(field, option, nth=0):
+        settle(page)
+        page.get_by_role("combobox", name=field).nth(nth).click()
+        page.get_by_role("option", name=option, exact=True).click()
+        page.keyboard.press("Escape")
+
+    _, port = serve()
+    enter(page, port)
+    page.locator("input[type=file]").set_input_files(save("d.csv", ROWS.encode("cp1250")))
+    choose(page, "Encoding", "cp1250")
+    expect(page.get_by_text("None in the Header row field")).to_be_visible()
+    choose(page, "Header row", "None")
+    choose(page, "Text", "1")
+    for column in "234":
+        pick(re.compile("Label$"), column)
+    expect(page.get_by_text("in the Several labels field")).to_be_visible()
+    choose(page, "Several labels", "Keep them all")
+    expect(page.get_by_text("If they are ratings, choose Ordered")).to_be_visible()
+    pick("Kind", "Ordered")
+    pick("Kind", "Ordered", 2)
+    expect(page.get_by_text("in the Kind and Scale fields")).to_be_visible()
+    for label in ("low", "high"):
+        pick("Scale", label, 1)
+    expect(page.get_by_text("Votes on “4” (ordered): 2 for “low”, 1 for “high”")).to_be_visible()
+    press(page, "Import and scan")
+    expect(page.get_by_role("button", name="Open d")).to_be_visible()
+    assert relook.export("d").text[0] == "źli ludzie"
+    assert stored_answers() == {
+        "2": ["10", "2", "1"],
+        "3": ["food", "bus\nfood", "bus"],
+        "4": ["high", "low", "low"],
+    }
