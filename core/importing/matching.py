@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 from relook.core import spreadsheets
 from relook.core.dataset.corpus import Existing
@@ -27,7 +26,8 @@ class Matcher:
     def questions(self, every: list[Answers]) -> dict[Answers, Question]:
         """A stored question, or a new one whose kind is still open."""
         sheets = [id(one.sheet) for one in every]
-        is_lone = len(set(sheets)) == len(sheets) and len(self._given) < 2
+        given = _keys(one.name for one in every if self._is_given(one))
+        is_lone = len(set(sheets)) == len(sheets) and len(given) < 2
         is_lone &= not any(one.sheet.columns["question_column"] for one in every)
         if name := self.options.question:
             if not is_lone:
@@ -59,10 +59,6 @@ class Matcher:
             names,
             aimed_only=not is_first,
         )
-
-    @cached_property
-    def _given(self) -> set[str]:
-        return _keys([*self.own.named("label"), *self.own.ordered]) - {"none"}
 
     def _is_given(self, one: Answers) -> bool:
         columns = one.sheet.columns
@@ -104,7 +100,7 @@ class Matcher:
             old = Options(**reading["options"])
             if "questions" in reading:
                 sources = reading["questions"].items()
-                found |= {(q, bool(old.question)) for s, q in sources if key(s) == key(one.source)}
+                found |= {(q, bool(old.question)) for s, q in sources if _is_from(s, one)}
             elif self.existing.questions:
                 # A batch that names no questions answered the first.
                 is_same = any(set(one.columns) <= set(header) for header in reading["headers"])
@@ -168,6 +164,13 @@ class Matcher:
                     f"{listed(one.columns)} for the question {question.name!r}.",
                     Cure("Choose one of them", "label", "COL"),
                 )
+
+
+def _is_from(source: str, one: Answers) -> bool:
+    """Columns of votes or counts are the same ones again, even if some have come or gone."""
+    if one.name:
+        return key(source) == key(one.name)
+    return not _keys(source.split(" + ")).isdisjoint(_keys(one.columns))
 
 
 def _keys(names: Iterable[str]) -> set[str]:

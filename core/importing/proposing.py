@@ -15,7 +15,15 @@ from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.table import Table
 from relook.core.importing.voters import take_votes
 
-BOOKKEEPING = {"annotationid", "createdat", "updatedat", "leadtime", "wascancelled", "agreement"}
+BOOKKEEPING = {
+    "annotationid",
+    "createdat",
+    "updatedat",
+    "leadtime",
+    "wascancelled",
+    "agreement",
+    "unannotated",
+}
 VAGUE = ("rating", "category")  # as often about the post as they are its label
 FEW = 30  # values, in a column that may hold labels or the names of questions
 LABEL_CURES = (
@@ -82,23 +90,21 @@ def _proposal(table: Table, layout: Layout, options: Options) -> Columns:
 
 def _take_answers(columns: Columns, layout: Layout) -> None:
     if layout.mixes_answers:
-        return _take_unmarked_answers(columns)
-    if layout.is_tool and _take_questions(columns):
-        return None
-    # A task's own fields are no answers, whatever they are called.
-    if layout.is_tool and "label" not in layout.signature.split():
-        return None
-    if not take_votes(columns):
+        _take_unmarked_answers(columns)
+    # A task's own fields are no answers, whatever they are called, unless the tool itself
+    # keeps its answers under `label`.
+    elif layout.is_tool and "label" not in layout.signature.split():
+        _take_questions(columns)
+    elif not take_votes(columns):
         _take_label(columns)
-    return None
 
 
-def _take_questions(columns: Columns) -> bool:
+def _take_questions(columns: Columns) -> None:
     cells = columns.table.cells
     marked = [name for name in columns.free if QUESTION.match(name)]
     answered = [name for name in marked if (cells[name] != "").any()] or marked[:1]
     if len(answered) > 1:
-        if not (choices := [name for name in answered if _are_choices(cells[name])]):
+        if not (choices := _choices_among(answered, columns.table)):
             columns.doubts["label"] = RelookError(
                 f"Its answers {listed(map(question_name, answered))} look like free text.",
                 Cure("Choose one that is not", "label", "NAME"),
@@ -106,7 +112,6 @@ def _take_questions(columns: Columns) -> bool:
         answered = choices or answered[:1]
     if answered:
         columns.roles["label"] = answered
-    return bool(answered)
 
 
 def _take_unmarked_answers(columns: Columns) -> None:
@@ -119,10 +124,17 @@ def _take_unmarked_answers(columns: Columns) -> None:
     sure = [n for n in named + likely if n in sure or n in columns.table.ratings]
     others = [n for n in likely if n not in sure and key(n) in NAMES["label"].split()]
     if sure and set(named + others) <= set(sure):
-        columns.roles["label"] = [n for n in sure if _are_choices(cells[n])] or sure[:1]
+        columns.roles["label"] = _choices_among(sure, columns.table) or sure[:1]
         columns.doubts.pop("label", None)
     elif named and (rivals := [n for n in likely if n in sure + others]):
         columns.doubt_among("label", named + rivals)
+    elif named and columns.table.unread:
+        columns.doubts["label"] = RelookError(
+            f"Its answers under {listed(columns.table.unread)} are no choices, and {named[0]!r} "
+            "may be a field of the tasks.",
+            Cure("If that holds the labels, choose it", "label", named[0]),
+            LABEL_CURES[-1],
+        )
     elif not named and len(likely) == 1 and _may_be_the_answer(likely[0], columns):
         columns.roles["label"] = likely
     elif not named and likely:
@@ -130,11 +142,11 @@ def _take_unmarked_answers(columns: Columns) -> None:
 
 
 def _may_be_the_answer(name: str, columns: Columns) -> bool:
-    """Not if a task has it before anybody has answered, or another column has the tool's marks."""
+    """Only if no other field can be, and no task has it before anybody has answered."""
     cells = columns.table.cells
     unanswered = (cells[columns["annotator"]] == "").all(axis=1) & bool(columns["annotator"])
-    nested = [n for n in columns.free if cells[n].str.match(r'\[?\{"').any()]
-    return not (set(nested) - {name} or (cells[name][unanswered] != "").any())
+    fields = [n for n in columns.free if key(n) not in BOOKKEEPING]
+    return fields == [name] and not (cells[name][unanswered] != "").any()
 
 
 def _take_label(columns: Columns) -> None:
@@ -217,6 +229,10 @@ def _doubt_repeated_texts(columns: Columns, options: Options) -> None:
 def _looks_like_labels(column: pd.Series) -> bool:
     values = column[column != ""]
     return 0 < values.nunique() <= FEW and values.str.len().max() <= 60
+
+
+def _choices_among(names: list[str], table: Table) -> list[str]:
+    return [name for name in names if name in table.ratings or _are_choices(table.cells[name])]
 
 
 def _are_choices(column: pd.Series) -> bool:

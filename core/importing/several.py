@@ -55,6 +55,8 @@ def parts_of(
             if label_key(label) not in whole
             and len(pieces := [p for p in re.split(mark, label) if p.strip()]) > 1
         }
+        if not cut:
+            continue
         alone = whole | set(map(label_key, labels - set(cut)))
         if not freely or (mark == "," and has_lists):
             cut = _lists_among(cut, alone, is_comma=mark == ",")

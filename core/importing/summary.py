@@ -57,7 +57,8 @@ def _ordering(question: Question, labels: list[str]) -> list[str]:
         return []
     return [
         f"The labels of {question.name!r} are numbers, and count as unrelated classes. If they "
-        f"are ratings, import them with --ordered {shlex.quote(question.name)}."
+        f"are ratings, import them with --ordered {shlex.quote(question.name)}, or change the kind "
+        "afterwards with `relook questions`."
     ]
 
 

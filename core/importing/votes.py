@@ -58,7 +58,7 @@ class QuestionReader:
             elif not question.is_ordered or ordered.scale not in ((), question.scale):
                 self.matcher.report.remarks.append(
                     f"The dataset has the question {question.name!r} already, so its kind and "
-                    "its scale stay as they are."
+                    "its scale stay as they are. `relook questions` changes them."
                 )
         is_open = self.is_new and not self.question.is_ordered
         is_called_several = question.name in options.several

@@ -25,6 +25,10 @@ ASKED = [
     f"{n},post {n},{q},{a[n % 2]}" for n in range(4) for q, a in (("rude", "yn"), ("kind", "ab"))
 ]
 NAMED = rows("text,rater_1,tone_1,rater_2,tone_2", "a,ann,x,bo,y", "b,bo,x,cy,x")
+FLAT = rows(
+    "annotation_id,annotator,lead_time,id,text,site,summary",
+    *(f"{n},1,2,{n},post {n},{'xy'[n % 2]},it says {n}" for n in range(40)),
+)
 SPANS = {"completed_by": 1, "result": []}
 TASKS = json.dumps([{"id": 1, "data": {"text": "a", "label": "old"}, "annotations": [SPANS]}])
 
@@ -54,6 +58,7 @@ TASKS = json.dumps([{"id": 1, "data": {"text": "a", "label": "old"}, "annotation
             {"id": "ref"},
             {"x": 1},
         ),
+        ([FLAT], {}, "could be 'site'", {"label": "site"}, {"x": 20, "y": 20}),
         ([PAIRS], {}, "4 rows.*differ in 'pair'", {"id": "pair"}, {"x": 4, "y": 4}),
         ([PAIRS], {}, "--merge-repeats", {"merge_repeats": True}, {"y": 4}),
         (

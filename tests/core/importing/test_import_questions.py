@@ -241,3 +241,14 @@ def test_an_export_with_further_questions_comes_back_as_it_went():
     ours = "original_label kind_original kind_tied kind_status kind_votes_bus kind_share_bus"
     export = table.rename(columns={"rude": "label"}).assign(**dict.fromkeys(ours.split(), "0"))
     assert relook.import_data(export, "d").effects == "nothing"
+
+
+def test_a_further_annotators_column_is_still_the_same_question():
+    relook.import_data(csv("id,text,ann,bo\n1,a,x,y\n2,b,x,y"), "d", votes="ann,bo")
+    later = csv("id,text,ann,bo,cy\n1,a,y,y,y\n2,b,y,y,x")
+    assert relook.import_data(later, "d", votes="ann,bo,cy").replaced_votes == 2
+
+
+def test_a_named_question_can_be_ordered_by_that_name():
+    asked = {"label": "heat", "question": "anger", "ordered": {"anger": []}}
+    assert kinds(assembled(WIDE, **asked)[1]) == {"anger": "ordered"}
