@@ -51,7 +51,11 @@ def as_list(cell: str) -> list[Any] | None:
 def as_object(cell: str) -> dict[str, Any] | None:
     """The fields of a cell that holds an object in braces, else None."""
     found = as_list(f"[{cell}]") if cell.startswith("{") else None
-    return {as_text(k): v for k, v in found[0].items()} if found else None
+    return (
+        {as_text(k): v for k, v in found[0].items()}
+        if found and isinstance(found[0], dict)
+        else None
+    )
 
 
 def items(cell: str, separators: str = "") -> list[str]:

@@ -7,13 +7,15 @@ from statistics import median
 
 from relook.core.dataset.labels import NUMBER
 from relook.core.importing.cells import key
+from relook.core.importing.columns import header_keys
 
 Rows = dict[int, list[str]]  # by the line on which each starts
+USUAL = header_keys()
 WITHIN = 30  # rows from the top
 COMPARED = 200  # rows, by which to tell what a column holds
 SENTENCE = 5  # words
 COUNTING = "".join(f" {number}" for number in range(100))
-QUALTRICS = re.compile(r'Response ID|\{"ImportId":.*')
+QUALTRICS = re.compile(r'\s*(Response ID|\{"ImportId":.*)\s*')
 
 
 def likely_header(rows: Rows, wanted: Collection[str]) -> int:
@@ -29,7 +31,7 @@ def likely_header(rows: Rows, wanted: Collection[str]) -> int:
 
 def further_headers(rows: Rows, header: int) -> list[int]:
     """Qualtrics puts its questions' wording and their ids in the two rows below the names."""
-    if "ResponseId" not in rows[header] and "Response ID" not in rows[header]:
+    if "responseid" not in map(key, rows[header]):
         return []
     return [n for n in _below(rows, header, 2) if any(map(QUALTRICS.fullmatch, rows[n]))]
 
@@ -37,10 +39,14 @@ def further_headers(rows: Rows, header: int) -> list[int]:
 def is_data(rows: Rows, number: int, wanted: Collection[str]) -> bool:
     """Whether a row holds what those below it hold, and so is no header."""
     columns = _columns(rows, number)
-    # Columns of counts or ratings may be named by numbers, but hardly by a word that they hold.
-    if any(_is_label_in(cell, column) and not _are_numbers([cell]) for cell, column in columns):
+    labels = [cell for cell, column in columns if _is_label_in(cell, column)]
+    named = [(c, column) for c, column in columns if key(c) in wanted and c not in labels]
+    # The user may have named columns by the first row's values, so those names prove less.
+    if any(key(c) in USUAL or (" " not in c.strip() and _are_texts(col)) for c, col in named):
+        return False
+    if not _are_numbers(labels):
         return True
-    if any(key(cell) in wanted and not _is_like(cell, column) for cell, column in columns):
+    if any(not _is_like(cell, column) for cell, column in named):
         return False
     alike = [cell for cell, column in columns if _is_like(cell, column)]
     # Numbers that count upwards are names.
@@ -59,7 +65,11 @@ def _is_like(cell: str, column: list[str]) -> bool:
     """A number above numbers, or a sentence above sentences."""
     if _are_numbers([cell, *column]):
         return True
-    return len(cell.split()) >= SENTENCE and median(len(c.split()) for c in column) >= 3
+    return len(cell.split()) >= SENTENCE and _are_texts(column)
+
+
+def _are_texts(column: list[str]) -> bool:
+    return median(len(cell.split()) for cell in column) >= 3
 
 
 def _are_numbers(cells: Iterable[str]) -> bool:

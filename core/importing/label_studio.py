@@ -11,6 +11,7 @@ import pandas as pd
 from relook.core.errors import listed
 from relook.core.importing import reshaping
 from relook.core.importing.cells import as_list, as_text, key
+from relook.core.importing.columns import NAMES
 from relook.core.importing.reshaping import ANSWER, TIME, Record, remarked, reshaped
 from relook.core.importing.table import Table
 
@@ -20,7 +21,6 @@ BOOKKEEPING = (
     *("id", "annotator", "annotationid", "createdat", "updatedat", "leadtime"),
     *("wascancelled", "history", "implication"),
 )
-LABEL_NAMES = ("label", "labels", "class", "choice", "sentiment", "category", "rating")
 FEW = 30  # different answers, beyond which they are free text
 CLASH = (
     "{} is filled in on tasks that nobody annotated, so it is a field of the tasks. If a question "
@@ -101,7 +101,7 @@ def flat(table: Table) -> Table:
     # A task's own fields are the same for all of its annotators.
     tasks = table.cells.groupby(table.cells.get("id", table.cells.index))
     answers = sorted(marked.union(n for n in few if tasks[n].nunique().max() > 1) - unread)
-    named = [name for name in few if key(name) in LABEL_NAMES and name not in answers]
+    named = [name for name in few if key(name) in NAMES["label"].split() and name not in answers]
     if clashes := [n for n in answers + named if (table.cells[n][~annotated] != "").any()]:
         table = remarked(table, CLASH.format(listed(clashes)))
     others = [n for n in few if n not in {*answers, *unread} and _may_be_answers(table.cells[n])]
@@ -120,7 +120,7 @@ def _answer(value: Record) -> Any:
 
 
 def _fields(table: Table) -> list[str]:
-    return [name for name in table.cells if key(name) not in BOOKKEEPING]
+    return [name for name in table.cells if key(name) not in (*BOOKKEEPING, *NAMES["text"].split())]
 
 
 def _may_be_answers(column: pd.Series) -> bool:

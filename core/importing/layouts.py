@@ -74,7 +74,7 @@ LAYOUTS = (
         is_tool=True,
     ),
     # Exported as numbers, those states are 1, 2, 8 and 9.
-    Layout("Qualtrics", "StartDate Status ResponseId", void={"Status": "survey .+|.*spam|[1289]"}),
+    Layout("Qualtrics", "startdate Status responseid", void={"Status": "survey .+|.*spam|[1289]"}),
     Layout(
         "doccano",
         "id text label Comments",

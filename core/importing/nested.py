@@ -1,7 +1,7 @@
 """Votes that lie inside a post's cell: a list of objects, an object keyed by annotator, or an
 object of parallel lists. And a post that is a list of tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -81,7 +81,7 @@ def _as_rows(table: Table, column: str, named: Named) -> Table:
 
 def _as_lists(table: Table, column: str, chosen: list[str], named: Named) -> Table:
     """A list of labels under the name that the user gave, beside a list of their annotators."""
-    fields = _fields(table, column)
+    fields = _fields(table.cells[column].unique())
     wanted = named.annotator.removeprefix(f"{column}.")
     voter = wanted if wanted in fields else _first(fields, VOTERS)
     others = [field for field in fields if field != voter]
@@ -117,13 +117,13 @@ def _votes_in(cell: str) -> list[Record]:
     return [{"annotator": who} | vote(one) for who, one in whole.items() if one is not None]
 
 
-def _fields(table: Table, column: str) -> list[str]:
-    votes = (vote for cell in table.cells[column].unique() for vote in _votes_in(cell))
+def _fields(cells: Iterable[str]) -> list[str]:
+    votes = (vote for cell in cells for vote in _votes_in(cell))
     return list(dict.fromkeys(field for vote in votes for field in vote))
 
 
 def _has_votes(table: Table, column: str) -> bool:
-    fields = _fields(table, column)
+    fields = _fields(cell for cell in table.cells[column].unique() if cell.startswith("["))
     return bool(_first(fields, VOTERS) and _first(fields, LABELS))
 
 

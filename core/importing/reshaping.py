@@ -12,8 +12,8 @@ from relook.core.importing.table import Table, from_records
 
 Record = dict[str, Any]
 ANSWER = "answer."
-TIME = "_time"  # of an answer, where the tool keeps that in no column that the user gets
-TIMES = (TIME, "updated_at", "created_at", "SubmitTime", "ASSIGNMENT:started")
+TIME = "_time.of.answer"  # of an answer, where the tool keeps that in no column that the user gets
+TIMES = (key(TIME), "updatedat", "createdat", "submittime", "submitted", "started")
 
 
 def reshaped(table: Table, rows_of: Callable[[Record], Iterator[Record]]) -> Table:
@@ -57,14 +57,14 @@ def latest_last(table: Table) -> Table:
     """Of an annotator's rows on a post the last counts, but tools often put the newest first."""
     cells, order = table.cells, np.arange(len(table.cells))
     by_key = {key(name): name for name in cells}
-    post, who = (
+    post, who, clock = (
         [by_key[one] for one in keys if one in by_key][:1]
-        for keys in (("postid", "id", "text"), ("annotator", "workerid"))
+        for keys in (("postid", "id", "text"), ("annotator", "workerid"), TIMES)
     )
-    if who and (clock := next((name for name in TIMES if name in cells), None)):
+    if who and clock:
         repeats = cells.set_axis(order)[lambda rows: rows.duplicated(post + who, keep=False)]
         groups = repeats.groupby(post + who).ngroup()
-        places = pd.DataFrame({"group": groups, "time": _times(repeats[clock])})
+        places = pd.DataFrame({"group": groups, "time": _times(repeats[clock[0]])})
         by_time = places.sort_values(["group", "time"], na_position="first")
         order[groups.sort_values(kind="stable").index] = by_time.index
     return replace(table, cells=cells.iloc[order].drop(columns=TIME, errors="ignore"))

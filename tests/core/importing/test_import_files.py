@@ -183,6 +183,12 @@ def test_columns_may_be_named_by_numbers_and_hold_known_names(save):
     assert ballots() == [("one", "", "0"), ("three", "", "1"), ("two", "", "1")]
 
 
+@pytest.mark.parametrize("name", ["text", "said"])
+def test_a_column_may_be_named_after_one_of_its_labels(save, name):
+    content = f"{name},spam\nBuy it now,spam\nSee you soon,ham\nWin a car,spam\n"
+    assert relook.import_data(save("x.csv", content), "d", text=name, label="spam").votes == 3
+
+
 def test_fasttexts_lines(save):
     content = '__label__ok Nice, "new" hat\r\n__label__hate __label__spam Go home\r\n'
     relook.import_data(save("x.txt", content), "d", several_labels="combine")
