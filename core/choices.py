@@ -30,6 +30,7 @@ class Concern(StrEnum):
 
 # Each is the name of a file in core/flags. Pages show them in this order.
 QUEUES = ["errors", "disagreement", "implications", "duplicates"]
+CONTRADICTIONS = "contradictions"  # which needs several questions, and no run
 
 # Unless the user says otherwise: posts, requests at once, and seconds for each request.
 JUDGE_BUDGET, JUDGE_PARALLEL, JUDGE_TIMEOUT = 500, 4, 120

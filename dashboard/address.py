@@ -16,6 +16,7 @@ from relook.core.services import Dataset, datasets
 from relook.dashboard import session
 from relook.dashboard.components.text import toast
 
+QUESTION = "question"
 LONGEST = 2_000  # characters of one choice, since proxies refuse a long address
 
 
@@ -85,7 +86,16 @@ def dataset() -> Dataset:
 
 
 def dataset_if_any() -> Dataset | None:
-    return None if missing() else _tab().dataset
+    """As seen through the chosen question, or else its first."""
+    if missing() or not (shown := _tab().dataset):
+        return None
+    asked = _choices().values.get(QUESTION, [])
+    return next((one for one in shown.each_part() if one.question.title in asked), shown.first)
+
+
+def parts() -> list[Dataset]:
+    """The chosen question, or else all of them."""
+    return [dataset()] if get(QUESTION) else dataset().each_part()
 
 
 def missing() -> str:
@@ -125,7 +135,8 @@ def go(page: str, **choices: str) -> None:
 
 def link(page: str, **choices: str) -> str:
     """An address within the open dataset, which anyone can follow."""
-    return f"{page}?{urlencode({'dataset': dataset().name} | choices)}"
+    chosen = {"dataset": dataset().name, QUESTION: one(QUESTION)} | choices
+    return f"{page}?{urlencode({name: value for name, value in chosen.items() if value})}"
 
 
 def _tab() -> Tab:

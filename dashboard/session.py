@@ -87,19 +87,19 @@ def current_labels(dataset: Dataset) -> CurrentLabels:
 
 
 def summary(dataset: Dataset) -> dict[str, Any]:
-    state = dataset.token, current_labels(dataset).revision
+    state = dataset.view, current_labels(dataset).revision
     return cached(partial(datasets.info, user(), dataset), "summary", *state)
 
 
 def measured_clusters(current: CurrentLabels, run: Run) -> pd.DataFrame:
     names = clusters.named(current.dataset, run)["name"].tolist()
-    state = current.dataset.token, run.id, current.revision, names
+    state = current.dataset.view, run.id, current.revision, names
     return cached(partial(clusters.measured, current, run), "clusters", *state)
 
 
 def round_report(dataset: Dataset, run: Run, number: int) -> Report:
     are_open = [one.is_open for one in rounds.all_rounds(user(), dataset)]
-    state = dataset.token, dataset.name, current_labels(dataset).revision, run.id, are_open
+    state = dataset.view, dataset.name, current_labels(dataset).revision, run.id, are_open
     return cached(partial(rounds.outcome, user(), dataset, number), "report", number, *state)
 
 

@@ -12,10 +12,15 @@ import pandas as pd
 
 from relook.core.choices import QuestionKind
 from relook.core.dataset.labels import NUMBER, label_key
+from relook.core.errors import RelookError, listed
 
 NO, YES = "no", "yes"
 NONE = "none of these"
 SEPARATOR = "\n"  # between the options of one stored answer; no label holds it
+
+
+class Ratings(list[str]):
+    """An ordered question's labels, lowest first."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,9 @@ class Question:
             return [NO, YES] if self.option else sorted(set(answers))
         return self.labels_in(answers)
 
+    def listed(self, labels: Iterable[str]) -> list[str]:
+        return Ratings(labels) if self.is_ordered else list(labels)
+
     def unplaced(self, labels: Iterable[str]) -> list[str]:
         """Those that an ordered question cannot take, since they have no place in its order."""
         if not self.is_ordered:
@@ -89,6 +97,23 @@ class Question:
 
 
 type Answered = Mapping[Question, Sequence[str]]  # each with its labels or options
+
+
+def named(parts: Sequence[Question], name: str) -> Question:
+    """A whole question, or an option as `question: option` or, if that is clear, by itself."""
+
+    def key(words: str) -> str:
+        return "".join(words.split()).casefold()
+
+    every = list(dict.fromkeys([*(part.whole for part in parts), *parts]))
+    for fits in (
+        [one for one in every if one.title == name],
+        [one for one in every if key(one.title) == key(name)],
+        [one for one in parts if one.option and key(one.option) == key(name)],
+    ):
+        if len(fits) == 1:
+            return fits[0]
+    raise RelookError(f"No question is named {name!r}. There is {listed(q.title for q in every)}.")
 
 
 def answer_of(options: Iterable[str]) -> str:

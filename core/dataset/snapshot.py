@@ -61,7 +61,7 @@ class Snapshot:
             decided=posts.index.isin(now.deciding.index),
             decider=now.deciding.reviewer.reindex(posts.index, fill_value=""),
             leak_accepted=posts.index.isin(on_leaks.post_id),
-            pattern_allowed=posts.index.isin(log.post_id[log.concern == Concern.PATTERN]),
+            pattern_allowed=posts.index.isin(_allowed(log, on_labels, now.votes)),
         )
         upheld = _kept_or_relabelled(record, on_labels, now)
         return cls(
@@ -74,7 +74,7 @@ class Snapshot:
 
     @property
     def labels(self) -> list[str]:
-        return list(self.counts.columns)
+        return self.question.listed(self.counts.columns)
 
     @property
     def values(self) -> np.ndarray | None:
@@ -109,6 +109,15 @@ class Snapshot:
         in_words = cache(partial(tally, labels=self.labels, quoted=quoted))
         words = [in_words(row[1:]) for row in self.counts.itertuples(name=None)]
         return pd.Series(words, index=self.counts.index, dtype="str")
+
+
+def _allowed(log: pd.DataFrame, on_labels: pd.DataFrame, votes: pd.DataFrame) -> pd.Series:
+    """Posts whose answers a reviewer saw together, with no later vote or decision on this one."""
+    if (seen := log[log.concern == Concern.PATTERN]).empty:
+        return seen.post_id
+    decided = seen.post_id.map(on_labels.groupby("post_id").id.max())
+    voted = seen.post_id.map(votes.groupby("post_id").batch_id.max())
+    return seen.post_id[~(decided > seen.id) & ~(voted > seen.last_batch_id)]
 
 
 def _by_votes_alone(record: Record, now: Labelling) -> dict[str, pd.Series]:

@@ -55,6 +55,13 @@ def create_jobs(design: Design) -> list[int]:
             Cure("let Optuna pick among them", "search", "N"),
         )
     _check_data(design, values.get("paraphrases", []))
+    for dataset in design.train_on:
+        own = (r for r in runs.trials(dataset.workspace, design.name) if r.dataset_id == dataset.id)
+        if any(run.settings.get("question") != dataset.setting.get("question") for run in own):
+            raise RelookError(
+                f"{design.name!r} is on another question of {dataset.name!r}. Give this "
+                "experiment a name of its own."
+            )
 
     jobs = []
     for dataset, (method, space) in product(design.train_on, spaces.items()):
@@ -102,7 +109,9 @@ def _space(method: str, values: dict[str, list[Any]], searching: bool) -> dict[s
 
 def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
     tested = {
-        other.id: other in design.train_on for other in design.test_on if other.id != dataset.id
+        other.id: other.id in _ids(design.train_on)
+        for other in design.test_on
+        if other.id != dataset.id
     }
     lenders = {other.id for other in design.borrow if other.id != dataset.id}
     common = {
@@ -115,6 +124,10 @@ def _common(design: Design, dataset: Dataset, method: str) -> dict[str, Any]:
     if method in SETTINGS["sentence_encoder"].methods:
         common["sentence_encoder"] = chosen_encoder(dataset)
     return common | dataset.setting
+
+
+def _ids(some: Sequence[Dataset]) -> set[int]:
+    return {one.id for one in some}
 
 
 def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
@@ -139,7 +152,7 @@ def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
         only_direct = set(design.methods) == {DIRECT}
         for other in design.test_on:
             tested = labelled[other]
-            rows = tested.rows_for_testing(other in design.train_on)
+            rows = tested.rows_for_testing(other.id in _ids(design.train_on))
             if not (tested.truth(tested.labels, only_direct)[rows] >= 0).any():
                 what = "several votes" if only_direct else "a label"
                 raise RelookError(f"{other.name!r} has no test posts with {what}.")

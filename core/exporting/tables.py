@@ -4,35 +4,26 @@ import pandas as pd
 
 from relook.core.choices import Export
 from relook.core.dataset.fields import metadata_table
+from relook.core.dataset.questions import Question, options_of
 from relook.core.dataset.snapshot import Snapshot
+from relook.core.exporting import answers
 from relook.core.exporting.formats import JSON
 from relook.core.importing.cells import as_list
-from relook.core.review.current_labels import current_labels
+from relook.core.review.current_labels import sent_posts
 from relook.core.review.log import log_table
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 
+type Snapshots = dict[Question, Snapshot]  # as `datasets.load_parts` gives them
 
-def corrected_dataset(snapshot: Snapshot) -> pd.DataFrame:
+
+def corrected_dataset(snapshots: Snapshots) -> pd.DataFrame:
     """One row a post, with its current label and implications and the user's own columns."""
+    snapshot, by_question = next(iter(snapshots.values())), _columns(snapshots)
     posts, implications = snapshot.posts, snapshot.implications
-    table = _identity(posts).assign(
-        label=posts.label,
-        original_label=posts.imported,
-        tied=posts.tied.astype(int),
-        status=posts.status,
-        reviewer=posts.reviewer,
-        note=posts.note,
-    )
-    counts = snapshot.counts
-    table = table.join(counts.add_prefix("votes_"))
-    last_round = snapshot.votes.groupby("post_id")["round"].max().reindex(posts.index, fill_value=0)
-    source = ("reviewer " + posts.decider).where(posts.decided, "round " + last_round.astype("str"))
-    more = counts.div(counts.sum(axis=1), axis=0).add_prefix("share_")
-    more = more.assign(
-        first_label=posts.imported,
-        changed_by=source.where(posts.label != posts.imported, ""),
-    )
+    first, more = next(iter(by_question.values()))
+    table, more = _identity(posts).join(first), more.copy()
+    majority = more.pop("majority_label")
     if len(implications):
         table["implications"] = _texts_by_post(snapshot.live_implications, posts)
         dropped = implications.status == "dropped"
@@ -46,19 +37,25 @@ def corrected_dataset(snapshot: Snapshot) -> pd.DataFrame:
         more["original_implications"] = _texts_by_post(
             implications.assign(text=implications.imported), posts
         )
-    more["majority_label"] = posts.majority
+    more["majority_label"] = majority
+    for name, own in by_question.items() if len(by_question) > 1 else ():
+        if name != "label" or own[0] is not first:
+            table = table.join(answers.named_after(name, *own), rsuffix="_question")
     # After the user's own columns, which keep their names and places.
     table = _with_metadata(table, posts.metadata)
     more = more.rename(columns=lambda name: f"{name}_in_relook" if name in table else name)
     return table.join(more.reset_index(drop=True))
 
 
-def relabel_queue(snapshot: Snapshot) -> pd.DataFrame:
-    """The posts that reviewers sent back, for their label or for an implication."""
+def relabel_queue(snapshots: Snapshots) -> pd.DataFrame:
+    """The posts that reviewers sent back, for a label or for an implication."""
+    snapshot = next(iter(snapshots.values()))
     implications = snapshot.implications[snapshot.implications.status == "sent"]
-    requests = pd.concat(
-        [snapshot.posts[snapshot.posts.status == "sent"], implications.set_index("post_id")]
-    )
+    sent = [
+        one.posts.assign(question=part.title).query("status == 'sent'")
+        for part, one in snapshots.items()
+    ]
+    requests = pd.concat([*sent, implications.set_index("post_id").assign(question="")])
     posts = snapshot.posts[snapshot.posts.index.isin(requests.index)]
 
     def joined(column: str) -> pd.Series:
@@ -66,30 +63,39 @@ def relabel_queue(snapshot: Snapshot) -> pd.DataFrame:
         return by_post.agg(lambda words: "; ".join(dict.fromkeys(filter(None, words))))
 
     table = _identity(posts).assign(
-        current_label=posts.label,
-        current_votes=snapshot.tallies().reindex(posts.index),
+        current_label=next(iter(_columns(snapshots).values()))[0].label.reindex(posts.index),
+        current_votes=answers.tallies(_by_question(snapshots)[snapshot.question.name]).reindex(
+            posts.index
+        ),
         sent_by=joined("reviewer"),
         note=joined("note"),
     )
+    if len(snapshots) > 1:
+        table["sent_for"] = joined("question")
     if len(implications):
         table["implications_to_check"] = _texts_by_post(implications, posts)
     return table.reset_index(drop=True)
 
 
-def all_votes(snapshot: Snapshot) -> pd.DataFrame:
-    """A row for each vote, each implication and each post with neither. It imports as it was."""
+def all_votes(snapshots: list[Snapshot]) -> pd.DataFrame:
+    """A row for each vote, each implication and each post with neither. It imports as it was.
+
+    There is a snapshot of each whole question.
+    """
+    snapshot = snapshots[0]
     posts, implications = snapshot.posts, snapshot.live_implications
     # An implication that looks like a list would be read back as several.
     texts = [t if as_list(t) is None else JSON([t]) for t in implications.text]
     rows = pd.concat(
         [
-            snapshot.votes[["post_id", "annotator", "label", "metadata"]],
+            *map(_votes, snapshots),
             implications[["post_id", "target"]].assign(
                 annotator=implications.author, implication=texts
             ),
         ]
     ).set_index("post_id")
     columns = ["annotator", "label", *(["implication", "target"] if len(implications) else [])]
+    columns = ["question"] * (len(snapshots) > 1) + columns
     table = _identity(posts).assign(of_post=posts.metadata).join(rows.astype("str")).fillna("")
     return _with_metadata(table[[*_identity(posts), *columns]], table.of_post, table.metadata)
 
@@ -98,12 +104,30 @@ def exported(dataset: Dataset, what: Export, post_ids: pd.Index | None = None) -
     """Of all posts, or of those given."""
     if what == Export.DECISIONS:
         return log_table(dataset, post_ids)
+    if what == Export.VOTES:
+        return all_votes([datasets.load(dataset.about(one), post_ids) for one in dataset.questions])
     if what == Export.RELABEL:
-        return relabel_queue(
-            datasets.load(dataset, current_labels(dataset).sent if post_ids is None else post_ids)
-        )
-    table = corrected_dataset if what == Export.DATASET else all_votes
-    return table(datasets.load(dataset, post_ids))
+        sent = sent_posts(dataset) if post_ids is None else post_ids
+        return relabel_queue(datasets.load_parts(dataset, sent))
+    return corrected_dataset(datasets.load_parts(dataset, post_ids))
+
+
+def _by_question(snapshots: Snapshots) -> dict[str, list[Snapshot]]:
+    grouped: dict[str, list[Snapshot]] = {}
+    for part, snapshot in snapshots.items():
+        grouped.setdefault(part.name, []).append(snapshot)
+    return grouped
+
+
+def _columns(snapshots: Snapshots) -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
+    return {name: answers.columns(own) for name, own in _by_question(snapshots).items()}
+
+
+def _votes(snapshot: Snapshot) -> pd.DataFrame:
+    votes = snapshot.votes[["post_id", "annotator", "label", "metadata"]]
+    if snapshot.question.has_several and not snapshot.question.option:
+        votes["label"] = votes.label.map({one: JSON(options_of(one)) for one in snapshot.labels})
+    return votes.assign(question=snapshot.question.name)
 
 
 def _identity(posts: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from relook.core.choices import QUEUES, Concern
+from relook.core.choices import CONTRADICTIONS, QUEUES, Concern
 from relook.core.errors import RelookError, listed
 from relook.core.signals.signal import About
 
@@ -64,7 +64,7 @@ class Queue:
     title: str
     question: str
     when_empty: str
-    score: Callable[[Assessment], pd.DataFrame]
+    score: Callable[[Any], pd.DataFrame]  # of an Assessment, in all that a run scores
     outcome: Callable[[pd.DataFrame, pd.DataFrame, pd.DataFrame], Outcome] = label_decided
     calibration: Callable[[Assessment], dict[str, Any]] | None = None
     score_means: str = ""  # as a percentage; without this it is good only for ranking
@@ -77,8 +77,8 @@ class Queue:
 
 
 def queue_named(name: str) -> Queue:
-    if name not in QUEUES:
-        raise RelookError(f"{name!r} is not one of {listed(QUEUES)}.")
+    if name not in (names := [*QUEUES, CONTRADICTIONS]):
+        raise RelookError(f"{name!r} is not one of {listed(names)}.")
     return import_module(f"relook.core.flags.{name}").QUEUE
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from relook.core.choices import QuestionKind
 from relook.core.dataset.opinion import SWAPPED, Subject
+from relook.core.dataset.questions import Question
 from relook.core.errors import Cure, RelookError, counted, listed
 from relook.core.judge import cases, choosing
 from relook.core.judge.answers import REFUSAL
@@ -36,6 +37,7 @@ class Estimate:
     tokens_out: int
     judged_before: int
     unexplained: list[str]  # labels
+    question: Question
     prompt: str = field(repr=False)  # its digest
     cases: list[list[int]] = field(repr=False)
 
@@ -61,7 +63,7 @@ class Estimate:
 
 
 def asked(dataset: Dataset, queue: str) -> Dataset:
-    return dataset.first if queue == "implications" else dataset
+    return dataset.first if queue == "implications" else dataset.one_part()
 
 
 def prompt_for(dataset: Dataset, queue: str) -> Prompt:
@@ -101,6 +103,7 @@ def estimate(dataset: Dataset, endpoint: Endpoint, queue: str, budget: int) -> E
         judged_before=len(picker.stored),
         unexplained=prompt.unexplained,
         prompt=prompt.digest,
+        question=dataset.question,
         cases=[list(case) for case in picker.chosen],
     )
 

@@ -1,9 +1,8 @@
 """Where every post stands, without its text: light enough to keep a million in memory."""
 
 import threading
-from collections import Counter
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -45,7 +44,7 @@ class CurrentLabels:
 
     @property
     def labels(self) -> list[str]:
-        return list(self.counts.columns)
+        return self.dataset.question.listed(self.counts.columns)
 
     @property
     def values(self) -> np.ndarray | None:
@@ -59,7 +58,8 @@ class CurrentLabels:
 
     @property
     def reviewed(self) -> pd.Index:
-        return self.posts.index[self.posts.status != ""].union(self.implications.post_id.unique())
+        decided = (self.posts.status != "") | self.posts.pattern_allowed
+        return self.posts.index[decided].union(self.implications.post_id.unique())
 
     def index(self, name: str) -> pd.DataFrame:
         frame = indexes.read(self.dataset, self.revision.batches, name)
@@ -67,23 +67,6 @@ class CurrentLabels:
 
     def rows(self, post_ids: Any) -> np.ndarray:
         return self.posts.index.searchsorted(np.asarray(post_ids, dtype=np.int64))
-
-    def summary(self) -> dict[str, Any]:
-        posts = self.posts
-        labels = posts.shown_label.value_counts().to_dict()
-        decided = Counter(posts.status.value_counts().drop("").to_dict())
-        decided += Counter(self.implications.status)
-        return {
-            "posts": len(posts),
-            "votes": int(posts.voters.sum()),
-            # Unnamed voters count as one annotator.
-            "annotators": len(self.index("voters").annotator.cat.categories),
-            "implications": datasets.implication_count(self.dataset) - decided["dropped"],
-            "labels": {label: labels[label] for label in self.labels},
-            "tied": int(posts.tied.sum()),
-            "unlabelled": labels[UNLABELLED],
-            "decided": dict(decided.most_common()),
-        }
 
 
 def current_labels(dataset: Dataset) -> CurrentLabels:
@@ -97,6 +80,16 @@ def current_labels(dataset: Dataset) -> CurrentLabels:
         is_behind = decision_id > known.revision.decision
         kept[:] = [_caught_up(known, decision_id) if is_behind else known]
         return kept[0]
+
+
+def sent_posts(dataset: Dataset) -> pd.Index:
+    """For any of its questions."""
+    return reduce(pd.Index.union, (current_labels(one).sent for one in dataset.each_part()))
+
+
+def reviewed_posts(dataset: Dataset) -> pd.Index:
+    """With a decision on any of its questions."""
+    return reduce(pd.Index.union, (current_labels(one).reviewed for one in dataset.each_part()))
 
 
 @lru_cache(maxsize=3)

@@ -21,6 +21,8 @@ Row = Any  # a row of a frame, as a named tuple
 
 @dataclass(frozen=True)
 class Evidence:
+    dataset: Dataset  # as seen through the question that the item is about
+    labels: list[str]
     run: Run | None
     queue: Queue | None  # the one that the item is from
     item: Row
@@ -84,6 +86,8 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
         post_id, implication = item.post_id, written.get(item.implication_id)
         prediction = predictions.get(post_id)
         return Evidence(
+            dataset,
+            snapshot.labels,
             run,
             queue,
             item,

@@ -11,10 +11,13 @@ from relook.core.store.datasets import Dataset
 
 def log_table(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.DataFrame:
     log = decisions.history(dataset, post_ids)
-    snapshot = datasets.load(dataset, log.post_id.unique())
-    posts, implications = snapshot.posts, snapshot.implications
+    snapshots = datasets.load_parts(dataset, log.post_id.unique())
+    posts, implications = (first := snapshots[dataset.parts[0]]).posts, first.implications
     conflict = log.implication_id.isin(implications.index[implications.conflict])
-    conflict |= (log.concern == Concern.LABEL) & log.post_id.isin(posts.index[posts.conflict])
+    for part, snapshot in snapshots.items():
+        is_on_it = (log.question_id == part.id) & log.option.isin(["", part.option])
+        disputed = log.post_id.isin(snapshot.posts.index[snapshot.posts.conflict])
+        conflict |= (log.concern == Concern.LABEL) & is_on_it & disputed
     columns = {
         "id": log.post_id.map(posts.key).astype("str"),
         "time": in_utc(log.created_at),
@@ -24,7 +27,7 @@ def log_table(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.D
         "undone": in_utc(log.undone_at),
         "conflict": (conflict & log.undone_at.isna()).astype(int),
     }
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | ({"question": log.question} if len(snapshots) > 1 else {}))
 
 
 def in_utc(seconds: pd.Series) -> pd.Series:

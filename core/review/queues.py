@@ -31,13 +31,21 @@ class Review:
 
     def __init__(self, name: str, run: Run, current: CurrentLabels) -> None:
         self.queue, self.run, self.current = queue_named(name), run, current
-        self.scored: int = (run.metrics or {})["scored"][name]
+
+    @property
+    def scored(self) -> int:
+        return (self.run.metrics or {})["scored"][self.queue.name]
+
+    @cached_property
+    def flags(self) -> pd.DataFrame:
+        """With `settled` and `acted_on`."""
+        outcome = self.outcome(flags := self._items(past_flags=False))
+        return flags.assign(settled=outcome.settled, acted_on=outcome.acted_on)
 
     @cached_property
     def progress(self) -> Progress:
-        flags = self._items(past_flags=False)
-        outcome = self.outcome(flags)
-        settled, confirmed = int(outcome.settled.sum()), outcome.settled & outcome.acted_on
+        flags = self.flags
+        settled, confirmed = int(flags.settled.sum()), flags.settled & flags.acted_on
         return Progress(len(flags), settled, int(confirmed.sum()), len(flags) - settled)
 
     @property
@@ -119,12 +127,17 @@ class Review:
 def reviews(dataset: Dataset, run: Run) -> dict[str, Review]:
     """Of the queues that the run scored. An older run lacks a newer queue."""
     current, scored = current_labels(dataset), (run.metrics or {})["scored"]
-    kept = _memory(dataset, run.id, current.revision)
-    return {n: kept.setdefault(n, Review(n, run, current)) for n in QUEUES if n in scored}
+    kept, key = _memory(dataset.first, current.revision), (run.id, dataset.question)
+    return {n: kept.setdefault((n, *key), Review(n, run, current)) for n in QUEUES if n in scored}
+
+
+def memory(dataset: Dataset) -> dict[tuple, Review]:
+    """What is put here stays until the dataset changes."""
+    return _memory(dataset.first, datasets.revision(dataset))
 
 
 @lru_cache(maxsize=2)
-def _memory(*state: object) -> dict[str, Review]:
+def _memory(*state: object) -> dict[tuple, Review]:
     return {}
 
 
@@ -132,7 +145,8 @@ def current_run(dataset: Dataset) -> Run:
     if run := runs.scoring_run(dataset):
         return run
     cure = Cure("Scan it first", command="scan")
-    raise RelookError(f"{dataset.name!r} has no finished scan yet.", cure)
+    asked = f" of {dataset.question.name!r}" * (len(dataset.questions) > 1)
+    raise RelookError(f"{dataset.name!r} has no finished scan{asked} yet.", cure)
 
 
 def why_only_a_ranking(run: Run, queue: str, label: str = "") -> str:
@@ -160,5 +174,9 @@ def highlights(dataset: Dataset, post_ids: Collection[int], about: About) -> pd.
 
 
 def is_outdated(dataset: Dataset) -> bool:
-    """Whether anything was imported after the current queues were made."""
-    return datasets.revision(dataset).batches != current_run(dataset).batches
+    """Whether anything was imported after the current queues were made.
+
+    So they are too if a question has none, as after a change of its kind.
+    """
+    batches, shown = datasets.revision(dataset).batches, map(runs.scoring_run, dataset.each_part())
+    return any(run is None or run.batches != batches for run in shown)

@@ -10,8 +10,13 @@ from relook.core.store.datasets import Dataset
 
 @for_reviewers
 def agreement(user: User, dataset: Dataset) -> float | None:
-    """Krippendorff's alpha, or None where the votes cannot give one."""
-    return annotators.alpha(current_labels(dataset))
+    """Krippendorff's alpha, or None where the votes cannot give one.
+
+    For several answers it is the mean of the options' own.
+    """
+    alphas = [annotators.alpha(current_labels(one)) for one in dataset.each_option()]
+    known = [alpha for alpha in alphas if alpha is not None]
+    return sum(known) / len(known) if known else None
 
 
 @for_reviewers

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from relook.core.review import summaries
 from relook.core.review.current_labels import current_labels
 from relook.core.services.users import User, as_is, for_leads, for_reviewers, in_workspace
 from relook.core.store import datasets, removal
@@ -17,8 +18,8 @@ labels = for_reviewers(as_is(current_labels))
 
 @for_reviewers
 def info(user: User, dataset: Dataset) -> dict[str, Any]:
-    """Counts of posts, votes, annotators, implications, labels and decisions."""
-    return current_labels(dataset).summary()
+    """Counts of posts, votes, annotators, implications, labels, decisions and questions."""
+    return summaries.summary(dataset)
 
 
 @for_leads

@@ -69,19 +69,25 @@ def plan_training(
     borrow: Sequence[Dataset] = (),
     **chosen: Any,
 ) -> int:
-    """Cross-fitted models for the queues, then one more for the trained map."""
+    """Cross-fitted models for the queues, then one more for the trained map.
+
+    Each option of a question with several answers gets its own.
+    """
     settings: dict[str, Any] = {
         name: checked(name, value) for name, value in chosen.items() if value is not None
     }
     for name in settings:
         check_effect(name, [choose(Method, method)])
-    check_material(dataset, [method], borrow, [settings.get("paraphrases")])
+    check_material(dataset.each_option()[0], [method], borrow, [settings.get("paraphrases")])
     # Spelled out, so that every front door finds the same checkpoints.
     settings.setdefault("recipe", RecipeName.DEFAULT)
     settings.setdefault("seed", 0)
     settings |= {"method": choose(Method, method), "borrow": [other.id for other in borrow]}
-    settings |= dataset.setting
-    steps: Steps = [(Kind.TRAIN, settings), (Kind.MODEL, settings)]
+    steps: Steps = [
+        (kind, settings | one.setting)
+        for one in dataset.each_option()
+        for kind in (Kind.TRAIN, Kind.MODEL)
+    ]
     scanned = runs.latest(dataset, Kind.MAP) or any(
         run.kind == Kind.MAP and run.status in runs.UNFINISHED for run in runs.of_dataset(dataset)
     )

@@ -48,7 +48,7 @@ def plan(
     settings = {name: getattr(seen, name) for name in ("host", "model", "queue", "prompt", "cases")}
     settings |= {"parallel": int(parallel), "timeout": float(timeout), "author": user.name}
     steps = [
-        (Kind.JUDGE, settings | planning.asked(dataset, seen.queue).setting),
+        (Kind.JUDGE, settings | dataset.about(seen.question).setting),
         *ranking_steps(dataset),
     ]
     return runs.create_job(user.workspace, dataset.id, steps)

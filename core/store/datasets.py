@@ -1,5 +1,6 @@
 """Finding datasets and reading them as they stand."""
 
+import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -43,6 +44,11 @@ class Dataset:
         """For a run that is to work on its question."""
         return {} if self == self.first else {"question": self.question.key}
 
+    @property
+    def view(self) -> str:
+        """Tells it from other datasets, and from itself with other questions."""
+        return f"{self.token} {self.parts} {self.question}"
+
     def about(self, question: Question) -> Dataset:
         return replace(self, question=question)
 
@@ -53,6 +59,20 @@ class Dataset:
         """The parts that its question stands for: itself, unless it takes several answers."""
         own = (self.about(part) for part in self.parts if part.whole == self.question)
         return list(own) or [self]
+
+    def alone(self) -> Dataset:
+        """As if it had no other question."""
+        return replace(self, parts=tuple(one.question for one in self.each_option()))
+
+    def one_part(self) -> Dataset:
+        """For work that takes one question, or one option."""
+        first, *others = self.each_option()
+        if others:
+            raise RelookError(
+                f"{self.question.name!r} takes several answers, and this is for one at a time.",
+                Cure("Choose an option, as", "question", shlex.quote(first.question.title)),
+            )
+        return first
 
     def rows(
         self,
@@ -109,6 +129,20 @@ def load(
 ) -> Snapshot:
     """The whole dataset or only some posts, as it stands or as these batches would leave it."""
     return Snapshot.of(record(dataset, post_ids, batches))
+
+
+def load_parts(
+    dataset: Dataset, post_ids: Collection[int] | None = None
+) -> dict[Question, Snapshot]:
+    """Every question, and every option of one with several answers."""
+    with dataset.workspace.reading() as connection:
+        records = {
+            q: dataset.about(q).rows(connection, post_ids).record() for q in dataset.questions
+        }
+    return {
+        part: Snapshot.of(records[part.whole].about(part) if part.option else records[part])
+        for part in dataset.parts
+    }
 
 
 def record(

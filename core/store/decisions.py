@@ -13,7 +13,7 @@ from relook.core.dataset.labels import label_key
 from relook.core.dataset.questions import Question
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import RelookError, listed
-from relook.core.store import datasets
+from relook.core.store import datasets, questions
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import fetch, insert
@@ -69,9 +69,10 @@ def record(
             wording = wording or Snapshot.of(stored.up_to(seen)).implications.text[implication_id]
         entries = []
         for question, (done, chosen) in [
-            (dataset.question, (action, label)),
             *(also or {}).items(),
+            (dataset.question, (action, label)),
         ]:
+            _check(post_ids, done, implication_id, text)
             concern = Concern.IMPLICATION if stored else CONCERNS.get(done, Concern.LABEL)
             outcomes = [(str(done), "")] * len(post_ids)
             if not stored and done in (Action.KEEP, Action.RELABEL):
@@ -141,12 +142,20 @@ def skips(dataset: Dataset, reviewer: str, queue: str) -> pd.DataFrame:
 
 
 def history(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.DataFrame:
-    """Decisions, oldest first, with `undone_at`. Skips are their reviewer's own business."""
+    """Decisions, oldest first, with `undone_at` and the title of their `question`.
+
+    Skips are their reviewer's own business.
+    """
     undoing = t.decisions.alias()
     with dataset.workspace.reading() as connection:
         query = dataset.rows(connection, post_ids).log().where(d.action != Action.SKIP)
         query = query.outerjoin(undoing, undoing.c.undoes == d.id)
-        return fetch(connection, query.add_columns(undoing.c.created_at.label("undone_at")))
+        log = fetch(connection, query.add_columns(undoing.c.created_at.label("undone_at")))
+        names = {one.id: one.name for one in questions.stored(connection, dataset.id)}
+    titles = log.question_id.map(names).astype("str") + (": " + log.option).where(
+        log.option != "", ""
+    )
+    return log.assign(question=titles.where(log.concern == Concern.LABEL, ""))
 
 
 def implication_worded(dataset: Dataset, post_id: int, wording: str) -> int:

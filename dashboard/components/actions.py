@@ -63,7 +63,9 @@ def confirmed(
 def key(*subject: object, whatever_dataset: bool = False) -> str:
     """For a button, or for what has to start afresh once the button has acted."""
     dataset, done = None if whatever_dataset else address.dataset_if_any(), _done()
-    name = hashlib.sha256(repr((dataset and dataset.token, subject)).encode()).hexdigest()[:20]
+    name = hashlib.sha256(
+        repr((dataset and (dataset.token, dataset.question), subject)).encode()
+    ).hexdigest()[:20]
     return next(own for turn in count() if (own := f"action-{name}-{turn}") not in done.keys)
 
 

@@ -72,7 +72,7 @@ class Deck {
     // The item on screen is never swapped, except for its own update after a decision, votes or a scan.
     const update = (this.current?.stale || view.onlyPost) && this.hand.find((item) => item.key === this.current?.key);
     // Redrawing takes the focus from a field, and the letters that follow would then be decisions.
-    if (update && !this.root.querySelector("input:focus")) {
+    if (update && !this.root.querySelector("input:focus, .answer.changed")) {
       const note = this.root.querySelector("[name=note]")?.value ?? this.current.note;
       this.current = { ...update, note, shown: this.root.querySelector(".stage").matches(".revealed") };
     }
@@ -112,6 +112,7 @@ class Deck {
     const button = event.target.closest("button");
     // The second click of a double click would fall on the next post.
     if (!button || event.detail > 1) return;
+    if (button.matches(".take, [data-choice]")) return mark(button);
     if (button.matches(".undo")) this.undo();
     else if (button.matches(".rested")) this.rested();
     else this.decide({ ...button.dataset });
@@ -178,13 +179,14 @@ class Deck {
     const stage = this.root.querySelector(".stage");
     // A blurred post has not been seen, so the first press shows it.
     if (action !== "skip" && !stage.classList.contains("revealed")) return stage.classList.add("revealed");
-    const { key, post_id, implication_id, seen } = this.current;
+    const { key, question, post_id, implication_id, seen } = this.current;
+    const also = otherAnswers(stage, action);
     const note = stage.querySelector("[name=note]").value;
-    const { batch } = this.add({ key, post_id, implication_id, seen, action, label, text, note });
+    const { batch } = this.add({ key, question, post_id, implication_id, seen, action, label, text, note, also });
     this.past.push({ batch, done, item: { ...this.current, note, stale: true } });
     // A decision settles its own concern, and the item stays while another is open.
     const settled = action === "accept" ? "leak" : implication_id ? "implication" : "label";
-    const concerns = action === "skip" ? [] : this.current.concerns.filter((one) => one !== settled);
+    const concerns = action === "skip" ? [] : this.current.concerns.filter((one) => one !== settled && one !== "pattern");
     const stays = concerns.length || this.view.onlyPost;
     this.current = stays ? { ...this.current, concerns, note: "", shown: true, stale: true } : null;
     this.drawn = null;
@@ -215,6 +217,30 @@ class Deck {
   rested() {
     [this.resting, sessionStorage.reviewingSince] = [false, Date.now()];
   }
+}
+
+// Answers to the other questions are only marked, until the card is decided.
+function mark(button) {
+  const choose = (answer, label) => {
+    answer.dataset.now = label;
+    answer.classList.add("changed");
+    for (const one of answer.querySelectorAll("button")) one.ariaPressed = String(one.dataset.choice === label);
+  };
+  const { choice, off } = button.dataset;
+  if (choice !== undefined) choose(button.closest(".answer"), off && button.ariaPressed === "true" ? off : choice);
+  else for (const answer of button.closest(".stage").querySelectorAll("[data-suggestion]")) choose(answer, answer.dataset.suggestion);
+}
+
+// A flagged answer that was left as it is shares the card's fate, unless that is a skip or a doubt.
+function otherAnswers(stage, action) {
+  return [...stage.querySelectorAll(".answer")].flatMap((answer) => {
+    const { question, was, now } = answer.dataset;
+    if (action === "skip") return [];
+    if (answer.matches(".changed")) return { question, action: now ? "relabel" : "clear", label: now };
+    if (!answer.matches(".flagged")) return [];
+    if (action === "send") return { question, action, label: "" };
+    return was && ["keep", "relabel", "clear", "allow"].includes(action) ? { question, action: "keep", label: was } : [];
+  });
 }
 
 const REST = `<div class="notice"><h4>Time for a break?</h4><p>You have been reviewing for a while.

@@ -12,6 +12,8 @@ import streamlit as st
 
 from relook.core.choices import Action
 from relook.core.errors import RelookError, StoreError, counted
+from relook.core.review.all_questions import Joined
+from relook.core.review.answers import Answer
 from relook.core.review.evidence import Evidence, Row
 from relook.core.review.queues import Review
 from relook.core.services import Dataset, reviewing
@@ -31,7 +33,7 @@ class Deck:
     share_done: float | None = None
     when_empty: str = ""
     part: str = ""  # of the queue; another one replaces the item on screen
-    review: Review | None = None  # that the items are from
+    review: Review | Joined | None = None  # that the items are from
     post_id: int | None = None  # on a post's own page, where an undo touches no other post
 
 
@@ -45,14 +47,16 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
         hand = reviewing.deal(user, dataset, queue, deck.items, showing) if queue else deck.items
         last = reviewing.last_decision(user, dataset, deck.post_id)
         dealt = reviewing.evidence(user, dataset, hand, deck.review)
+        answers = reviewing.all_answers(user, dataset, hand.post_id.unique(), queue)
+        scans = sorted({one.run.id for one in dealt if one.run})
         rules = guideline.html(dataset)
         view = {
-            "context": str((dataset.token, queue, user.name, chosen, deck.part)),
+            "context": str((dataset.view, queue, user.name, chosen, deck.part)),
             "dataset": dataset.token,
-            "evidence": str((current.revision.batches, deck.review and deck.review.run.id, rules)),
+            "evidence": str((current.revision.batches, scans, rules)),
             "queue": queue,
             "onlyPost": deck.post_id,
-            "items": [_card(one, current.labels, queue, rules) for one in dealt],
+            "items": [_card(one, answers[one.post.Index], queue, rules) for one in dealt],
             "progress": deck.progress,
             "shareDone": deck.share_done,
             "whenEmpty": TAKEN if queue and len(deck.items) else deck.when_empty,
@@ -70,6 +74,8 @@ def outbox() -> None:
 
 def last_in_words(last: Row) -> str:
     posts = f", {counted(last.posts, 'post')}" if last.posts > 1 else ""
+    if last.entries > last.posts:
+        return "several answers" + posts
     return masked(item.done(last.action, last.label)) + posts
 
 
@@ -112,21 +118,33 @@ def _store(dataset: Dataset, entry: dict[str, Any]) -> None:
             reviewing.undo(user, dataset, entry["undoes"], entry.get("onlyPost"))
         else:
             fields = {name: entry[name] for name in FIELDS} | {"token": entry["batch"]}
-            reviewing.decide(user, dataset, [entry["post_id"]], action, **fields)
+            fields["also"] = {
+                _asked(dataset, one).question: (one["action"], one["label"])
+                for one in entry.get("also", ())
+            }
+            reviewing.decide(user, _asked(dataset, entry), [entry["post_id"]], action, **fields)
     except StoreError:
         raise
     except RelookError as error:
         toast(explained(error))
 
 
-def _card(evidence: Evidence, labels: list[str], queue: str, rules: str) -> dict[str, Any]:
+def _asked(dataset: Dataset, entry: dict[str, Any]) -> Dataset:
+    for one in dataset.each_part():
+        if entry.get("question") in (None, one.question.key):
+            return one
+    raise RelookError("A question has been changed meanwhile, so a decision on it was not saved.")
+
+
+def _card(evidence: Evidence, answers: list[Answer], queue: str, rules: str) -> dict[str, Any]:
     post_id = evidence.post.Index
     implication_id = evidence.implication and evidence.implication.Index
     return {
         "key": f"{post_id}-{implication_id}",
+        "question": evidence.dataset.question.key,
         "post_id": post_id,
         "implication_id": implication_id,
         "seen": max((entry.id for entry in evidence.history), default=0),
         "concerns": evidence.concerns,
-        "html": item.html(evidence, labels, queue, rules),
+        "html": item.html(evidence, answers, queue, rules),
     }

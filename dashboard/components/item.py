@@ -11,15 +11,17 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.choices import Action, Concern
+from relook.core.dataset.questions import NO, YES, Question, Ratings
 from relook.core.dataset.snapshot import STATUS
 from relook.core.errors import counted
 from relook.core.flags.queue import Queue, all_queues
+from relook.core.review.answers import Answer
 from relook.core.review.evidence import Evidence, Row
 from relook.core.review.opinions import Said
 from relook.core.review.queues import why_only_a_ranking
 from relook.core.services import Run
 from relook.dashboard import address
-from relook.dashboard.components import queues
+from relook.dashboard.components import answers, queues
 from relook.dashboard.components.cards import (
     anchor_tag,
     card,
@@ -38,31 +40,45 @@ DIGITS = "1234567890"
 FEW_LABELS = 4  # with more, their buttons leave out the verb
 NEW_VOTES = "It has had new votes since the last scan, so its scores are out of date."
 DONE = STATUS | {Action.ACCEPT: "accepted the leak", Action.SKIP: "skipped"}
+DONE |= {Action.ALLOW: "saved the answers together", Action.CLEAR: "marked as not applying"}
 
 
-def html(evidence: Evidence, labels: list[str], dealt_from: str, guideline: str) -> str:
-    """`guideline` is HTML."""
+def html(evidence: Evidence, given: list[Answer], dealt_from: str, guideline: str) -> str:
+    """`given` has its answers where there are several questions. `guideline` is HTML."""
+    labels, on_pattern = evidence.labels, Concern.PATTERN in evidence.concerns
     post, implication, run = evidence.post, evidence.implication, evidence.run
-    parts = [_heading(evidence, dealt_from), _post(evidence, labels)]
+    parts = [_heading(evidence, dealt_from), _post(evidence, labels, on_pattern)]
     if implication:
         target = masked_html(implication.target and f"About {implication.target}", "implication")
         about = " · ".join(filter(None, ["The implication", status(implication)]))
         parts.append(card(masked_html(implication.text) + target, about, "main"))
     if (implication or post).conflict and dealt_from != queues.CONFLICTS:
         parts.append(f'<div class="warning">{queues.QUESTIONS[queues.CONFLICTS]}</div>')
-    if evidence.has_new_votes:
+    if evidence.has_new_votes and not on_pattern:
         parts.append(f'<div class="warning">{NEW_VOTES}</div>')
     if reason := evidence.item.reason:
-        parts.append(masked_html("At the last scan: " * evidence.has_new_votes + reason, "reason"))
-    if evidence.prediction and evidence.prediction.predicted and run:
+        parts.append(
+            masked_html(
+                "At the last scan: " * (evidence.has_new_votes and not on_pattern) + reason,
+                "reason",
+            )
+        )
+    if evidence.prediction and evidence.prediction.predicted and run and not on_pattern:
         parts.append(_models_view(evidence.prediction, post, labels, run))
-    parts += [_opinion(said, labels) for said in evidence.opinions]
+    parts += [_opinion(said, labels) for said in evidence.opinions if not on_pattern]
     if evidence.item.suggestion:
         about = "A similar post in its cluster has this implication"
         if name := getattr(evidence.item, "suggested_by", ""):
             about = facts(f"“{name}” proposes this implication")
         parts.append(card(masked_html(evidence.item.suggestion), about))
-    buttons = _on_implication(evidence) if implication else _on_post(post, labels)
+    if implication:
+        buttons = _on_implication(evidence)
+    elif on_pattern:
+        save = _button("Save these answers", "k", Action.ALLOW)
+        buttons = f'{answers.html(given, None)}<div class="row">{save}{_send_and_skip()}</div>'
+    else:
+        question = evidence.dataset.question
+        buttons = answers.html(given, question) + _on_post(post, labels, question, bool(given))
     if Concern.LEAK in evidence.concerns:
         buttons = _on_leak(evidence) + buttons
     note = _field("note", "n", "Note")
@@ -85,16 +101,30 @@ def _heading(evidence: Evidence, dealt_from: str) -> str:
     if run and queue:
         place = f"Flag {item.place:,}" if item.flagged else f"Rank {item.Index:,}, not flagged"
         said = [place, _score(run, queue, item), *said]
+    asked = evidence.dataset.question
+    title = (
+        asked.title if len(evidence.dataset.parts) > 1 and (not queue or queue.of_question) else ""
+    )
+    chosen = {address.QUESTION: title}
     subject = {"implication": str(evidence.implication.Index)} if evidence.implication else {}
     links = [
-        anchor_tag(address.link("post", id=key, **subject), "link <kbd>L</kbd>", 'data-key="l"'),
-        anchor_tag(address.link("map", like=key), "more like it <kbd>M</kbd>", 'data-key="m"'),
+        anchor_tag(
+            address.link("post", id=key, **subject, **chosen), "link <kbd>L</kbd>", 'data-key="l"'
+        ),
+        anchor_tag(
+            address.link("map", like=key, **chosen), "more like it <kbd>M</kbd>", 'data-key="m"'
+        ),
     ]
     question = queue.question if queue else queues.QUESTIONS.get(dealt_from, "")
     if not dealt_from:
         question = f"Post {facts(key)}"
     if pd.notna(getattr(item, "to_label", None)):
         question = f"Would a larger panel choose “{facts(item.to_label)}”?"
+        if asked.option:
+            verb = "tick" if item.to_label == YES else "leave out"
+            question = f"Would a larger panel {verb} “{facts(asked.option)}”?"
+    if title:
+        question = f'<span class="asked">{facts(title)}</span> {question}'
     return (
         f'<div class="heading"><b>{question}</b>'
         f'<span class="place">{facts(*said)}</span>'
@@ -109,8 +139,12 @@ def _score(run: Run, queue: Queue, item: Row) -> str:
     return f"{queue.score_means}: {item.score:.0%}"
 
 
-def _post(evidence: Evidence, labels: list[str]) -> str:
+def _post(evidence: Evidence, labels: list[str], on_pattern: bool) -> str:
     post, words = evidence.post, evidence.highlight
+    if on_pattern:  # which is of no one question
+        return card(
+            masked_html(post.context, "context") + masked_html(post.text), facts(post.split), "main"
+        )
     body = masked_html(post.context, "context") + masked_html(
         post.text, spans=words.spans if words else ()
     )
@@ -135,6 +169,9 @@ def _votes(votes: list[Row], labels: list[str]) -> str:
     for vote in sorted(votes, key=lambda vote: vote.annotator):
         voters[vote.label].append(vote.annotator)
 
+    def order(label: str) -> tuple[int, int]:
+        return (0 if isinstance(labels, Ratings) else -len(voters[label])), labels.index(label)
+
     def group(label: str) -> str:
         count, named = len(voters[label]), [_short(name) for name in voters[label] if name]
         whom = (
@@ -145,7 +182,7 @@ def _votes(votes: list[Row], labels: list[str]) -> str:
         by = f" by {whom}{', '.join(named)}" if named else ""
         return chip(label, labels, f"· {counted(count, 'vote')}{by}")
 
-    return "".join(map(group, sorted(voters, key=lambda label: (-len(voters[label]), label))))
+    return "".join(map(group, sorted(voters, key=order)))
 
 
 def _models_view(prediction: Row, post: Row, labels: list[str], run: Run) -> str:
@@ -171,8 +208,13 @@ def _opinion(said: Said, labels: list[str]) -> str:
     return f'<div class="votes opinion">{facts(f"“{said.name}”")} says: {view}{aside}{reason}</div>'
 
 
-def _on_post(post: Row, labels: list[str]) -> str:
+def _on_post(post: Row, labels: list[str], question: Question, has_others: bool) -> str:
     def labelling(label: str) -> str:
+        if question.option:
+            words = f"{'Not ' * (label == NO)}“{question.option}”"
+            if label == post.label:
+                return _button(f"Keep: {words}", f"{keys[label]} k", Action.KEEP, label=label)
+            return _button(words, keys[label], Action.RELABEL, label=label)
         if label == post.label:
             return _button(f"Keep “{label}”", f"{keys[label]} k".strip(), Action.KEEP, label=label)
         verb = "Relabel as" if post.label else "Label as"
@@ -189,6 +231,8 @@ def _on_post(post: Row, labels: list[str]) -> str:
         hint = f'<span class="hint">{"or relabel" if post.label else "Label"} as</span>'
         choices = (labelling(post.label) if post.label else "") + hint + others
     contest = _button("Mark as contested", "x", Action.CONTEST)
+    if has_others and not question.option:
+        contest += _button("Does not apply", "d", Action.CLEAR)
     size = " many" * (len(labels) > FEW_LABELS)
     rest = f'<div class="row">{contest}{_send_and_skip()}</div>'
     return f'<div class="row labels{size}">{choices}</div>{rest}'
@@ -235,7 +279,9 @@ def _button(words: str, keys: str, action: Action, label: str = "", text: str = 
 def _beside(evidence: Evidence, labels: list[str], guideline: str) -> str:
     others = implication_lines(one.text for one in evidence.implications)
     sections = {
-        "History": "".join(_entry(entry) for entry in reversed(evidence.history)),
+        "History": "".join(
+            _entry(entry, len(evidence.dataset.parts) > 1) for entry in reversed(evidence.history)
+        ),
         "Guideline": guideline,
         "Its duplicate": evidence.twin and post_card(evidence.twin, labels, evidence.twin.split),
         "Its other implications" if evidence.implication else "Its implications": others,
@@ -245,7 +291,7 @@ def _beside(evidence: Evidence, labels: list[str], guideline: str) -> str:
     return "".join(f"<h6>{title}</h6>{body}" for title, body in sections.items() if body)
 
 
-def _entry(entry: Row) -> str:
+def _entry(entry: Row, names_question: bool) -> str:
     zone = timezone(timedelta(minutes=-(st.context.timezone_offset or 0)))
     when = (
         datetime.fromtimestamp(entry.created_at, UTC).astimezone(zone).strftime("%d %b %Y, %H:%M")
@@ -253,7 +299,9 @@ def _entry(entry: Row) -> str:
     on_implication = pd.notna(entry.implication_id)
     what = done(entry.action, entry.label) + (" (an implication)" if on_implication else "")
     undone = pd.notna(entry.undone_at)
-    said = facts(entry.reviewer, what, when, "undone" if undone else "")
+    said = facts(
+        entry.reviewer, entry.question * names_question, what, when, "undone" if undone else ""
+    )
     body = masked_html(entry.text, "implication") + masked_html(entry.note, "implication")
     return f'<div class="entry{" undone" if undone else ""}">{said}{body}</div>'
 

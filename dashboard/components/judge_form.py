@@ -46,7 +46,7 @@ def _form(user: User, dataset: Dataset) -> None:
         st.info("A judge can start when the job that is under way has ended.")
         return
     guideline = changes.watch(partial(guidelines.read, user, dataset))
-    state = dataset.token, datasets.revision(user, dataset), batches.marks(user, dataset)
+    state = dataset.view, datasets.revision(user, dataset), batches.marks(user, dataset)
     chosen = server, queue, budget, guideline, [(run.id, run.status) for run in history]
     with st.spinner("Choosing posts"):
         work = partial(judge.estimate, user, dataset, queue, budget or 0)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from plotly.colors import hex_to_rgb
 
-from relook.dashboard.components.colours import GREY, PALETTE, RAMP, label_colour
+from relook.dashboard.components.colours import GREY, PALETTE, label_colour, on_ramp
 
 STEPS = 32
 OTHERS, BLANK = "(others)", "(none)"
@@ -49,10 +49,7 @@ def by_column(column: pd.Series) -> Shading:
 
 
 def by_number(values: pd.Series, low: float = 0, high: float = 1) -> Shading:
-    stops = np.array([hex_to_rgb(colour) for colour in RAMP])
-    at, known = np.linspace(0, 1, STEPS), np.linspace(0, 1, len(RAMP))
-    ramp = np.column_stack([np.interp(at, known, part) for part in stops.T]).astype(np.uint8)
-    colours = [GREY, *(f"#{bytes(row).hex()}" for row in ramp)]
+    colours = [GREY, *map(on_ramp, np.linspace(0, 1, STEPS))]
     shades = np.nan_to_num(1.5 + (values.to_numpy() - low) / (high - low) * (STEPS - 1))
     marks = np.linspace(0, 1, 5)
     legend = {

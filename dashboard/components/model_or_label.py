@@ -38,7 +38,7 @@ def show(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         gone = "There is no opinion named “{}”. It may have been undone."
         name = choices.one_of("Opinion", "opinion", names, gone=gone, width=260)
-        state = dataset.token, name, run.id, current.revision, batches.marks(user, dataset)
+        state = dataset.view, name, run.id, current.revision, batches.marks(user, dataset)
         comparison = session.cached(partial(opinions.compare, user, dataset, name), "fault", *state)
         downloads.button("Download CSV", f"{name}-differences.csv", partial(_file, comparison))
         bulk.undo_button(dataset)

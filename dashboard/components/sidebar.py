@@ -6,7 +6,7 @@ import streamlit as st
 
 from relook.core.services import Dataset, preferences
 from relook.dashboard import address, session
-from relook.dashboard.components import deck
+from relook.dashboard.components import deck, questions
 from relook.dashboard.components.text import errors_as_toasts, plain
 
 MASK_HELP = (
@@ -24,6 +24,8 @@ def show(every: list[Dataset], page: str) -> None:
     with st.sidebar:
         if every:
             _dataset(every)
+        if dataset := address.dataset_if_any():
+            questions.choose(dataset, page)
         if session.reviewer():
             _reviewer()
             if page not in ("review", "post"):
@@ -38,7 +40,7 @@ def _dataset(every: list[Dataset]) -> None:
         if chosen := by_name.get(st.session_state[key]):
             address.open_dataset(chosen)
 
-    place = every.index(shown) if shown else None
+    place = every.index(shown.first) if shown else None
     st.selectbox("Dataset", by_name, place, key=key, on_change=switch)
 
 

@@ -25,7 +25,7 @@ def show() -> None:
     current = session.current_labels(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         st.header("Annotators", anchor=False)
-        alpha = _alpha(dataset, dataset.token, current.revision[0])
+        alpha = _alpha(dataset, dataset.view, current.revision[0])
         st.metric(
             "Krippendorff's alpha",
             None if alpha is None else f"{alpha:.2f}",
@@ -34,7 +34,7 @@ def show() -> None:
         )
         rarest = rarest_label(current) if current.labels else None
         label = choices.one_of("Strict about", "strict", current.labels, rarest, width=200)
-    people = _table(dataset, label, dataset.token, current.revision[0])
+    people = _table(dataset, label, dataset.view, current.revision[0])
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return

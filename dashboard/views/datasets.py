@@ -6,7 +6,7 @@ from relook.core.errors import RelookError, counted
 from relook.core.services import Dataset, datasets
 from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions, masking
+from relook.dashboard.components import actions, masking, questions
 from relook.dashboard.components.text import plain, toast
 
 
@@ -20,6 +20,8 @@ def show() -> None:
         return
 
     st.subheader(plain(dataset.name), anchor=False)
+    if session.summary(dataset)["votes"]:
+        questions.kind_form(dataset)
     key = actions.key("Rename")
     with st.form(f"form-{key}", border=False, width=480):
         st.text_input("New name", key=f"typed-{key}")

@@ -7,6 +7,7 @@ import streamlit as st
 from relook.core.choices import Export, Format
 from relook.core.errors import counted
 from relook.core.exporting import formats
+from relook.core.review.current_labels import reviewed_posts, sent_posts
 from relook.core.services import Dataset, exporting
 from relook.core.services.users import User
 from relook.dashboard import address, downloads, session
@@ -39,11 +40,12 @@ COUNTED_POSTS = 20_000  # in which guarded cells are counted, so that the page s
 READABLE = [
     *("id", "split", "label", "original_label", "majority_label", "status", "annotator"),
     *("reviewer", "action", "concern", "queue", "time", "undone", "sent_by", "changed_by", "votes"),
+    "question",
 ]
 
 
 def show() -> None:
-    dataset = address.dataset()
+    dataset = address.dataset().first
     current = session.current_labels(dataset)
     st.header("Export", anchor=False)
     if decided := session.summary(dataset)["decided"]:
@@ -51,7 +53,7 @@ def show() -> None:
     what = choices.tabs("What", "what", {what: title for what, (title, _) in SECTIONS.items()})
     post_ids = current.posts.index
     if what in (Export.RELABEL, Export.DECISIONS):
-        post_ids = current.sent if what == Export.RELABEL else current.reviewed
+        post_ids = (sent_posts if what == Export.RELABEL else reviewed_posts)(dataset)
     if what == Export.RELABEL and not len(post_ids):
         st.info("Choose *Send for relabelling* in Review, Posts or Map to add posts here.")
         return
@@ -67,7 +69,7 @@ def show() -> None:
     preview = exporting.table(session.user(), dataset, what, post_ids[:PREVIEW_POSTS])
     masking.table(preview, address.field_key("export"), READABLE, height="stretch")
     table = partial(exporting.table, session.user(), dataset, what, post_ids[:COUNTED_POSTS])
-    state = what, dataset.token, current.revision
+    state = what, dataset.view, current.revision
     if cells := session.cached(lambda: formats.guarded_cells(table()), "guarded", *state):
         within = f"In the first {COUNTED_POSTS:,} posts, " if len(post_ids) > COUNTED_POSTS else ""
         notice.caption(within + formats.guard_notice(cells))

@@ -39,7 +39,7 @@ OWN = "Your column: "
 def show() -> None:
     dataset = address.dataset()
     maps = {wording.space(run): run for run in browsing.maps(dataset)}
-    if not maps:
+    if not (maps and session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "The map")
     _fetch_plotly()
     current, run = session.current_labels(dataset), current_run(dataset)
@@ -62,7 +62,7 @@ def show() -> None:
 
     wanted = filters.ask(current, run, controls)
     colouring, map_run, tool = shown["colour"], maps[shown["space"]], shown["tool"]
-    choice = st.session_state.setdefault(f"choice-{map_run.id}", Choice())
+    choice = st.session_state.setdefault(f"choice-{map_run.id}-{dataset.question.key}", Choice())
     choice.follow(wanted, run)
     scripts.mount(
         "map_gestures",
@@ -76,7 +76,7 @@ def show() -> None:
         opened = map_panel.show(current, run, passing, choice, bool(wanted))
 
     state = (
-        dataset.token,
+        dataset.view,
         current.revision,
         run.id,
         map_run.id,

@@ -72,7 +72,7 @@ def _add(dataset: Dataset) -> None:
     uploads = st.file_uploader(FILES, list(ENDINGS), True, f"uploads-{key}")
     if not (files := [File(upload.name, upload.getvalue()) for upload in uploads]):
         return
-    state = dataset.token, batches.marks(session.user(), dataset), [one.file_id for one in uploads]
+    state = dataset.view, batches.marks(session.user(), dataset), [one.file_id for one in uploads]
     report = session.cached(
         lambda: opinions.preview(session.user(), dataset, files), "opinion", *state
     )

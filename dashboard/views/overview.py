@@ -1,5 +1,6 @@
 """What the dataset holds, what was flagged, what to do next, and the jobs."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,12 @@ import streamlit as st
 from relook.core.choices import Depth, Method
 from relook.core.dataset.snapshot import TIE, UNLABELLED
 from relook.core.errors import counted
+from relook.core.review.all_questions import Joined
 from relook.core.review.queues import Review, why_only_a_ranking
-from relook.core.services import Dataset, Kind, opinions, reviewing
+from relook.core.services import Dataset, Kind, Run, opinions, reviewing
 from relook.core.services.jobs import finished, plan_scan, plan_training
 from relook.dashboard import address, changes, session
-from relook.dashboard.components import actions, cards, charts, choices, directions, jobs
+from relook.dashboard.components import actions, cards, charts, choices, directions, jobs, questions
 from relook.dashboard.components.text import plain
 from relook.jobs import wording
 
@@ -26,15 +28,19 @@ def show() -> None:
         for name in COUNTS:
             st.metric(name.title(), f"{summary[name]:,}", width="content")
         labels = st.container(key="label-mix")
-    labels.html(_label_mix(summary))
-
-    reviews = reviewing.reviews(session.user(), dataset)
+    shows_all = len(parts := address.parts()) > 1
+    if shows_all:
+        questions.overview(dataset, summary)
+    else:
+        labels.html(_label_mix(summary, session.current_labels(dataset).labels))
+    reviews = reviewing.reviews(session.user(), parts)
     st.info(f"**Next:** {_next_step(dataset, reviews, summary['decided'].get('sent', 0))}")
     if reviews:
         for column, name in zip(st.columns(len(reviews), border=True), reviews, strict=True):
             with column:
                 _queue_card(reviews[name])
-        _forecast(dataset, reviews)
+    if run and not shows_all:
+        _forecast(dataset, run, reviews)
     for one in opinions.table(session.user(), dataset).itertuples():
         st.markdown(f"**Second opinion “{plain(one.name)}”** on {one.about}. {plain(one.effect)}")
 
@@ -43,12 +49,12 @@ def show() -> None:
         st.subheader("Jobs", anchor=False)
         jobs.dataset_progress(dataset)
         if session.is_lead():
-            _job_buttons(dataset, scanned=run is not None)
+            _job_buttons(dataset, scanned=run is not None, can_train=not shows_all)
         done = finished(session.user(), dataset, *Kind)[-4:]
         st.caption(" · ".join(f"{wording.title(one)} {wording.state(one)}" for one in done))
         if run:
             st.caption(plain(wording.reading(run.provenance or {})))
-    if run and (figures := (run.metrics or {})["macro_f1"]):
+    if run and not shows_all and (figures := (run.metrics or {})["macro_f1"]):
         right.subheader("Signals", anchor=False, help=SIGNALS_HELP)
         table = pd.DataFrame(figures).T.add_prefix("Macro-F1, ").rename_axis("Signal")
         right.dataframe(table.style.format("{:.2f}", na_rep=""))
@@ -71,8 +77,7 @@ SIGNALS_HELP = (
 )
 
 
-def _label_mix(summary: dict[str, Any]) -> str:
-    labels = list(summary["labels"])
+def _label_mix(summary: dict[str, Any], labels: list[str]) -> str:
     without = summary["posts"] - sum(summary["labels"].values())  # most ties keep a label
     others = {TIE: without - summary["unlabelled"], UNLABELLED: summary["unlabelled"]}
     counts = summary["labels"] | {name: count for name, count in others.items() if count}
@@ -80,7 +85,7 @@ def _label_mix(summary: dict[str, Any]) -> str:
     return f'{cards.spread(counts, labels)}<div class="mix">{"".join(chips)}</div>'
 
 
-def _next_step(dataset: Dataset, reviews: dict[str, Review], sent: int) -> str:
+def _next_step(dataset: Dataset, reviews: Mapping[str, Review | Joined], sent: int) -> str:
     if not reviews:
         if jobs.is_busy(dataset):
             return "the scan is under way, and the queues will appear here."
@@ -108,19 +113,20 @@ def _next_step(dataset: Dataset, reviews: dict[str, Review], sent: int) -> str:
     return f"{done}. Export the corrected dataset."
 
 
-def _queue_card(review: Review) -> None:
+def _queue_card(review: Review | Joined) -> None:
     queue, done = review.queue, review.progress
     st.metric(queue.title, f"{done.waiting:,}", help=queue.question)
     if not review.scored:
         st.caption(queue.when_empty)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
+        noun = "post" if isinstance(review, Joined) else "flag"
         go = partial(address.go, "review", queue=queue.title)
         st.button("Review", f"review-{queue.name}", on_click=go)
-        st.caption(f"{done.settled:,} of {counted(done.raised, 'flag')} settled")
+        st.caption(f"{done.settled:,} of {counted(done.raised, noun)} settled")
 
 
-def _forecast(dataset: Dataset, reviews: dict[str, Review]) -> None:
+def _forecast(dataset: Dataset, run: Run, reviews: Mapping[str, Review | Joined]) -> None:
     forecast = reviewing.forecast(session.user(), dataset, st.session_state.get("reviews", 100))
     if not forecast.labels:
         return
@@ -144,12 +150,12 @@ def _forecast(dataset: Dataset, reviews: dict[str, Review]) -> None:
             )
             st.caption(RELIABILITY_HELP, width=480)
             for name, review in reviews.items():
-                if lacking := why_only_a_ranking(review.run, name):
+                if lacking := why_only_a_ranking(run, name):
                     st.caption(f"*{review.queue.title}* is only a ranking: {lacking}.", width=480)
     directions.show(forecast.directions, session.current_labels(dataset).labels, "list")
 
 
-def _job_buttons(dataset: Dataset, scanned: bool) -> None:
+def _job_buttons(dataset: Dataset, scanned: bool, can_train: bool) -> None:
     busy = jobs.is_busy(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         help = "*full* adds larger frozen models."
@@ -158,6 +164,9 @@ def _job_buttons(dataset: Dataset, scanned: bool) -> None:
         actions.button(
             title, jobs.start, dataset, plan_scan, depth, about=depth, type=kind, disabled=busy
         )
+        if not can_train:
+            st.caption("To train a model, choose its question in the sidebar.")
+            return
         names = {method: wording.METHOD_NAMES[method] for method in Method}
         method = choices.one_of(
             "Method", "method", names, Method.SHAREDCON, width=150, help=METHOD_HELP

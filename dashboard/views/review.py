@@ -6,6 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.errors import RelookError, counted
+from relook.core.review.all_questions import Joined
+from relook.core.review.dealing import REACH
 from relook.core.review.directions import Direction
 from relook.core.services import Dataset, reviewing
 from relook.dashboard import address, changes, session
@@ -20,7 +22,7 @@ LOWER = "No flags are open here. Turn on “Past the flags” to go on to lower 
 def show() -> None:
     user, dataset = session.user(), address.dataset()
     session.current_labels(dataset)  # shows a spinner, if they have yet to be read
-    reviews = reviewing.reviews(user, dataset)
+    reviews = reviewing.reviews(user, parts := address.parts())
     by_title = {review.queue.title: name for name, review in reviews.items()}
     token = address.one("selection")
     are_there = {
@@ -40,7 +42,7 @@ def show() -> None:
             direction = _choose_direction(reviews[queue].directions)
             help = "Also deal the items with lower scores."
             past = choices.switch("Past the flags", "past", help=help)
-            source = partial(_from_queue, dataset, queue, direction, past)
+            source = partial(_from_queue, parts, queue, direction, past)
         elif queue == queues.CONFLICTS:
             source = partial(_from_conflicts, dataset)
         elif (selection := reviewing.selection(user, dataset, token)) is not None:
@@ -58,16 +60,21 @@ def _choose_direction(among: list[Direction]) -> Direction | None:
     return by_title.get(choices.one_of("Direction", "direction", [IN_TURN, *by_title], **look))
 
 
-def _from_queue(dataset: Dataset, queue: str, direction: Direction | None, past: bool) -> Deck:
-    review = reviewing.review(session.user(), dataset, queue)
+def _from_queue(parts: list[Dataset], queue: str, direction: Direction | None, past: bool) -> Deck:
+    review = reviewing.reviews(session.user(), parts).get(queue)
+    review = review or reviewing.review(session.user(), parts[0], queue)  # which says why not
     done, part = review.progress, direction.title if direction else ""
-    words = f"{done.settled:,} of {counted(done.raised, 'flag')} settled"
-    if done.settled and not review.queue.directed:
+    noun = "flagged post" if isinstance(review, Joined) else "flag"
+    words = f"{done.settled:,} of {counted(done.raised, noun)} settled"
+    if done.settled and not review.directions:
         words += f" · {done.confirmed / done.settled:.0%} of them confirmed"
-    shown = [one for one in review.directions if part in ("", one.title)]
-    directions.show(shown, review.current.labels, "strip")
-    labels = (direction.from_label, direction.to_label) if direction else ()
-    waiting = review.open_items(past, *labels)
+    if isinstance(review, Joined):
+        waiting, part = review.open_items(past, 2 * REACH), "all questions"
+    else:
+        shown = [one for one in review.directions if part in ("", one.title)]
+        directions.show(shown, review.current.labels, "strip")
+        labels = (direction.from_label, direction.to_label) if direction else ()
+        waiting = review.open_items(past, *labels)
     when_empty = "Everything here is settled." if past else LOWER
     when_empty = when_empty if review.scored else review.queue.when_empty
     return Deck(waiting, words, done.settled / max(done.raised, 1), when_empty, part, review)

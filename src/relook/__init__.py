@@ -9,7 +9,15 @@ from relook.core.errors import RelookError
 if TYPE_CHECKING:
     from relook.api.batches import batches, redo_batch, undo_batch
     from relook.api.browsing import clusters, name_cluster, scores, search
-    from relook.api.data import delete, export, info, list_datasets, rename
+    from relook.api.data import (
+        change_question,
+        delete,
+        export,
+        info,
+        list_datasets,
+        questions,
+        rename,
+    )
     from relook.api.importing import import_data
     from relook.api.judge import guideline, judge, judge_estimate, set_guideline
     from relook.api.models import (
@@ -50,6 +58,7 @@ __all__ = [
     "backup",
     "batches",
     "cancel",
+    "change_question",
     "close_round",
     "clusters",
     "compare_opinion",
@@ -75,6 +84,7 @@ __all__ = [
     "plan_round",
     "predict",
     "prune",
+    "questions",
     "queue",
     "redo_batch",
     "rename",

@@ -3,11 +3,14 @@
 import getpass
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from typing import Any, Concatenate
+
+import pandas as pd
 
 from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
-from relook.core.services import Dataset, datasets, open_workspace
+from relook.core.services import Dataset, datasets, open_workspace, questions
 from relook.core.services.users import User
 
 
@@ -36,6 +39,47 @@ def by_name[**Rest, Result](
         return service(user(), find(dataset), *rest, **options)
 
     return _described(call, service)
+
+
+def by_question[Result](service: Callable[..., Result]) -> Callable[..., Result]:
+    """As `by_name`, with a `question` to choose. The default is the dataset's first."""
+
+    def call(dataset: str, *rest: Any, question: str | None = None, **options: Any) -> Result:
+        return service(user(), ask(dataset, question), *rest, **options)
+
+    described = _described(call, service)
+    own, chosen = described.__signature__, inspect.signature(call).parameters["question"]
+    described.__signature__ = own.replace(parameters=[*own.parameters.values(), chosen])
+    return described
+
+
+def by_option(service: Callable[..., pd.DataFrame]) -> Callable[..., pd.DataFrame]:
+    """As `by_question`. Of several answers, each option's table follows the last one's."""
+
+    @wraps(service)
+    def joined(user: User, dataset: Dataset, *rest: Any, **options: Any) -> pd.DataFrame:
+        if (every := dataset.each_option()) == [dataset]:
+            return service(user, dataset, *rest, **options)
+        tables = (
+            service(user, one, *rest, **options).assign(option=one.question.option) for one in every
+        )
+        return pd.concat(tables, ignore_index=True)
+
+    return by_question(joined)
+
+
+def by_part[Result](service: Callable[..., Result]) -> Callable[..., Result]:
+    """As `by_question`. Of several answers, one option has to be chosen."""
+
+    @wraps(service)
+    def of_part(user: User, dataset: Dataset, *rest: Any, **options: Any) -> Result:
+        return service(user, dataset.one_part(), *rest, **options)
+
+    return by_question(of_part)
+
+
+def ask(dataset: str, question: str | None) -> Dataset:
+    return questions.ask(user(), find(dataset), question)
 
 
 def find(name: str) -> Dataset:

@@ -1,7 +1,7 @@
 """A language model's second opinion, and the guideline that it and the reviewers follow."""
 
 from relook.api import models
-from relook.api.arguments import find, user
+from relook.api.arguments import ask, find, user
 from relook.core.choices import JUDGE_BUDGET, JUDGE_PARALLEL, JUDGE_TIMEOUT
 from relook.core.errors import RelookError
 from relook.core.judge.planning import Estimate
@@ -10,9 +10,11 @@ from relook.core.services import judge as services
 from relook.jobs.supervisor import Watcher
 
 
-def judge_estimate(dataset: str, queue: str = "errors", *, budget: int = JUDGE_BUDGET) -> Estimate:
+def judge_estimate(
+    dataset: str, queue: str = "errors", *, budget: int = JUDGE_BUDGET, question: str | None = None
+) -> Estimate:
     """The host, model, posts, requests and tokens that `judge` would take. Sends nothing."""
-    return services.estimate(user(), find(dataset), queue, budget)
+    return services.estimate(user(), ask(dataset, question), queue, budget)
 
 
 def judge(
@@ -20,6 +22,7 @@ def judge(
     queue: str = "errors",
     *,
     budget: int = JUDGE_BUDGET,
+    question: str | None = None,
     parallel: int = JUDGE_PARALLEL,
     timeout: float = JUDGE_TIMEOUT,
     background: bool = False,
@@ -29,7 +32,7 @@ def judge(
 
     Returns the job's id, or None if nothing is left to judge.
     """
-    seen = judge_estimate(dataset, queue, budget=budget)
+    seen = judge_estimate(dataset, queue, budget=budget, question=question)
     return start(dataset, seen, parallel, timeout, background, watch) if seen.posts else None
 
 

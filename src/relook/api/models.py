@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from relook.api.arguments import as_list, as_texts, as_user, find, find_all, user
+from relook.api.arguments import as_list, as_texts, as_user, ask, find, find_all, user
 from relook.core.contrastive.settings import MODEL_SETTINGS
 from relook.core.encoders.models import portable
 from relook.core.experiments.design import Design
@@ -39,6 +39,7 @@ def train(
     dataset: str,
     method: str = "sharedcon",
     *,
+    question: str | None = None,
     borrow: str | Sequence[str] = (),
     background: bool = False,
     watch: Watcher | None = None,
@@ -50,7 +51,9 @@ def train(
     clusters, anchor, sentence_encoder, paraphrases and seed.
     """
     settings |= {name: portable(settings[name]) for name in MODEL_SETTINGS if settings.get(name)}
-    job_id = jobs.plan_training(user(), find(dataset), method, find_all(borrow), **settings)
+    job_id = jobs.plan_training(
+        user(), ask(dataset, question), method, find_all(borrow), **settings
+    )
     return start(job_id, background, watch)
 
 
@@ -59,12 +62,13 @@ def predict(
     source: Source | Sequence[Source],
     *,
     run: int | None = None,
+    question: str | None = None,
     text: str | None = None,
     id: str | None = None,
     context: str | None = None,
 ) -> pd.DataFrame:
     """Score the posts of files or data frames with the dataset's trained model. Stores nothing."""
-    stored = find(dataset)
+    stored = ask(dataset, question).one_part()
     model = trained.model_run(stored, run)
     posts = read_posts(user(), as_list(source), {"text": text, "id": id, "context": context})
     chances = trained.predict(stored, model, posts)
@@ -72,9 +76,11 @@ def predict(
     return posts[["id", "text"]].assign(**best).join(chances.add_prefix("chance_of_"))
 
 
-def save_model(dataset: str, folder: str | Path, *, run: int | None = None) -> None:
+def save_model(
+    dataset: str, folder: str | Path, *, run: int | None = None, question: str | None = None
+) -> None:
     """Copy the dataset's trained model to a new folder, for use with plain transformers."""
-    trained.save(find(dataset), run, Path(folder))
+    trained.save(ask(dataset, question).one_part(), run, Path(folder))
 
 
 def run_experiment(
@@ -82,6 +88,7 @@ def run_experiment(
     datasets: str | Sequence[str],
     method: str | Sequence[str] = ("ce", "sharedcon"),
     *,
+    question: str | None = None,
     test_on: str | Sequence[str] = (),
     borrow: str | Sequence[str] = (),
     mapping: Mapping[Any, Any] | None = None,
@@ -100,7 +107,7 @@ def run_experiment(
             settings[model] = [*map(portable, as_list(settings[model]))]
     design = Design(
         name,
-        find_all(datasets),
+        [ask(one, question).one_part() for one in dict.fromkeys(as_list(datasets))],
         as_list(method),
         {setting: as_list(values) for setting, values in settings.items() if values is not None},
         find_all(test_on),

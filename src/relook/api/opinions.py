@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from relook.api.arguments import as_list, by_name, find, user
+from relook.api.arguments import as_list, ask, by_option, by_part, find, user
 from relook.api.models import start
 from relook.core.importing.files import Source
 from relook.core.importing.report import Report
 from relook.core.services import opinions
 from relook.jobs.supervisor import Watcher
 
-list_opinions = by_name(opinions.table)
-compare_opinion = by_name(opinions.compare)
+list_opinions = by_option(opinions.table)
+compare_opinion = by_part(opinions.compare)
 
 
 def add_opinion(
@@ -18,6 +18,7 @@ def add_opinion(
     source: Source | Sequence[Source],
     name: str,
     *,
+    question: str | None = None,
     saw_labels: bool = False,
     background: bool = False,
     watch: Watcher | None = None,
@@ -26,7 +27,9 @@ def add_opinion(
 
     With `saw_labels`, for a model that was trained on these labels, it counts on test posts alone.
     """
-    report = opinions.add(user(), find(dataset), as_list(source), name, saw_labels)
+    report = opinions.add(
+        user(), ask(dataset, question).one_part(), as_list(source), name, saw_labels
+    )
     rank_again(dataset, background, watch)
     return report
 

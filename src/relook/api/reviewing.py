@@ -1,14 +1,15 @@
 """Queues and decisions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
-from relook.api.arguments import as_list, by_name, find, user
+from relook.api.arguments import as_list, ask, by_name, by_question, find, user
 from relook.core.errors import RelookError
 from relook.core.services import browsing, reviewing
 
-forecast = by_name(reviewing.forecast)
+forecast = by_question(reviewing.forecast)
 history = by_name(reviewing.history)
 
 
@@ -17,6 +18,7 @@ def queue(
     name: str,
     top: int | None = None,
     *,
+    question: str | None = None,
     label: str | None = None,
     suggested_label: str | None = None,
 ) -> pd.DataFrame:
@@ -26,14 +28,13 @@ def queue(
     """
     if top is not None and top < 0:
         raise RelookError("`top` cannot be negative.")
-    review = reviewing.review(user(), find(dataset), name)
     direction = (None if one is None else str(one) for one in (label, suggested_label))
-    return review.table(review.open_items(top is not None, *direction).iloc[:top])
+    return reviewing.queue_table(user(), ask(dataset, question), name, top, *direction)
 
 
-def open_flags(dataset: str) -> dict[str, int]:
+def open_flags(dataset: str, *, question: str | None = None) -> dict[str, int]:
     """How many flags of each queue nobody has settled."""
-    reviews = reviewing.reviews(user(), find(dataset), must_exist=True)
+    reviews = reviewing.reviews(user(), ask(dataset, question).each_option(), must_exist=True)
     return {name: review.progress.waiting for name, review in reviews.items()}
 
 
@@ -42,7 +43,8 @@ def decide(
     id: str | Sequence[str],
     action: str,
     *,
-    label: str = "",
+    question: str | None = None,
+    label: str | Sequence[str] = "",
     implication: str | None = None,
     text: str = "",
     note: str = "",
@@ -51,15 +53,21 @@ def decide(
 ) -> None:
     """Record a decision on some posts or, given its wording, on a post's implication.
 
-    With `overrule` it settles what others have decided, and does not conflict with it.
+    With `overrule` it settles what others have decided, and does not conflict with it. Where the
+    question takes several answers, `label` lists the options that apply.
     """
-    who, stored = user(reviewer), find(dataset)
+    who, stored = user(reviewer), ask(dataset, question)
     post_ids = browsing.post_ids(who, stored, list(map(str, as_list(id))))
-    details: dict[str, object] = {"label": str(label), "text": text, "note": note}
+    details: dict[str, Any] = {"text": text, "note": note, "overrule": overrule}
     if implication is not None:
         details["wording"] = implication
         details["implication_id"] = reviewing.implication_worded(who, stored, post_ids, implication)
-    reviewing.decide(who, stored, post_ids, action, overrule, **details)
+        reviewing.decide(who, stored.first, post_ids, action, **details)
+    elif stored.each_option() == [stored]:
+        reviewing.decide(who, stored, post_ids, action, label=str(label), **details)
+    else:
+        options = None if label == "" else list(map(str, as_list(label)))
+        reviewing.decide_options(who, stored, post_ids, action, options, **details)
 
 
 def undo(dataset: str, reviewer: str | None = None) -> bool:

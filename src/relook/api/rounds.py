@@ -4,7 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from relook.api.arguments import as_list, as_texts, by_name, find, user
+from relook.api.arguments import (
+    as_list,
+    as_texts,
+    ask,
+    by_name,
+    by_option,
+    by_question,
+    find,
+    user,
+)
 from relook.core.choices import Tool, choose
 from relook.core.dataset.round_settings import Settings
 from relook.core.importing.files import Source
@@ -17,15 +26,16 @@ from relook.core.services import rounds
 round_report = by_name(rounds.outcome)
 list_rounds = by_name(rounds.overview)
 close_round = by_name(rounds.close)
-agreement = by_name(annotator_services.agreement)
-annotators = by_name(annotator_services.table)
-labels_without = by_name(annotator_services.labels_without)
+agreement = by_question(annotator_services.agreement)
+annotators = by_option(annotator_services.table)
+labels_without = by_option(annotator_services.labels_without)
 
 
 def plan_round(
     dataset: str,
     budget: int,
     *,
+    question: str | None = None,
     format: str | None = None,
     out: str | Path | None = None,
     columns: str | Sequence[str] = (),
@@ -35,7 +45,7 @@ def plan_round(
 
     `settings` are control, most_votes, rewrites, blind and seed.
     """
-    stored, tool = find(dataset), _tool(format, out)
+    stored, tool = ask(dataset, question), _tool(format, out)
     plan = rounds.plan(user(), stored, Settings(budget, columns=as_list(columns), **settings), tool)
     return plan if out is None else rounds.start(user(), stored, plan, tool, Path(out))
 

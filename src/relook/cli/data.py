@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import Name, emit, printable, say, write
-from relook.core.errors import RelookError, counted
+from relook.cli.terminal import Name, Question, emit, printable, say, write
+from relook.core.choices import QuestionKind
+from relook.core.errors import Cure, RelookError, counted
 
 app = typer.Typer()
 
@@ -59,11 +60,14 @@ def delete(
 
 
 @app.command()
-def info(name: Name, as_json: Annotated[bool, typer.Option("--json")] = False) -> None:
+def info(
+    name: Name, question: Question = None, as_json: Annotated[bool, typer.Option("--json")] = False
+) -> None:
     """Count a dataset's posts, votes, annotators, implications and labels."""
-    summary = relook.info(name)
+    summary = relook.info(name, question=question)
     if as_json:
         return emit(json.dumps(summary, ensure_ascii=False) + "\n")
+    asked = summary.pop("questions")
     for key, value in summary.items():
         if isinstance(value, dict):
             shape = "{1:,} {0!r}" if key == "labels" else "{1:,} {0}"
@@ -71,3 +75,25 @@ def info(name: Name, as_json: Annotated[bool, typer.Option("--json")] = False) -
         else:
             words = f"{value:,}"
         emit(printable(f"{key:<13} {words}\n"))
+    kinds = [one["kind"] for one in asked.values()]
+    if kinds != [QuestionKind.CHOICE]:
+        words = ", ".join(f"{title!r} ({one['kind']})" for title, one in asked.items())
+        emit(printable(f"{'questions':<13} {words}\n"))
+
+
+@app.command()
+def questions(
+    name: Name,
+    question: Question = None,
+    kind: Annotated[QuestionKind | None, typer.Option(help="Change the question's kind.")] = None,
+    scale: Annotated[
+        str, typer.Option(metavar="LOW,...,HIGH", help="The order of labels that are no numbers.")
+    ] = "",
+) -> None:
+    """List a dataset's questions as CSV, or change one's kind."""
+    if kind or scale:
+        order = scale.split(",") if scale else []
+        say(relook.change_question(name, question, kind or QuestionKind.ORDERED, order))
+    elif question:
+        raise RelookError("Nothing was changed.", Cure("Say what it is to be", "kind", "KIND"))
+    write(relook.questions(name))

@@ -5,7 +5,16 @@ from typing import Annotated, Any
 import typer
 
 import relook
-from relook.cli.terminal import As, Background, Out, Paraphrases, progress_bars, say, write
+from relook.cli.terminal import (
+    As,
+    Background,
+    Out,
+    Paraphrases,
+    Question,
+    progress_bars,
+    say,
+    write,
+)
 from relook.core.choices import Results
 from relook.core.contrastive.settings import SETTINGS, comma_separated
 from relook.core.errors import counted
@@ -32,6 +41,7 @@ def run(
     method: Annotated[
         str, _values("Of ce, augcon, impcon, sharedcon, infonce and direct.")
     ] = "ce,sharedcon",
+    question: Question = None,
     test_on: Annotated[list[str] | None, _datasets("Another dataset to test on.")] = None,
     borrow: Annotated[list[str] | None, _datasets("Neighbours for the General model.")] = None,
     map: Annotated[
@@ -71,6 +81,7 @@ def run(
         jobs = relook.run_experiment(
             name,
             dataset,
+            question=question,
             test_on=test_on or (),
             borrow=borrow or (),
             mapping=parse_rules(map or []),

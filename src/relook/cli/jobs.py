@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import Background, Name, Paraphrases, progress_bars, say, write
+from relook.cli.terminal import Background, Name, Paraphrases, Question, progress_bars, say, write
 from relook.core.choices import Anchor, Depth, Method, RecipeName
 from relook.core.errors import counted
 
@@ -34,6 +34,7 @@ def train(
     context: typer.Context,
     name: Name,
     method: Method = Method.SHAREDCON,
+    question: Question = None,
     recipe: Annotated[
         RecipeName, typer.Option(help="paper uses the paper's own settings, and is far slower.")
     ] = RecipeName.DEFAULT,
@@ -88,7 +89,23 @@ def _start(name: str, start: Callable[..., int], background: bool) -> None:
         job_id = start(watch=watch)
     scoring = relook.runs(name).query(f"job_id == {job_id} and kind in ('scan', 'train')")
     say(wording.reading(scoring.provenance.iloc[-1]))
-    for queue, count in relook.open_flags(name).items():
-        say(f"{queue}: {counted(count, 'open flag')}")
-    say(str(relook.forecast(name)))
+    _say_flags(name)
     say("Review them with `relook serve`, or list them with `relook queue`.")
+
+
+def _say_flags(name: str) -> None:
+    from relook.api.arguments import find, user
+    from relook.core.services import reviewing
+
+    dataset = find(name)
+    has_several = len(dataset.parts) > 1
+    noun = "flagged post" if has_several else "open flag"
+    for queue, review in reviewing.reviews(user(), dataset.each_part()).items():
+        say(f"{queue}: {counted(review.progress.waiting, noun)}")
+    if not has_several:
+        return say(str(relook.forecast(name)))
+    for part in dataset.each_part():
+        if errors := reviewing.reviews(user(), [part]).get("errors"):
+            say(
+                f"  {part.question.title}: {counted(errors.progress.waiting, 'likely wrong label')}"
+            )

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import Background, Name, emit, printable, progress_bars, say
+from relook.cli.terminal import Background, Name, Question, emit, printable, progress_bars, say
 from relook.core.choices import JUDGE_BUDGET, JUDGE_PARALLEL, JUDGE_TIMEOUT
 from relook.core.errors import Cure, RelookError, counted
 
@@ -18,6 +18,7 @@ app = typer.Typer()
 def judge(
     name: Name,
     queue: Annotated[str, typer.Option(metavar="errors|implications")] = "errors",
+    question: Question = None,
     budget: Annotated[
         int, typer.Option(metavar="POSTS", help="The most posts, or implications, to judge.")
     ] = JUDGE_BUDGET,
@@ -36,7 +37,7 @@ def judge(
     """
     from relook.api.judge import start
 
-    seen = relook.judge_estimate(name, queue, budget=budget)
+    seen = relook.judge_estimate(name, queue, budget=budget, question=question)
     say(str(seen))
     if dry_run or not seen.posts:
         return say("Nothing was sent.")
@@ -48,7 +49,7 @@ def judge(
     with progress_bars() as watch:
         job_id = start(name, seen, parallel, timeout, False, watch)
     say(" ".join(relook.runs(name).set_index("id").metrics[job_id]["remarks"]))
-    say(f"{queue}: {counted(relook.open_flags(name)[queue], 'open flag')}")
+    say(f"{queue}: {counted(relook.open_flags(name, question=question)[queue], 'open flag')}")
 
 
 @app.command()

@@ -11,6 +11,7 @@ from relook.cli.terminal import (
     Files,
     Name,
     Out,
+    Question,
     check_output,
     progress_bars,
     say,
@@ -27,6 +28,7 @@ def add(
     dataset: Name,
     files: Files,
     name: Annotated[str, typer.Option(metavar="WHO", help="Whose opinion it is.")],
+    question: Question = None,
     saw_labels: Annotated[
         bool, typer.Option("--saw-labels", help="It was trained on these labels.")
     ] = False,
@@ -39,19 +41,25 @@ def add(
     """
     with progress_bars() as watch:
         report = relook.add_opinion(
-            dataset, files, name, saw_labels=saw_labels, background=background, watch=watch
+            dataset,
+            files,
+            name,
+            question=question,
+            saw_labels=saw_labels,
+            background=background,
+            watch=watch,
         )
     say(report.details)
-    for one in relook.list_opinions(dataset).query("name == @name").itertuples():
+    for one in relook.list_opinions(dataset, question=question).query("name == @name").itertuples():
         say(f"On {one.about}: {one.effect}")
         if one.doubt:
             say(f"Has it seen these labels? {one.doubt} If it has, add it again with --saw-labels.")
 
 
 @commands.command("list")
-def list_(dataset: Name) -> None:
+def list_(dataset: Name, question: Question = None) -> None:
     """List a dataset's second opinions as CSV, with what each adds."""
-    write(relook.list_opinions(dataset))
+    write(relook.list_opinions(dataset, question=question))
 
 
 @commands.command()
@@ -59,11 +67,12 @@ def show(
     dataset: Name,
     who: Annotated[str | None, typer.Argument(metavar="[WHO]", help="As --name.")] = None,
     name: Annotated[str | None, typer.Option(metavar="WHO", help="Default: the only one.")] = None,
+    question: Question = None,
     out: Out = None,
     format: As = None,
 ) -> None:
     """Is my model wrong, or the label? List the posts on which they differ."""
     check_output(out)
-    comparison = relook.compare_opinion(dataset, name or who)
+    comparison = relook.compare_opinion(dataset, name or who, question=question)
     write(comparison.posts, out, format)
     say(str(comparison))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Files, Name, Out, emit, printable, save, say, write
+from relook.cli.terminal import As, Files, Name, Out, Question, emit, printable, save, say, write
 from relook.core.choices import SeveralLabels, Tool
 
 app, rounds = typer.Typer(), typer.Typer(help="Plan, send and judge relabel rounds.")
@@ -23,6 +23,7 @@ For = Annotated[
 def plan(
     name: Name,
     budget: Annotated[int, typer.Option(metavar="VOTES")],
+    question: Question = None,
     format: For = None,
     out: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Without it, nothing is started.")
@@ -41,7 +42,14 @@ def plan(
     """Choose the posts on which a budget of votes should correct the most labels."""
     settings = {"control": control, "most_votes": most_votes, "rewrites": rewrites, "seed": seed}
     planned = relook.plan_round(
-        name, budget, format=format, out=out, columns=column or (), blind=blind, **settings
+        name,
+        budget,
+        question=question,
+        format=format,
+        out=out,
+        columns=column or (),
+        blind=blind,
+        **settings,
     )
     say(str(planned))
     written = f"Round {planned.round} is open. Wrote {', '.join(map(str, planned.files))}."
@@ -131,6 +139,7 @@ def close(name: Name, round: Number = None) -> None:
 @app.command()
 def annotators(
     name: Name,
+    question: Question = None,
     strict_about: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Default: the rarest label.")
     ] = None,
@@ -142,9 +151,9 @@ def annotators(
 ) -> None:
     """Write one row an annotator, with their agreement, strictness and pattern of answers."""
     if without is not None:
-        return write(relook.labels_without(name, without), out, format)
-    write(relook.annotators(name, strict_about=strict_about), out, format)
-    alpha = relook.agreement(name)
+        return write(relook.labels_without(name, without, question=question), out, format)
+    write(relook.annotators(name, strict_about=strict_about, question=question), out, format)
+    alpha = relook.agreement(name, question=question)
     say(
         "Krippendorff's alpha " + ("needs repeated votes." if alpha is None else f"is {alpha:.3f}.")
     )

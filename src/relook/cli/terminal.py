@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset.")]
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...")]
+Question = Annotated[
+    str | None,
+    typer.Option(metavar="Q", help="A question, or an option as 'Q: OPTION'. Default: the first."),
+]
 Background = Annotated[bool, typer.Option("--background", help="Leave the work to a worker.")]
 Out = Annotated[Path | None, typer.Option(metavar="PATH", help="A file in place of stdout.")]
 As = Annotated[Format | None, typer.Option(help="Default: by the file's ending, else csv.")]
