@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ NUMBER = r"[+-]?\d+(?:\.\d+)?"
 MENTION = re.compile(r"@\w(?=\S*\s.*?[^\W\d_])[^(|\[\\]*", re.DOTALL)
 # A file with one of these columns began as an export or a round, whatever was typed into it.
 OWN_COLUMNS = {"original_label", "current_votes", "sent_by", "votes_wanted"}
+SEVERAL = {"show_error": False, "input_message": "For several, type them with ; between them."}
 
 
 def needs_guard(cells: pd.Series) -> pd.Series:
@@ -59,8 +61,13 @@ def _is_mention(cells: pd.Series) -> pd.Series:
     return pd.Series([bool(MENTION.fullmatch(c)) for c in cells.tolist()], cells.index, bool)
 
 
-def workbook(table: pd.DataFrame, labels: Sequence[str] = ()) -> bytes:
-    """As XLSX, in which a text cell is never a formula. `labels` give a drop-down to `label`."""
+class DropDown(NamedTuple):
+    choices: Sequence[str]
+    takes_several: bool = False  # which have to be typed
+
+
+def workbook(table: pd.DataFrame, lists: Mapping[str, DropDown] | None = None) -> bytes:
+    """As XLSX, in which a text cell is never a formula. `lists` go by column."""
     import xlsxwriter
 
     texts = table.select_dtypes("str")
@@ -83,11 +90,17 @@ def workbook(table: pd.DataFrame, labels: Sequence[str] = ()) -> bytes:
             for down, value in enumerate(column.to_numpy(object, na_value="").tolist(), 1):
                 if value != "":
                     write(down, across, value)
-        if labels:
-            choices, across = book.add_worksheet("Labels"), table.columns.get_loc("label")
-            for down, label in enumerate(labels):
-                choices.write_string(down, 0, label)
-            choices.hide()
-            rule = {"validate": "list", "source": f"=Labels!$A$1:$A${len(labels)}"}
-            sheet.data_validation(1, across, len(table), across, rule)
+        if lists:
+            hidden, start = book.add_worksheet("Labels"), 0
+            hidden.hide()
+            for name, (choices, takes_several) in lists.items():
+                for down, label in enumerate(choices, start):
+                    hidden.write_string(down, 0, label)
+                source, start = (
+                    f"=Labels!$A${start + 1}:$A${start + len(choices)}",
+                    start + len(choices),
+                )
+                rule = {"validate": "list", "source": source} | (SEVERAL if takes_several else {})
+                across = table.columns.get_loc(name)
+                sheet.data_validation(1, across, len(table), across, rule)
     return file.getvalue()

@@ -10,19 +10,22 @@ from relook.core.batches.imports import fingerprints
 from relook.core.choices import Action, BatchKind
 from relook.core.dataset.changes import Changes
 from relook.core.dataset.labels import label_key, one_spelling
+from relook.core.dataset.questions import SEPARATOR, Question, named
+from relook.core.dataset.record import Record
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.files import Source
 from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
 from relook.core.importing.remembering import reading_of
 from relook.core.review.current_labels import current_labels
+from relook.core.rounds import fields
+from relook.core.rounds.fields import OURS
 from relook.core.rounds.readers import read_answers
 from relook.core.rounds.receipt import Receipt
-from relook.core.rounds.writers import OURS
 from relook.core.store import batches, datasets, decisions, rounds, sources
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
-from relook.core.store.rounds import Round
+from relook.core.store.rounds import ANSWER, VOTER, Round
 
 
 def take_answers(
@@ -40,7 +43,11 @@ def take_answers(
     meant = [one for one in every if number in (None, one.number)] or [rounds.find(dataset, number)]
     sent = {*OURS, *(name for one in every for name in one.settings.columns)}
     opened = open_sources(given, options)
-    rows = read_answers(opened, options, datasets.labels(dataset), sent)
+    asked, planned = fields.of_dataset(dataset), {one.dataset.question for one in meant}
+    if options.question:
+        planned = {named(dataset.parts, options.question).whole}
+    lone = fields.alone(asked, *planned) if len(planned) == 1 else None
+    rows = read_answers(opened, options, asked, lone, sent)
     matched = {one.number: _matched(rows, one) for one in meant}
     round_ = _round_of(meant, matched)
     rows = matched[round_.number]
@@ -55,8 +62,8 @@ def take_answers(
     rows["given"] = one_spelling(rows.given, round_.answers.given, numbers=False)
     rows["annotator"] = rows.given.map(_names(round_, rows.given.unique(), same_as or {}))
     latest = rows.sort_values("label", key=lambda labels: labels != "", kind="stable")
-    latest = latest.drop_duplicates(["post_id", "given"], keep="last")
-    answers = latest[["post_id", "given", "annotator", "label"]].sort_values(["post_id", "given"])
+    latest = latest.drop_duplicates(ANSWER, keep="last")
+    answers = latest[[*ANSWER, "annotator", "label"]].sort_values(ANSWER)
     digest = f"round {round_.number} {_digest(answers.to_csv(index=False))}"
     # Without this, an older file would take back its annotators' later answers.
     same = [
@@ -64,21 +71,27 @@ def take_answers(
     ]
     changes = Changes() if same else _changes(round_, answers)
     if dry_run:
-        return replace(Receipt.of(round_, changes.new_votes, unknown), changes=changes)
+        return replace(
+            Receipt.of(round_, 0 if same else len(_fresh(round_, answers)), unknown),
+            changes=changes,
+        )
     if same:
         batch_id = same[0]
         sources.add(dataset.workspace, batch_id, fingerprints(given))
     else:
-        labels = answers.label[answers.label != ""].value_counts().sort_index().to_dict()
+        first = answers.label[answers.question_id == round_.dataset.question.id]
+        labels = (
+            first[first != ""].str.split(SEPARATOR).explode().value_counts().sort_index().to_dict()
+        )
         amounts = {"rows": len(rows), "posts": answers.post_id.nunique(), "labels": labels}
-        report = asdict(changes) | amounts | {"votes": sum(labels.values())}
+        report = asdict(changes) | amounts | {"votes": int((answers.label != "").sum())}
         about = digest, author, reading_of(opened, options), report, fingerprints(given)
         batch_id = rounds.add_answers(
             round_, Batch(BatchKind.ANSWERS, *about, round_.number), answers
         )
     _rewrite_implications(round_, rows, batch_id)
     now = rounds.find(dataset, round_.number)
-    new_votes = int((~_stored(round_, now.answers)).sum())
+    new_votes = len(_fresh(round_, now.answers))
     replaced = new_votes - int(now.items.votes.sum() - round_.items.votes.sum())
     return replace(Receipt.of(now, new_votes, unknown), replaced=replaced, changes=changes)
 
@@ -119,7 +132,13 @@ def _round_of(meant: list[Round], matched: dict[int, pd.DataFrame]) -> Round:
 def _stored(round_: Round, rows: pd.DataFrame) -> pd.Series:
     """Whether the round has each of these votes already."""
     votes = rows[(rows.label != "") & rows.post_id.notna()].astype({"post_id": int})
-    return votes[["post_id", "given", "label"]].merge(round_.answers, "left").annotator.notna()
+    return votes[[*ANSWER, "label"]].merge(round_.answers, "left").annotator.notna()
+
+
+def _fresh(round_: Round, answers: pd.DataFrame) -> pd.DataFrame:
+    """The voters with an answer that the round lacks, once for each post."""
+    votes = answers[answers.label != ""]
+    return votes[~_stored(round_, votes).to_numpy()].drop_duplicates(VOTER)
 
 
 def _names(round_: Round, given: Sequence[str], same_as: Mapping[str, str]) -> dict[str, str]:
@@ -129,8 +148,13 @@ def _names(round_: Round, given: Sequence[str], same_as: Mapping[str, str]) -> d
         raise RelookError(
             f"No annotator here is named {listed(strangers)}. There is {listed(given)}."
         )
-    voters = (
-        current_labels(round_.dataset).index("voters").annotator.cat.categories if same_as else []
+    parts = round_.dataset.each_part() if same_as else []
+    voters = sorted(
+        {
+            who
+            for one in parts
+            for who in current_labels(one).index("voters").annotator.cat.categories
+        }
     )
     if unknown := set(same_as.values()) - set(voters):
         raise RelookError(
@@ -147,17 +171,20 @@ def _names(round_: Round, given: Sequence[str], same_as: Mapping[str, str]) -> d
 
 
 def _changes(round_: Round, answers: pd.DataFrame) -> Changes:
-    record = datasets.record(round_.dataset, answers.post_id.unique())
-    votes = answers.loc[answers.label != "", ["post_id", "annotator", "label"]]
-    after = record.plus(votes.assign(round=round_.number, adds=0, metadata=""))
-    return Changes.between([(record, after)])
+    def states(question: Question) -> tuple[Record, Record]:
+        record = datasets.record(round_.dataset.about(question), answers.post_id.unique())
+        own = answers[(answers.label != "") & (answers.question_id == question.id)]
+        votes = own[["post_id", "annotator", "label"]]
+        return record, record.plus(votes.assign(round=round_.number, adds=0, metadata=""))
+
+    return Changes.between(map(states, round_.dataset.questions))
 
 
 def _rewrite_implications(round_: Round, rows: pd.DataFrame, batch_id: int) -> None:
     asked = rows.join(round_.items.implication_id, on="post_id")
     for row in asked.dropna(subset=["implication", "implication_id"]).itertuples():
         decisions.record(
-            *(round_.dataset, [row.post_id], Action.REWRITE, row.annotator),
+            *(round_.dataset.first, [row.post_id], Action.REWRITE, row.annotator),
             implication_id=row.implication_id,
             text=row.implication,
             token=_digest(str((round_.id, row.post_id, row.given, row.implication))),

@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from relook.core.choices import CONTRADICTIONS
 from relook.core.dataset.labelling import Labelling, label_posts
+from relook.core.dataset.questions import NO, SEPARATOR
 from relook.core.errors import RelookError
-from relook.core.review.current_labels import CurrentLabels, current_labels
-from relook.core.review.queues import current_run
+from relook.core.review import all_questions
 from relook.core.rounds import remaining, yields
-from relook.core.rounds.planning import FEWEST, Role, plan, priors_of
+from relook.core.rounds.beliefs import Beliefs, joined_labels
+from relook.core.rounds.planning import FEWEST, Role, plan
 from relook.core.rounds.receipt import Receipt
 from relook.core.signals.intervals import Estimate, mean_share
 from relook.core.signals.posterior import updated
 from relook.core.store import datasets
+from relook.core.store.datasets import Dataset
 from relook.core.store.rounds import Round
 
 SAMPLE = 10_000
@@ -34,6 +37,7 @@ class Group:
 @dataclass(frozen=True)
 class Outcome:
     dataset: str
+    question: str
     receipt: Receipt
     flagged: Group
     control: Group
@@ -45,6 +49,8 @@ class Outcome:
     remaining: Estimate | None
     next_votes: int
     next_corrections: float
+    others: dict[str, int]  # by each other question, the posts on which the round changed a label
+    contradictions: int  # the round's posts whose answers now break a pattern
 
     @property
     def votes_per_correction(self) -> float | None:
@@ -52,64 +58,109 @@ class Outcome:
 
 
 def judge(round_: Round) -> Outcome:
-    items, now = round_.items[round_.items.votes > 0], current_labels(round_.dataset)
-    priors, most = priors_of(now, current_run(round_.dataset)), round_.settings.most_votes
-    earlier, bought, both = _labellings(round_, items.index)
-    before, new, after = (one.counts.to_numpy() for one in (earlier, bought, both))
-    own_priors = priors[now.rows(items.index)]
-    old, lead = (pd.Index(now.labels).get_indexer(labels) for labels in (items.label, both.label))
-    current = now.posts.loc[items.index]
-    # A reviewer's label outlasts the votes' majority.
-    lead = np.where(current.decided & (current.shown_label.astype("str") == items.label), old, lead)
-    # So does the label that a tie has kept, unless the round itself changed it first.
-    lead = np.where(both.tied & (both.label == earlier.label), old, lead)
-    changed = (lead >= 0) & (lead != old)
-    control = (items.role == Role.CONTROL).to_numpy() & (old >= 0)
-    flagged = items.role.isin([Role.FLAGGED, Role.SENT]).to_numpy() & (old >= 0)
+    """On the question that it was planned for. A post changes if any of its options does."""
+    dataset, answers = round_.dataset, round_.answers
+    voted = answers.post_id[(answers.label != "") & (answers.question_id == dataset.question.id)]
+    items = round_.items[round_.items.index.isin(voted)]
+    every = [_Judged(round_, items, beliefs) for beliefs in Beliefs.of_each_option(dataset)]
+    changed, had_label = (
+        np.any([vars(one)[name] for one in every], axis=0) for name in ("changed", "had_label")
+    )
+    control = (items.role == Role.CONTROL).to_numpy() & had_label
+    flagged = items.role.isin([Role.FLAGGED, Role.SENT]).to_numpy() & had_label
 
     def group(own: np.ndarray) -> Group:
-        votes = new[own].sum(axis=1)
-        against = mean_share(1 - new[own, old[own]] / votes, votes)
+        votes = every[0].new[own].sum(axis=1)
+        against = mean_share(np.max([one.against[own] for one in every], axis=0), votes)
         return Group(int(own.sum()), int(votes.sum()), mean_share(changed[own]), against)
 
-    def belief(own: np.ndarray) -> np.ndarray:
-        return remaining.belief_in_shifts(updated(own_priors, before)[own], old[own], new[own])
-
-    labelled = np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided)
     still_wrong = None
     if control.sum() >= FEWEST:
-        chosen = np.isin(labelled, now.rows(round_.items.index[round_.items.role != Role.CONTROL]))
-        draws = _wrong(now, priors, labelled[chosen], belief(flagged), most)
-        draws = draws + _wrong(now, priors, labelled[~chosen], belief(control), most)
+        draws = np.sum([one.still_wrong(flagged, control) for one in every], axis=0)
         still_wrong = Estimate(*np.percentile(draws, [50, 2.5, 97.5]).tolist())
-
-    gains = yields.corrections(
-        updated(own_priors, after), before, after, yields.panels(before, most)
-    )
-    corrections = float(gains[before.any(axis=1) & changed].sum())
+    corrections = sum(one.corrections for one in every)
     expected = float(items.expected[items.votes >= items.wanted].sum())
     next_votes, next_expected = _another(round_) if len(items) else (0, 0.0)
-    changes = items[["key", "role", "label"]].assign(after=np.array(now.labels)[lead])[changed]
+    after = joined_labels({one.now.dataset.question.option: one.label for one in every})
+    changes = items[["key", "role", "label"]].assign(after=after)[changed]
+    changes = changes.set_axis(["id", "role", "before", "after"], axis=1).reset_index(drop=True)
     return Outcome(
-        dataset=round_.dataset.name,
+        dataset=dataset.name,
+        question=dataset.question.name,
         receipt=Receipt.of(round_),
         flagged=group(flagged),
         control=group(control),
-        changes=changes.set_axis(["id", "role", "before", "after"], axis=1).reset_index(drop=True),
-        ties=int((both.tied & ~earlier.tied & (old >= 0)).sum()),
+        changes=changes.assign(
+            **{n: changes[n].str.replace(SEPARATOR, "; ") for n in ("before", "after")}
+        ),
+        ties=int(np.any([one.newly_tied for one in every], axis=0).sum()),
         corrections=corrections,
         expected=expected,
-        labels=len(labelled),
+        labels=sum(len(one.labelled) for one in every),
         remaining=still_wrong,
         next_votes=next_votes,
         # Scaled by how this plan fared. The constants keep a handful of posts from swaying that.
         next_corrections=next_expected * (max(corrections, 0) + 3) / (expected + 3),
+        others={
+            one.name: _changed(round_, dataset.about(one))
+            for one in dataset.questions
+            if one != dataset.question
+        },
+        contradictions=_contradictions(round_),
     )
 
 
-def _labellings(round_: Round, post_ids: pd.Index) -> list[Labelling]:
+class _Judged:
+    """One question or option. Its arrays have a row for each of the `items` that got a vote."""
+
+    def __init__(self, round_: Round, items: pd.DataFrame, beliefs: Beliefs) -> None:
+        self.round, self.beliefs, now = round_, beliefs, beliefs.current
+        self.now, self.priors = now, beliefs.priors[now.rows(items.index)]
+        earlier, bought, both = _labellings(round_, now.dataset, items.index)
+        self.before, self.new, after = (one.counts.to_numpy() for one in (earlier, bought, both))
+        current, planned = now.posts.loc[items.index], now.dataset.question.seen(items.label)
+        if now.dataset.question.option:  # a whole answer cannot say that one option was tied
+            planned = planned.mask((planned == NO) & (earlier.label == "") & ~current.decided, "")
+        old, lead = (pd.Index(now.labels).get_indexer(labels) for labels in (planned, both.label))
+        # A reviewer's label outlasts the votes' majority.
+        lead = np.where(current.decided & (current.shown_label.astype("str") == planned), old, lead)
+        # So does the label that a tie has kept, unless the round itself changed it first.
+        lead = np.where(both.tied & (both.label == earlier.label), old, lead)
+        self.old, self.had_label, self.changed = old, old >= 0, (lead >= 0) & (lead != old)
+        self.label = pd.Series(np.array([*now.labels, ""])[lead], items.index, "str")
+        self.newly_tied = both.tied & ~earlier.tied & self.had_label
+        self.against = yields.against(self.new, old, now.values) * self.had_label
+        self.labelled = np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided)
+        panels = yields.panels(self.before, round_.settings.most_votes)
+        gains = yields.corrections(
+            updated(self.priors, after), self.before, after, panels, now.values
+        )
+        self.corrections = float(gains[self.before.any(axis=1) & self.changed].sum())
+
+    def still_wrong(self, flagged: np.ndarray, control: np.ndarray) -> np.ndarray:
+        items, labelled = self.round.items, self.labelled
+        chosen = np.isin(labelled, self.now.rows(items.index[items.role != Role.CONTROL]))
+        return self._wrong(labelled[chosen], flagged) + self._wrong(labelled[~chosen], control)
+
+    def _wrong(self, rows: np.ndarray, like: np.ndarray) -> np.ndarray:
+        """Draws of the number among these rows of all posts, going by the items that are `like`."""
+        own, values = like & self.had_label, self.now.values
+        alpha = updated(self.priors, self.before)[own]
+        belief = remaining.belief_in_shifts(alpha, self.old[own], self.new[own], values)
+        some = rows[:: len(rows) // SAMPLE + 1]
+        counts, labels = (
+            self.beliefs.counts[some],
+            self.now.posts.majority.cat.codes.to_numpy(int)[some],
+        )
+        panels = yields.panels(counts, self.round.settings.most_votes)
+        return remaining.wrong_labels(
+            belief, self.beliefs.alpha[some], counts, labels, panels, len(rows), values
+        )
+
+
+def _labellings(round_: Round, part: Dataset, post_ids: pd.Index) -> list[Labelling]:
     """By the votes before the round, by its own, and by both."""
-    record = datasets.record(round_.dataset, post_ids)
+    record = datasets.record(part, post_ids)
     votes = record.votes
     earlier, bought = votes.id <= round_.last_vote_id, votes["round"] == round_.number
     return [
@@ -118,19 +169,19 @@ def _labellings(round_: Round, post_ids: pd.Index) -> list[Labelling]:
     ]
 
 
+def _changed(round_: Round, question: Dataset) -> int:
+    labellings = (_labellings(round_, one, round_.items.index) for one in question.each_option())
+    return int(np.any([old.label != new.label for old, _, new in labellings], axis=0).sum())
+
+
+def _contradictions(round_: Round) -> int:
+    review = all_questions.reviews(round_.dataset.first).get(CONTRADICTIONS)
+    return int(review.open_items().post_id.isin(round_.items.index).sum()) if review else 0
+
+
 def _another(round_: Round) -> tuple[int, float]:
     """The votes and expected corrections of a round like this one, planned now."""
     with suppress(RelookError):
         again = plan(round_.dataset, replace(round_.settings, rewrites=0))
         return again.votes, again.expected
     return 0, 0.0
-
-
-def _wrong(
-    now: CurrentLabels, priors: np.ndarray, rows: np.ndarray, belief: np.ndarray, most: int | None
-) -> np.ndarray:
-    some = rows[:: len(rows) // SAMPLE + 1]
-    counts = now.counts.to_numpy()[some]
-    labels = now.posts.majority.cat.codes.to_numpy(int)[some]
-    known = updated(priors[some], counts), counts, labels, yields.panels(counts, most)
-    return remaining.wrong_labels(belief, *known, len(rows))

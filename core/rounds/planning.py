@@ -14,12 +14,11 @@ from relook.core.dataset.round_settings import Settings
 from relook.core.dataset.words import duplicate_group
 from relook.core.errors import RelookError, counted
 from relook.core.review import queues
-from relook.core.review.current_labels import CurrentLabels, current_labels
+from relook.core.review.current_labels import current_labels
 from relook.core.rounds import yields
-from relook.core.signals.posterior import updated
-from relook.core.store import datasets, results, rounds
+from relook.core.rounds.beliefs import Beliefs, joined_labels
+from relook.core.store import datasets, rounds
 from relook.core.store.datasets import Dataset
-from relook.core.store.runs import Run
 
 FEWEST = 10  # answered posts in a group, for a report to say anything about it
 SHORTLIST = 2_000
@@ -84,31 +83,31 @@ class Plan:
         return " ".join(lines)
 
 
-def priors_of(current: CurrentLabels, run: Run) -> np.ndarray:
-    """For every post. One that no model has scored gets one vote's worth of the base rates."""
-    known = results.priors(current.dataset.workspace, run)
-    known = known.reindex(index=current.posts.index, columns=current.labels).to_numpy(float)
-    totals = current.counts.sum().to_numpy() + 1
-    return np.where(np.isfinite(known).all(axis=1, keepdims=True), known, totals / totals.sum())
-
-
 def plan(dataset: Dataset, settings: Settings, tool: Tool = Tool.CSV) -> Plan:
-    current, run = current_labels(dataset), queues.current_run(dataset)
+    """For the dataset's question. Of several answers, the options' corrections add up."""
+    every = Beliefs.of_each_option(dataset.about(dataset.question.whole))
+    current, run = every[0].current, every[0].run
     if len(current.labels) < 2:
         raise RelookError("A round needs a dataset with at least two labels to choose from.")
-    rng, counts = np.random.default_rng(settings.seed), current.counts.to_numpy()
-    alpha = updated(priors_of(current, run), counts)
-    panel = yields.panels(counts, settings.most_votes)
-    posts = scored(current, run)[["shown_label", "tied", "decided", "status", "voters", "cluster"]]
-    posts = posts.assign(room=panel - posts.voters, doubt=_doubt(alpha, counts))
+    rng = np.random.default_rng(settings.seed)
+    panel = yields.panels(every[0].counts, settings.most_votes)
+    posts = scored(current, run)[["tied", "voters", "cluster"]]
+    posts = posts.assign(
+        room=panel - posts.voters,
+        doubt=sum(one.doubt for one in every),
+        movable=np.any([one.movable for one in every], axis=0),
+        sent=np.any(
+            [current_labels(one).posts.status == "sent" for one in dataset.each_part()], axis=0
+        ),
+    )
     out = rounds.posts_out(rounds.all_rounds(dataset))
-    requests = posts.index[posts.status == "sent"].difference(out)
+    requests = posts.index[posts.sent].difference(out)
     posts = posts[~posts.index.isin(out) & (posts.room > 0)]
-    asked = posts.index[posts.status == "sent"]
+    asked = posts.index[posts.sent]
     # doccano cannot ask for an implication, so those that reviewers sent wait for another tool.
-    rewrites = _rewrites(current, run, settings.rewrites, sent=tool != Tool.DOCCANO)
+    rewrites = _rewrites(dataset.first, settings.rewrites, sent=tool != Tool.DOCCANO)
     rewrites = rewrites[rewrites.index.isin(posts.index)]
-    open_to_doubt = posts[~posts.decided & (posts.voters > 0)]
+    open_to_doubt = posts[posts.movable]
 
     likely = open_to_doubt.doubt.nlargest(max(SHORTLIST, 2 * settings.budget)).index
     short = _distinct(dataset, posts.loc[asked.append([rewrites.index, likely]).unique()], out)
@@ -119,10 +118,7 @@ def plan(dataset: Dataset, settings: Settings, tool: Tool = Tool.CSV) -> Plan:
     given = given.where(given.cumsum() <= settings.budget, 0).to_numpy()
 
     def gains_of(some: pd.DataFrame) -> np.ndarray:
-        rows = current.rows(some.index)
-        # Votes do not move a label that a reviewer chose, nor correct one that was never given.
-        movable = (~some.decided & (some.voters > 0)).to_numpy()[:, None]
-        return yields.expected_corrections(alpha[rows], counts[rows], panel[rows]) * movable
+        return np.sum([one.gains(some.index, panel) for one in every], axis=0)
 
     for_controls = int(settings.control * settings.budget)
     budget = max(settings.budget - for_controls, given.sum())
@@ -137,20 +133,25 @@ def plan(dataset: Dataset, settings: Settings, tool: Tool = Tool.CSV) -> Plan:
     spare = min(settings.budget - chosen.wanted.sum(), for_controls)
     items = pd.concat([chosen, _controls(dataset, others, chosen, spare, out, rng)])
     items["expected"] = gains_of(items)[np.arange(len(items)), items.wanted]
-    label = items.shown_label.astype("str").where(items.shown_label.isin(current.labels), "")
+    shown = {
+        one.current.dataset.question.option: one.current.posts.shown_label.loc[items.index]
+        for one in every
+    }
+    label = joined_labels(
+        {
+            option: own.astype("str").where(own.isin(current.labels), "")
+            for option, own in shown.items()
+        }
+    )
     items = items.assign(label=label, role=items.role.map(str)).sample(frac=1, random_state=rng)
     items = items.astype({"implication_id": "Int64"})[["key", *rounds.ITEM_COLUMNS]]
     left_out = len(requests.difference(chosen.index))
     return Plan(settings, items, queues.why_only_a_ranking(run, "errors"), left_out)
 
 
-def _doubt(alpha: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The chance that a new vote goes against the label. A quick stand-in for the yield."""
-    return 1 - alpha[np.arange(len(alpha)), counts.argmax(axis=1)] / alpha.sum(axis=1)
-
-
-def _rewrites(current: CurrentLabels, run: Run, flagged: int, sent: bool) -> pd.Series:
+def _rewrites(dataset: Dataset, flagged: int, sent: bool) -> pd.Series:
     """By post_id, one implication to have written anew."""
+    current, run = current_labels(dataset), queues.current_run(dataset)
     asked = current.implications[(current.implications.status == "sent") & sent].post_id
     worst = queues.Review("implications", run, current).open_items().drop_duplicates("post_id")
     both = pd.concat([asked, worst.head(flagged).set_index("implication_id").post_id])

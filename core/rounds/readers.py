@@ -4,25 +4,76 @@ from dataclasses import replace
 
 import pandas as pd
 
-from relook.core.dataset.labels import one_spelling
+from relook.core.dataset.corpus import Existing
 from relook.core.errors import Cure, RelookError, listed
+from relook.core.importing.cells import key
+from relook.core.importing.columns import question_name
 from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.opening import Opened, settle
 from relook.core.importing.options import Options
 from relook.core.importing.proposing import propose
 from relook.core.importing.report import Report
+from relook.core.rounds.fields import LONE, Field
 
 WRITTEN = ("answer.implication", "Answer.implication", "user_input")
 SETTINGS = ("id", "annotator", "label", "map", "annotator-per-file")  # of an import's
 
 
+ONE_QUESTION = ("doccano", "Prodigy")
+
+
 def read_answers(
-    files: list[Opened], options: Options, labels: list[str], sent: set[str]
+    files: list[Opened], options: Options, fields: list[Field], lone: Field | None, sent: set[str]
 ) -> pd.DataFrame:
-    """id, given (the annotator), label, implication and void, for each vote or empty row."""
+    """id, given (the annotator), question_id, label, implication and void, for each vote or blank.
+
+    A file that names none of the `fields` answers `lone`, which is None if that is unclear.
+    """
     opened = [_without(sent, one) for one in files]
     # A round's own workbook keeps its drop-down's choices in a sheet.
     opened = [one for one in opened if (one.table.sheet, one.table.cells.shape[1]) != ("Labels", 1)]
+    is_told = len(fields) == 1 or options.columns.keys() & {"label", "votes", "counts"}
+    named = [{} if is_told else _columns(one, fields) for one in opened]
+    tables = []
+    for field in fields:
+        if own := [
+            _only(one, its, field)
+            for one, its in zip(opened, named, strict=True)
+            if field.name in its
+        ]:
+            tables.append(
+                _read(own, replace(options, columns=options.columns | {"label": LONE}), field)
+            )
+    # A workbook's other sheets are notes, once one of them names the questions.
+    books = {one.table.name for one, its in zip(opened, named, strict=True) if its}
+    if rest := [one for one in opened if one.table.name not in books]:
+        if not lone:
+            raise RelookError(
+                f"{rest[0].table.title} does not say which question it answers.",
+                Cure("Name its round", "round", "N"),
+            )
+        tables.append(_read(rest, options, lone))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _columns(one: Opened, fields: list[Field]) -> dict[str, str]:
+    """The column of each field that the file has. A tool's answer outranks its task's field."""
+    names = sorted(one.table.cells.columns, key=lambda name: name != question_name(name))
+    by_key = {
+        key(question_name(name)): name for name in names if one.layout.name not in ONE_QUESTION
+    }
+    return {field.name: by_key[key(field.name)] for field in fields if key(field.name) in by_key}
+
+
+def _only(one: Opened, columns: dict[str, str], field: Field) -> Opened:
+    cells = one.table.cells
+    own = cells.drop(columns=[*columns.values(), LONE, f"answer.{LONE}"], errors="ignore")
+    own[LONE] = cells[columns[field.name]]
+    return replace(one, table=replace(one.table, cells=own))
+
+
+def _read(opened: list[Opened], options: Options, field: Field) -> pd.DataFrame:
+    question, labels = field.question, field.labels
     id_column = options.columns.get("id", "post_id")
     answered = [one.table for one in opened if one.table.sheet and id_column in [*one.table.cells]]
     # Every sheet with ids holds answers, such as one for each annotator.
@@ -40,7 +91,11 @@ def read_answers(
             Cure("Name the column of ids", "id", "COL"),
         )
     try:
-        joined = JoinedSheets.of(settle(opened, options, None, report), options, report)
+        sheets, known = (
+            settle(opened, options, None, report),
+            Existing(questions={question: labels}),
+        )
+        joined = JoinedSheets.of(sheets, replace(options, question=question.name), report, known)
     except RelookError as error:
         cures = [cure for cure in error.cures if cure.setting in SETTINGS and cure.value != "none"]
         raise RelookError(error.cause, *cures) from error
@@ -68,16 +123,16 @@ def read_answers(
             Cure("Fill in an `annotator` column, or name one", "annotator", "COL"),
             Cure("name them after the files", "annotator-per-file"),
         )
-    rows["label"] = one_spelling(rows.label, labels)
-    if strange := sorted(set(rows.label[voted]) - set(labels)):
+    if strange := sorted(set(question.labels_in(rows.label[voted].unique())) - set(labels)):
+        whose = "the dataset" if field.name == LONE else repr(question.name)
         raise RelookError(
-            f"The answers have the label {listed(strange)}, but the dataset has {listed(labels)}.",
+            f"The answers have the label {listed(strange)}, but {whose} has {listed(labels)}.",
             Cure("Rename it, or make it a skip by giving no new name,", "map", "FROM=TO"),
         )
     void = [row for sheet in joined.sheets for row in sheet.void_rows]
     written = joined.implications.text[~joined.implications.index.duplicated()]
     rows = rows.assign(void=rows.index.isin(void), implication=written.reindex(rows.index).array)
-    return rows[rows.id != ""].reset_index(drop=True)
+    return rows[rows.id != ""].assign(question_id=question.id)
 
 
 def _without(sent: set[str], one: Opened) -> Opened:

@@ -33,14 +33,18 @@ STYLE = """<style>
 class Report(Outcome):
     @property
     def _title(self) -> str:
-        return f"Round {self.receipt.round} of {self.dataset}"
+        return f"Round {self.receipt.round} of {self.dataset}" + f", on “{self.question}”" * bool(
+            self.others
+        )
 
     def findings(self) -> dict[str, str]:
         sections = {"What came back": self.receipt.progress}
         if not self.receipt.votes:
             return sections
+        others = {"And the other questions?": self._others()} if self.others else {}
         return sections | {
             "Did it help?": self._help(),
+            **others,
             "Did the flags beat chance?": self._against_chance(),
             "What is left?": self._left(),
             "Is another round worth it?": self._again(),
@@ -88,6 +92,13 @@ class Report(Outcome):
             if self.ties
             else ""
         )
+
+    def _others(self) -> str:
+        changed = ", ".join(f"{counted(n, 'post')} for “{name}”" for name, n in self.others.items())
+        words = f"The new votes changed or gave the answer on {changed}."
+        if self.contradictions:
+            words += f" Contradicting answers lists {self.contradictions:,} of the round's posts."
+        return words
 
     def _against_chance(self) -> str:
         flagged, control = self.flagged, self.control

@@ -11,62 +11,84 @@ import pandas as pd
 
 from relook.core import spreadsheets
 from relook.core.choices import Format, Tool
+from relook.core.dataset.questions import SEPARATOR
 from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError, listed
-from relook.core.exporting import formats
+from relook.core.exporting import answers, formats
+from relook.core.rounds import fields
+from relook.core.rounds.beliefs import joined_labels
+from relook.core.rounds.fields import ANSWERS, LONE, OURS, Field
 from relook.core.store import datasets
 from relook.core.store.datasets import Dataset
 
 Files = dict[str, bytes]  # by ending
-OURS = ("text", "context", "votes_wanted", "request", "current_label", "current_votes")
-ANSWERS = ("post_id", "id", "annotator", "label", "implication")
 REQUEST = "Also write what this post implies."
-QUESTION = "Which label fits this post?"
+ONE_QUESTION = (Tool.DOCCANO, Tool.PRODIGY)
 
 
 def files(dataset: Dataset, items: pd.DataFrame, settings: Settings, tool: Tool) -> Files:
-    snapshot = datasets.load(dataset, items.index)
-    posts = snapshot.readable_posts().loc[items.index]
+    """They ask every question, unless the tool takes one. That is then the dataset's own."""
+    dataset, asked = dataset.about(dataset.question.whole), fields.of_dataset(dataset)
+    asked = [fields.alone(asked, dataset.question)] if tool in ONE_QUESTION else asked
+    snapshot, *_ = options = list(datasets.load_parts(dataset.alone(), items.index).values())
+    posts = snapshot.posts.loc[items.index]
     tasks = pd.DataFrame({"post_id": posts.key, "text": posts.text, "votes_wanted": items.wanted})
     if (posts.context != "").any():
         tasks["context"] = posts.context
     if items.implication_id.notna().any():
         tasks["request"] = items.implication_id.notna().map({True: REQUEST, False: ""})
     if not settings.blind:
-        tasks = tasks.assign(current_label=posts.label, current_votes=posts.votes)
-    if taken := set(settings.columns) & {*OURS, *ANSWERS}:
+        labels = joined_labels({one.question.option: one.posts.label for one in options})
+        tasks = tasks.assign(
+            current_label=labels.str.replace(SEPARATOR, "; "),
+            current_votes=answers.tallies(options),
+        )
+    if taken := set(settings.columns) & {*OURS, *ANSWERS, LONE, *(one.name for one in asked)}:
         raise RelookError(f"A round uses the name {listed(taken)} itself. Leave that column out.")
     for name in settings.columns:
         tasks[name] = pd.Series(snapshot.metadata_column(name), snapshot.posts.index)
-    return WRITERS[tool](tasks.reset_index(drop=True), snapshot.labels)
+    return WRITERS[tool](tasks.reset_index(drop=True), asked)
 
 
-def _csv(tasks: pd.DataFrame, labels: list[str]) -> Files:
-    return {".csv": formats.as_file(tasks, Format.CSV)}
+def _csv(tasks: pd.DataFrame, asked: list[Field]) -> Files:
+    return {
+        ".csv": formats.as_file(_with_blanks(tasks, asked) if len(asked) > 1 else tasks, Format.CSV)
+    }
 
 
-def _jsonl(tasks: pd.DataFrame, labels: list[str]) -> Files:
+def _jsonl(tasks: pd.DataFrame, asked: list[Field]) -> Files:
     return {".jsonl": formats.as_file(tasks, Format.JSONL)}
 
 
-def _xlsx(tasks: pd.DataFrame, labels: list[str]) -> Files:
-    blanks = ["label", "annotator", *(["implication"] if "request" in tasks else [])]
+def _xlsx(tasks: pd.DataFrame, asked: list[Field]) -> Files:
+    lists = {
+        one.name: spreadsheets.DropDown(one.choices, one.question.has_several) for one in asked
+    }
+    return {".xlsx": spreadsheets.workbook(_with_blanks(tasks, asked), lists)}
+
+
+def _with_blanks(tasks: pd.DataFrame, asked: list[Field]) -> pd.DataFrame:
+    blanks = [*(one.name for one in asked), "annotator", *["implication"] * ("request" in tasks)]
     first = ["post_id", *tasks.filter(["context"]), "text", *blanks]
     table = tasks.assign(**dict.fromkeys(blanks, ""))
-    return {".xlsx": spreadsheets.workbook(table[[*first, *table.columns.drop(first)]], labels)}
+    return table[[*first, *table.columns.drop(first)]]
 
 
-def _label_studio(tasks: pd.DataFrame, labels: list[str]) -> Files:
+def _label_studio(tasks: pd.DataFrame, asked: list[Field]) -> Files:
     view, add = ElementTree.Element("View"), ElementTree.SubElement
     shown = _shown(tasks.drop(columns="request", errors="ignore"))
     for name in shown:
         if len(shown) > 1:
             add(view, "Header", value=name.replace("_", " ").capitalize(), size="5")
         add(view, "Text", name=name, value=f"${name}")
-    add(view, "Header", value=QUESTION, size="4")
-    choices = add(view, "Choices", name="label", toName="text", choice="single", required="true")
-    for label in labels:
-        add(choices, "Choice", value=label)
+    for one in asked:
+        add(view, "Header", value=one.title, size="4")
+        # A further question may not apply to every post.
+        kind = {"choice": "multiple" if one.question.has_several else "single"}
+        kind["required"] = str(one is asked[0]).lower()
+        choices = add(view, "Choices", {"name": one.name, "toName": "text"} | kind)
+        for label in one.choices:
+            add(choices, "Choice", value=label)
     if "request" in tasks:
         add(view, "Header", value="$request", size="4")
         add(view, "TextArea", name="implication", toName="text", maxSubmissions="1")
@@ -75,7 +97,7 @@ def _label_studio(tasks: pd.DataFrame, labels: list[str]) -> Files:
     return {".json": _json(records), ".config.xml": ElementTree.tostring(view, "utf-8")}
 
 
-def _argilla(tasks: pd.DataFrame, labels: list[str]) -> Files:
+def _argilla(tasks: pd.DataFrame, asked: list[Field]) -> Files:
     shown = _shown(tasks)
     records = [
         {
@@ -88,9 +110,8 @@ def _argilla(tasks: pd.DataFrame, labels: list[str]) -> Files:
         }
         for task in tasks.to_dict("records")
     ]
-    options = [{"value": label, "text": label} for label in labels]
     plain = {"type": "text", "use_markdown": False}
-    questions = [_part("label", True, {"type": "label_selection", "options": options}, QUESTION)]
+    questions = [_part(one.name, one is asked[0], _selection(one), one.title) for one in asked]
     questions += [_part("implication", False, plain)] if "request" in tasks else []
     settings = {
         "fields": [_part(name, name == "text", plain) for name in shown],
@@ -101,21 +122,31 @@ def _argilla(tasks: pd.DataFrame, labels: list[str]) -> Files:
     return {".json": _json(records), ".settings.json": _json(settings)}
 
 
-def _doccano(tasks: pd.DataFrame, labels: list[str]) -> Files:
+def _selection(field: Field) -> dict[str, Any]:
+    options = [{"value": label, "text": label} for label in field.choices]
+    return {"type": f"{'multi_' * field.question.has_several}label_selection", "options": options}
+
+
+def _doccano(tasks: pd.DataFrame, asked: list[Field]) -> Files:
     if "request" in tasks:
         raise RelookError("doccano cannot ask for a label and a text at once. Choose another tool.")
     # A filled label would become an annotation.
     records = tasks.assign(label=[[] for _ in tasks.index])
-    return _jsonl(records, labels) | {".labels.json": _json([{"text": one} for one in labels])}
+    return _jsonl(records, asked) | {
+        ".labels.json": _json([{"text": one} for one in asked[0].choices])
+    }
 
 
-def _prodigy(tasks: pd.DataFrame, labels: list[str]) -> Files:
-    options = [{"id": label, "text": label} for label in labels]
+def _prodigy(tasks: pd.DataFrame, asked: list[Field]) -> Files:
+    options = [{"id": label, "text": label} for label in asked[0].choices]
     meta = tasks.drop(columns="text").to_dict("records")
-    return _jsonl(tasks[["text"]].assign(meta=meta, options=[options] * len(tasks)), labels)
+    records = tasks[["text"]].assign(meta=meta, options=[options] * len(tasks))
+    if asked[0].question.has_several:
+        records["config"] = [{"choice_style": "multiple"}] * len(tasks)
+    return _jsonl(records, asked)
 
 
-def _mturk(tasks: pd.DataFrame, labels: list[str]) -> Files:
+def _mturk(tasks: pd.DataFrame, asked: list[Field]) -> Files:
     def escaped(text: str) -> str:
         # MTurk pastes cells into the page as HTML, and refuses emoji.
         entities = html.escape(text).encode("ascii", "xmlcharrefreplace").decode()
@@ -129,9 +160,13 @@ def _mturk(tasks: pd.DataFrame, labels: list[str]) -> Files:
         "<crowd-form>",
     ]
     page += [f'<p dir="auto" style="white-space: pre-wrap">${{{name}}}</p>' for name in shown]
-    page += [f'<p>{QUESTION}</p><select name="label" required><option value=""></option>']
-    page += [f'<option value="{escaped(one)}">{escaped(one)}</option>' for one in labels]
-    page += ["</select>", *(['<input name="implication">'] if "request" in tasks else [])]
+    for one in asked:
+        kind = " required" * (one is asked[0]) + " multiple" * one.question.has_several
+        field = f'<select name="{escaped(one.name)}"{kind}><option value=""></option>'
+        page += [f"<p>{escaped(one.title)}</p>{field}"]
+        page += [f'<option value="{escaped(x)}">{escaped(x)}</option>' for x in one.choices]
+        page += ["</select>"]
+    page += ['<input name="implication">'] if "request" in tasks else []
     template = "\n".join([*page, "</crowd-form>\n"])
     # A byte-order mark would become part of the first column's name.
     return {".csv": formats.as_text(cells, Format.CSV).encode(), ".html": template.encode()}
@@ -151,7 +186,7 @@ def _json(content: object) -> bytes:
     return json.dumps(content, ensure_ascii=False, indent=1).encode()
 
 
-WRITERS: dict[Tool, Callable[[pd.DataFrame, list[str]], Files]] = {
+WRITERS: dict[Tool, Callable[[pd.DataFrame, list[Field]], Files]] = {
     Tool.CSV: _csv,
     Tool.XLSX: _xlsx,
     Tool.JSONL: _jsonl,

@@ -54,7 +54,7 @@ def take_answers(
 @for_leads
 def files(user: User, dataset: Dataset, round: int | None, tool: Tool) -> writers.Files:
     round_ = rounds.find(dataset, round)
-    return writers.files(dataset, round_.items, round_.settings, tool)
+    return writers.files(round_.dataset, round_.items, round_.settings, tool)
 
 
 @for_leads

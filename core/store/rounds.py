@@ -16,15 +16,16 @@ from relook.core.store.frames import fetch, insert
 
 ITEM_COLUMNS = ["role", "label", "wanted", "expected", "implication_id"]
 VOTER = ["post_id", "given"]
+ANSWER = [*VOTER, "question_id"]
 
 
 @dataclass(frozen=True)
 class Round:
     """items, by post_id in the order of sending: key, ITEM_COLUMNS, votes and skips
-    answers: post_id, given, annotator, label
+    answers: post_id, given, question_id, annotator, label
     """
 
-    dataset: Dataset
+    dataset: Dataset  # as seen through the whole question that it was planned for
     id: int
     number: int
     settings: Settings
@@ -72,6 +73,7 @@ def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
             raise RelookError("Another round took some of these posts meanwhile. Plan it again.")
         row = {"dataset_id": dataset.id, "number": len(earlier) + 1, "settings": asdict(settings)}
         row["last_vote_id"] = connection.scalar(sa.select(sa.func.max(t.votes.c.id))) or 0
+        row["question_id"] = dataset.question.id
         created = t.rounds.insert().values(**row, closed=False, created_at=time.time())
         round_id = connection.scalar(created.returning(t.rounds.c.id))
         rows = items[ITEM_COLUMNS].reset_index().assign(round_id=round_id, place=range(len(items)))
@@ -89,17 +91,13 @@ def add_answers(round_: Round, batch: Batch, answers: pd.DataFrame) -> int:
     votes = answers[answers.label != ""].drop(columns="given").assign(round=round_.number)
     with round_.dataset.workspace.writing() as connection:
         dataset = round_.dataset
-        ids = {
-            "batch_id": batches.add(connection, dataset, batch),
-            "question_id": dataset.question.id,
-        }
-        questions.answer(
-            connection, dataset.id, ids["batch_id"], dataset.question, votes.label.unique()
-        )
-        insert(connection, t.votes, votes.assign(**ids))
-        rows = answers.assign(round_id=round_.id, **ids)
-        insert(connection, t.round_answers, rows)
-    return ids["batch_id"]
+        batch_id = batches.add(connection, dataset, batch)
+        for question in dataset.questions:
+            if len(labels := votes.label[votes.question_id == question.id].unique()):
+                questions.answer(connection, dataset.id, batch_id, question, labels)
+        insert(connection, t.votes, votes.assign(batch_id=batch_id))
+        insert(connection, t.round_answers, answers.assign(round_id=round_.id, batch_id=batch_id))
+    return batch_id
 
 
 def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
@@ -113,12 +111,16 @@ def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
         items = items[["key", *ITEM_COLUMNS]]
         given = fetch(connection, theirs.of(t.round_answers).where(a.round_id == row.id))
         # An answer replaces the annotator's earlier one, but a skip does not.
-        given = given.assign(voted=given.label != "").sort_values([*VOTER, "voted", "batch_id"])
-        answers = given.drop_duplicates(VOTER, keep="last", ignore_index=True)
+        given = given.assign(voted=given.label != "").sort_values([*ANSWER, "voted", "batch_id"])
+        answers = given.drop_duplicates(ANSWER, keep="last", ignore_index=True)
         for name, own in {"votes": answers.label != "", "skips": answers.label == ""}.items():
-            items[name] = answers.post_id[own].value_counts().reindex(items.index, fill_value=0)
+            voters = answers[own].drop_duplicates(VOTER)  # however many questions they answered
+            items[name] = voters.post_id.value_counts().reindex(items.index, fill_value=0)
         known = row.id, row.number, Settings(**row.settings), row.last_vote_id, row.closed
-        return Round(dataset, *known, items, answers[[*VOTER, "annotator", "label"]])
+        asked = next(
+            (q for q in dataset.questions if q.id == row.question_id), dataset.questions[0]
+        )
+        return Round(dataset.about(asked), *known, items, answers[[*ANSWER, "annotator", "label"]])
 
     query = sa.select(t.rounds).filter_by(dataset_id=dataset.id).order_by(t.rounds.c.number)
     return [whole(row) for row in connection.execute(query).all()]

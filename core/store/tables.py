@@ -225,7 +225,6 @@ rounds = Table(
     _owner("dataset_id", "datasets"),
     Column("number", Integer, nullable=False),
     *_numbers("question_id"),  # that it was planned for, though it asks them all
-    *_texts("option"),
     Column("settings", Json, nullable=False),
     # Its posts' votes with a higher id came after the round was planned.
     Column("last_vote_id", Integer, nullable=False),

@@ -33,6 +33,11 @@ def show(current: CurrentLabels) -> None:
         "that reviewers sent, and a few random ones to check itself against."
     )
     dataset, user = current.dataset, session.user()
+    if len(dataset.questions) > 1:
+        words = (
+            f"Posts are chosen for “{dataset.question.name}”, and annotators answer every question."
+        )
+        st.caption(plain(f"{words} doccano and Prodigy ask only that one."))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choices.whole_number("Budget, in votes", "budget", 500, step=100, width=170)
         tool = choices.one_of("Send to", "tool", TOOLS, width=230)
@@ -58,7 +63,7 @@ def show(current: CurrentLabels) -> None:
         actions.button("Start this round", _start, dataset, plan, tool, about=about, type="primary")
     st.info(plain(str(plan)))
     table = (
-        plan.items.replace({"label": {"": "(none)"}})
+        plan.items.assign(label=plan.items.label.replace("", "(none)").str.replace("\n", "; "))
         .groupby(["role", "label"])
         .agg(Posts=("key", "size"), Votes=("wanted", "sum"), Corrections=("expected", "sum"))
     )

@@ -12,7 +12,7 @@ from relook.core.browsing.filters import Filters
 from relook.core.browsing.posts import scored
 from relook.core.review.current_labels import current_labels
 from relook.core.review.queues import current_run
-from relook.core.rounds.planning import priors_of
+from relook.core.rounds.beliefs import Beliefs
 from relook.core.store import cluster_names, datasets, results, runs
 
 GAP = [40, 41, 42]  # post ids
@@ -41,7 +41,7 @@ def test_each_post_is_shown_with_its_own_results(workspace, dataset):
     assert posts.loc[unmet, ["cluster", "predicted"]].values.tolist() == [[0, ""]] * 4
     assert posts.loc[unmet, ["x", "error_score"]].isna().all(axis=None)
 
-    priors = pd.DataFrame(priors_of(current, run), current.posts.index)
+    priors = pd.DataFrame(Beliefs(current, run).priors, current.posts.index)
     assert np.allclose(priors.drop(unmet), results.of_run(workspace, run.id).read("priors"))
     assert len(priors.loc[unmet].drop_duplicates()) == 1
 

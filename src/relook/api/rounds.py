@@ -62,6 +62,7 @@ def round_answers(
     source: Source | Sequence[Source],
     *,
     round: int | None = None,
+    question: str | None = None,
     mapping: Mapping[Any, Any] | None = None,
     same_as: Mapping[Any, Any] | None = None,
     several_labels: str | None = None,
@@ -71,7 +72,9 @@ def round_answers(
 ) -> Receipt:
     """Add a round's answers as votes. `same_as` maps its annotators to those of the dataset."""
     roles = {role: names for role, names in columns.items() if names is not None}
-    options = Options(roles, as_texts(mapping), several_labels, annotator_per_file)
+    options = Options(
+        roles, as_texts(mapping), several_labels, annotator_per_file, question=question
+    )
     stored, known = find(dataset), as_texts(same_as)
     return rounds.take_answers(user(), stored, as_list(source), options, round, known, dry_run)
 

@@ -76,6 +76,9 @@ def answers(
     ] = None,
     id: Column = None,
     label: Column = None,
+    question: Annotated[
+        str | None, typer.Option(metavar="Q", help="That --label answers. Default: the round's.")
+    ] = None,
     annotator: Column = None,
     votes: Annotated[str | None, typer.Option(metavar="COL,COL", help="One per annotator.")] = None,
     map: Annotated[
@@ -103,6 +106,7 @@ def answers(
         dry_run=dry_run,
         id=id,
         label=label,
+        question=question,
         annotator=annotator,
         votes=votes,
     )

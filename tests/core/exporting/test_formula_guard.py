@@ -14,11 +14,13 @@ from typer.testing import CliRunner
 import relook
 from relook.cli import app
 from relook.core import spreadsheets
+from relook.core.dataset.questions import Question
 from relook.core.exporting import formats
 from relook.core.importing.files import File, read_tables
 from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
 from relook.core.importing.table import Hints
+from relook.core.rounds.fields import Field
 from relook.core.rounds.readers import read_answers
 
 EXACT = ["@bob you again", "@bob: so?", "@a @b\nhi", "@张三 你好", "@bob 1 more", "-1", "plain"]
@@ -83,6 +85,7 @@ def test_ids_that_keep_their_apostrophe_in_a_workbook_are_no_new_posts():
 starts = st.sampled_from(["", "-", "=", "+", "@", "'", "'-", "''=", "'@", "@bob ", "'@bob "])
 cells = st.builds(str.__add__, starts, st.sampled_from(["Kx9", "b c", "f(x)", "é|", "1"]))
 LABELS = ["+ve", "-ve", "ok"]
+FIELD = Field("label", Question(), LABELS)
 rows = st.lists(
     st.fixed_dictionaries(
         {
@@ -126,9 +129,9 @@ def test_a_relabel_file_filled_in_by_hand_gives_votes_on_the_same_posts(posts):
 def test_a_round_sheet_filled_in_by_hand_answers_for_the_same_posts(posts):
     tasks = pd.DataFrame({"post_id": posts.id, "text": posts.text, "votes_wanted": 1})
     file = filled_in(formats.as_file(tasks, "csv"), posts)
-    answers = read_answers(open_sources([file], Options()), Options(), LABELS, {"text"}).query(
-        "label != ''"
-    )
+    answers = read_answers(
+        open_sources([file], Options()), Options(), [FIELD], FIELD, {"text"}
+    ).query("label != ''")
     assert sorted(zip(answers.id, answers.label, strict=True)) == votes_in(posts)
 
 

@@ -5,22 +5,29 @@ import pytest
 from support.workbooks import workbook
 
 from relook.core import spreadsheets
+from relook.core.dataset.questions import Question
 from relook.core.importing.files import File
 from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
+from relook.core.rounds.fields import Field
 from relook.core.rounds.readers import read_answers
 
 LABELS = ["fine", "hate"]
+FIELD = Field("label", Question(), LABELS)
 ANSWER = pd.DataFrame({"post_id": ["7"], "annotator": "ann", "label": "hate"})
 
 
 def read(*sources, **options):
-    rows = read_answers(open_sources(sources, Options()), Options(**options), LABELS, {"text"})
+    rows = read_answers(
+        open_sources(sources, Options()), Options(**options), [FIELD], FIELD, {"text"}
+    )
     return rows[["id", "given", "label"]].values.tolist()
 
 
 def test_each_copy_of_a_rounds_workbook_is_named_after_its_file():
-    copy = spreadsheets.workbook(ANSWER.assign(annotator="", text="A post"), LABELS)
+    copy = spreadsheets.workbook(
+        ANSWER.assign(annotator="", text="A post"), {"label": spreadsheets.DropDown(LABELS)}
+    )
     files = [File("ann.xlsx", copy), File("bob.xlsx", copy)]
     both = [["7", "ann", "hate"], ["7", "bob", "hate"]]
     assert read(*files, annotator_per_file=True) == both

@@ -22,7 +22,6 @@ NEW_NUMBERS = {
 NEW_TEXTS = {
     "datasets": ["guideline"],
     "decisions": ["concern", "wording", "option"],
-    "rounds": ["option"],
 }
 # A dataset's rows in each table, as far as imports brought them.
 IMPORTED = {
