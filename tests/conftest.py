@@ -26,6 +26,7 @@ from support.processes import (
     free_port,
     wait_until,
 )
+from support.schemes import import_scheme
 
 import relook
 from relook.core.store import datasets, runs
@@ -248,3 +249,15 @@ def scanned(workspace, sample, tiny_model, run_here):
 
     built_once(workspace, scan)
     return datasets.find(workspace, "s")
+
+
+@pytest.fixture
+def scheme(workspace, tiny_model, run_here):
+    """The dataset "q", scanned: the questions of `support.schemes`."""
+
+    def scan():
+        import_scheme()
+        run_here("q", encoder=tiny_model)
+
+    built_once(workspace, scan)
+    return datasets.find(workspace, "q")

@@ -40,7 +40,7 @@ def corrected_dataset(snapshots: Snapshots) -> pd.DataFrame:
     more["majority_label"] = majority
     for name, own in by_question.items() if len(by_question) > 1 else ():
         if name != "label" or own[0] is not first:
-            table = table.join(answers.named_after(name, *own), rsuffix="_question")
+            table = table.join(answers.named_after(name, *own), suffixes=("", "_question"))
     # After the user's own columns, which keep their names and places.
     table = _with_metadata(table, posts.metadata)
     more = more.rename(columns=lambda name: f"{name}_in_relook" if name in table else name)

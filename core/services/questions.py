@@ -14,7 +14,7 @@ from relook.core.store.datasets import Dataset
 
 
 @for_reviewers
-def ask(user: User, dataset: Dataset, question: str | None) -> Dataset:
+def ask(user: User, dataset: Dataset, question: str | None = None) -> Dataset:
     """The dataset as seen through the question or the option of this name, or else the first."""
     if question is None:
         return dataset.about(dataset.questions[0])

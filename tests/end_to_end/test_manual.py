@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from support import schemes
 from support.data import first_posts
 from typer.testing import CliRunner
 
@@ -41,6 +42,10 @@ def desk(tmp_path, monkeypatch, sample, tiny_model, chat_server):
     Path("new_posts.csv").write_text("text\nA new post")
     Path("guideline.txt").write_text("A post is hostile if it demeans a group.")
     Path("users.txt").write_text("ann")
+    scheme = schemes.votes()
+    scheme.assign(kinds=scheme.kinds.str.join("; ").replace("", "none")).to_csv(
+        "scheme.csv", index=False
+    )
 
 
 def run_command(line):

@@ -47,10 +47,7 @@ def by_question[Result](service: Callable[..., Result]) -> Callable[..., Result]
     def call(dataset: str, *rest: Any, question: str | None = None, **options: Any) -> Result:
         return service(user(), ask(dataset, question), *rest, **options)
 
-    described = _described(call, service)
-    own, chosen = described.__signature__, inspect.signature(call).parameters["question"]
-    described.__signature__ = own.replace(parameters=[*own.parameters.values(), chosen])
-    return described
+    return _described(call, service, inspect.signature(call).parameters["question"])
 
 
 def by_option(service: Callable[..., pd.DataFrame]) -> Callable[..., pd.DataFrame]:
@@ -99,11 +96,14 @@ def as_texts(mapping: Mapping[Any, Any] | None) -> dict[str, str]:
     return {as_text(old): as_text(new) for old, new in (mapping or {}).items()}
 
 
-def _described(call: Any, service: Any) -> Any:
+def _described(call: Any, service: Any, *more: inspect.Parameter) -> Any:
     """So that `help` and a notebook's completion show the service's arguments."""
     signature = inspect.signature(service)
     _, *rest = signature.parameters.values()
     shown = [one.replace(annotation=str) if one.annotation is Dataset else one for one in rest]
-    call.__signature__, call.__doc__ = signature.replace(parameters=shown), service.__doc__
+    call.__signature__, call.__doc__ = (
+        signature.replace(parameters=[*shown, *more]),
+        service.__doc__,
+    )
     call.__name__ = call.__qualname__ = service.__name__
     return call

@@ -143,6 +143,11 @@ def test_no_service_works_on_a_dataset_that_has_been_deleted(workspace):
 
 
 def test_the_api_shows_a_services_own_arguments():
-    assert list(inspect.signature(relook.search).parameters) == ["dataset", "words", "like"]
+    assert list(inspect.signature(relook.search).parameters) == [
+        "dataset",
+        "words",
+        "like",
+        "question",
+    ]
     assert list(inspect.signature(relook.list_datasets).parameters) == []
     assert all(callable(getattr(relook, name)) for name in relook.__all__)
