@@ -26,7 +26,13 @@ def likely_header(rows: Rows, wanted: Collection[str]) -> int:
     known = {n: len({key(cell) for cell in row} & set(wanted)) for n, row in top.items()}
     # A title can be as wide as the header, but below it a known name may be a row's value.
     possible = [n for n in top if n <= fullest or (known[n] and not _has_values(rows, n))]
-    return max(possible, key=lambda n: (known[n], filled[n] > filled[fullest] / 2))
+    best = max(possible, key=lambda n: (known[n], filled[n] > filled[fullest] / 2))
+    # The next row may have as many known names, and stand out from those below it as well.
+    for n in set(_below(top, best, 1)).difference(further_headers(rows, best)):
+        is_rival = known[n] == known[best] and top[n] != top[best] and not _has_values(rows, n)
+        if is_rival and any(_heads_texts(*pair) for pair in _columns(rows, n)):
+            return n
+    return best
 
 
 def further_headers(rows: Rows, header: int) -> list[int]:
@@ -42,12 +48,10 @@ def is_data(rows: Rows, number: int, wanted: Collection[str]) -> bool:
     labels = [cell for cell, column in columns if _is_label_in(cell, column)]
     named = [(c, column) for c, column in columns if key(c) in wanted and c not in labels]
     # The user may have named columns by the first row's values, so those names prove less.
-    if any(key(c) in USUAL or (" " not in c.strip() and _are_texts(col)) for c, col in named):
+    if any(key(c) in USUAL or _heads_texts(c, col) for c, col in named):
         return False
     if not _are_numbers(labels):
         return True
-    if any(not _is_like(cell, column) for cell, column in named):
-        return False
     alike = [cell for cell, column in columns if _is_like(cell, column)]
     # Numbers that count upwards are names.
     return bool(alike) and not (len(alike) > 1 and f" {' '.join(alike)} " in COUNTING)
@@ -66,6 +70,10 @@ def _is_like(cell: str, column: list[str]) -> bool:
     if _are_numbers([cell, *column]):
         return True
     return len(cell.split()) >= SENTENCE and _are_texts(column)
+
+
+def _heads_texts(cell: str, column: list[str]) -> bool:
+    return len(cell.split()) == 1 and _are_texts(column)
 
 
 def _are_texts(column: list[str]) -> bool:
