@@ -52,9 +52,15 @@ def is_data(rows: Rows, number: int, wanted: Collection[str]) -> bool:
         return False
     if not _are_numbers(labels):
         return True
-    alike = [cell for cell, column in columns if _is_like(cell, column)]
-    # Numbers that count upwards are names.
-    return bool(alike) and not (len(alike) > 1 and f" {' '.join(alike)} " in COUNTING)
+    counting = _counting(rows[number])
+    return any(_is_like(cell, column) for cell, column in columns if cell not in counting)
+
+
+def _counting(row: list[str]) -> list[str]:
+    """Numbers side by side that count upwards, as the names of classes or raters do."""
+    numbers = [cell for cell in row if cell.isdigit()]
+    run = " ".join(numbers)
+    return numbers if len(numbers) > 1 and f" {run} " in COUNTING and run in " ".join(row) else []
 
 
 def _has_values(rows: Rows, number: int) -> bool:

@@ -189,6 +189,20 @@ def test_a_column_may_be_named_after_one_of_its_labels(save, name):
     assert relook.import_data(save("x.csv", content), "d", text=name, label="spam").votes == 3
 
 
+def test_a_title_with_as_many_known_names_as_the_header_is_passed_over(save):
+    content = "Coder:,Kim,Class\nPost,Rater 1,Rater 2\nBuy it now,a,b\nSee you soon,b,b\n"
+    relook.import_data(save("x.csv", content), "d")
+    assert [vote[1:] for vote in ballots()[:2]] == [("Rater 1", "a"), ("Rater 2", "b")]
+
+
+def test_a_number_above_numbers_is_a_name_only_in_a_row_that_counts_upwards(save):
+    file = save("x.csv", "0,Nice hat,1\n1,Go home,0\n2,Rain again,1\n")
+    with pytest.raises(relook.RelookError, match="seems to have no header"):
+        relook.import_data(file, "d", text="Nice hat", label="1")
+    relook.import_data(save("y.csv", "0,1,2\n7,Go home,1\n"), "d", text="1", label="2")
+    assert ballots() == [("Go home", "", "1")]
+
+
 def test_fasttexts_lines(save):
     content = '__label__ok Nice, "new" hat\r\n__label__hate __label__spam Go home\r\n'
     relook.import_data(save("x.txt", content), "d", several_labels="combine")
