@@ -18,10 +18,10 @@ from relook.core.errors import counted
 from relook.core.flags.queue import Outcome, Queue, worst_first
 
 LEAST_POSTS = 20  # with the answer that a pattern starts from
-MOST_EXCEPTIONS = 0.05  # of those posts
+MOST_EXCEPTIONS = 0.1  # of those posts
 # Were the questions unrelated, there would be at least this many exceptions, and this many times
 # as many as there are. Otherwise the other answer is merely common, or merely rare.
-LEAST_EXPECTED, TIMES_FEWER = 10, 5
+LEAST_EXPECTED, TIMES_FEWER = 10, 3
 
 
 class Answer(NamedTuple):
@@ -42,6 +42,10 @@ def score(labels: Mapping[Question, pd.Series]) -> pd.DataFrame:
     both, among = (has.T @ has).toarray(), (has.T @ could).toarray()[:, places]
     rates = has.sum(axis=0) / np.maximum(could.sum(axis=0)[places], 1)
 
+    # Most posts without a target are harmless, but that says nothing against the mild ones.
+    is_seldom = (both < among * rates) & (TIMES_FEWER * (both - 1) <= among * rates)
+    by_post = has.tocsr()
+
     scores, reasons = np.zeros(len(post_ids)), np.full(len(post_ids), "", dtype=object)
     for is_wanted, exceptions, rate in ((True, among - both, 1 - rates), (False, both, rates)):
         holds = (among >= LEAST_POSTS) & (exceptions <= MOST_EXCEPTIONS * among)
@@ -51,6 +55,7 @@ def score(labels: Mapping[Question, pd.Series]) -> pd.DataFrame:
             one, other, posts = answers[first], answers[second], among[first, second]
             rows = one.rows[settled[other.question][one.rows]]
             rows = rows[np.isin(rows, other.rows) != is_wanted]
+            rows = rows[by_post[rows] @ (is_seldom[first] & np.equal(places, places[second])) > 0]
             rows = rows[scores[rows] < (firmness := 1 - exceptions[first, second] / posts)]
             scores[rows] = firmness
             reasons[rows] = _reason(one, other, is_wanted, posts, exceptions[first, second])
@@ -60,8 +65,8 @@ def score(labels: Mapping[Question, pd.Series]) -> pd.DataFrame:
 
 
 def outcome(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame) -> Outcome:
-    """Its items say themselves whether they are `allowed`. One that was mended has no score."""
-    return Outcome({Concern.PATTERN: ~items.allowed}, items.score == 0)
+    """Its items say themselves whether they are `closed`. One that was mended has no score."""
+    return Outcome({Concern.PATTERN: ~items.closed}, (items.score == 0) | items.sent)
 
 
 def _names(labels: Mapping[Question, pd.Series]) -> list[str]:
@@ -110,6 +115,5 @@ QUEUE = Queue(
     when_empty="No post breaks a pattern in how the answers go together.",
     score=score,
     outcome=outcome,
-    score_means="such posts that keep the pattern",
     of_question=False,
 )

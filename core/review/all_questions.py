@@ -8,7 +8,7 @@ import pandas as pd
 from relook.core.choices import CONTRADICTIONS, QUEUES
 from relook.core.flags.contradictions import score
 from relook.core.review import queues
-from relook.core.review.current_labels import current_labels
+from relook.core.review.current_labels import current_labels, sent_posts
 from relook.core.review.directions import Direction
 from relook.core.review.queues import Progress, Review
 from relook.core.store import runs
@@ -28,7 +28,8 @@ class Contradictions(Review):
         items = items.reindex(items.index.union(allowed, sort=False)).rename_axis("post_id")
         none = pd.Series(dtype="Int32")
         items = items.assign(score=items.score.fillna(0), flagged=True, suggestion="")
-        items = items.assign(allowed=items.index.isin(allowed)).reset_index()
+        is_sent = items.index.isin(sent_posts(dataset))
+        items = items.assign(sent=is_sent, closed=is_sent | items.index.isin(allowed)).reset_index()
         items = items.assign(implication_id=none, twin_id=none, place=items.index + 1)
         self.items = items.set_axis(pd.Index(items.place, name="rank"))
 

@@ -100,7 +100,11 @@ def _heading(evidence: Evidence, dealt_from: str) -> str:
     said = ["you skipped this earlier" if getattr(item, "skipped", 0) else ""]
     if run and queue:
         place = f"Flag {item.place:,}" if item.flagged else f"Rank {item.Index:,}, not flagged"
-        said = [place, _score(run, queue, item), *said]
+        said = [
+            place,
+            "" if Concern.PATTERN in evidence.concerns else _score(run, queue, item),
+            *said,
+        ]
     asked = evidence.dataset.question
     title = (
         asked.title if len(evidence.dataset.parts) > 1 and (not queue or queue.of_question) else ""
@@ -224,7 +228,9 @@ def _on_post(post: Row, labels: list[str], question: Question, has_others: bool)
     # Labels that are digits are their own keys.
     digits = labels if set(labels) <= set(DIGITS) else [*DIGITS, *[""] * len(labels)]
     keys = dict(zip(labels, digits, strict=False))
-    if len(labels) <= FEW_LABELS:  # each then stays in its place from post to post
+    if len(labels) <= FEW_LABELS or isinstance(
+        labels, Ratings
+    ):  # each then stays in its place from post to post
         choices = "".join(map(labelling, labels))
     else:
         others = "".join(labelling(label) for label in labels if label != post.label)
