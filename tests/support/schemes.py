@@ -18,7 +18,7 @@ def votes(posts=120):
         text = " ".join([*(WORDS[kind] for kind in kinds), f"the {post} bus was late"])
         for who in ("ann", "bob", "cy"):
             force = (9 if kinds else 1) + rng.integers(2)
-            ticked = ["threat"] if f"p{post}" == BROKEN else kinds
+            ticked = ["threat"] if f"p{post}" == BROKEN and who != "cy" else kinds
             rows.append((f"p{post}", text, who, "yes" if kinds else "no", ticked, force))
     return pd.DataFrame(rows, columns=["id", "text", "annotator", "rude", "kinds", "force"])
 
