@@ -15,25 +15,27 @@ CANDIDATES = {Anchor.CENTROID: 1, Anchor.NEAREST_3: 3, Anchor.NEAREST_5: 5}
 
 @dataclass(frozen=True)
 class Posts:
-    """Posts to learn from. Each of the last three fields is there if the method reads it."""
+    """Posts to learn from. Vectors, paraphrases and implications are there if the method reads them."""
 
     texts: np.ndarray
     shares: np.ndarray  # the share of each post's votes that each label has
     vectors: np.ndarray | None = None  # from the frozen sentence encoder
     paraphrases: np.ndarray | None = None
     implications: np.ndarray | None = None  # a list of texts for each post
+    values: np.ndarray | None = None  # of an ordered question's labels
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, rows: np.ndarray) -> Posts:
-        fields = {name: field[rows] for name, field in vars(self).items() if field is not None}
-        return Posts(**fields)
+        by_post = (vars(self) | {"values": None}).items()
+        fields = {name: field[rows] for name, field in by_post if field is not None}
+        return Posts(**fields, values=self.values)
 
     @property
     def labels(self) -> np.ndarray:
-        """The majority label, or -1 for a tie."""
-        return leading(self.shares)
+        """The majority label, or -1 for a tie; on a scale, the median."""
+        return leading(self.shares, self.values)
 
 
 @dataclass(frozen=True)

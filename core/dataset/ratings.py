@@ -4,6 +4,7 @@
 """
 
 import numpy as np
+import pandas as pd
 
 FAR = 0.4  # of the scale's length, which comes to two steps on a scale of five
 ROUNDING = 1e-9
@@ -18,12 +19,23 @@ def places(values: np.ndarray) -> np.ndarray:
     return (values - values[:1]) / (np.ptp(values) if len(values) > 1 else 1)
 
 
-def at_odds(labels: int, values: np.ndarray | None) -> np.ndarray:
-    """Labels x labels. Ratings one step apart never are, unless the scale has no others."""
+def positions(labels: int, values: np.ndarray | None) -> np.ndarray:
+    """Such that two labels are at odds from 1 apart. Ratings that are only a step apart are not."""
     if values is None or labels < 3:
-        return ~np.eye(labels, dtype=bool)
+        return np.arange(labels, dtype=float)
     own = places(values)
-    return abs(own[:, None] - own) > max(FAR, 1.5 * np.diff(own).min()) - ROUNDING
+    return own / (max(FAR, 1.5 * np.diff(own).min()) - ROUNDING)
+
+
+def at_odds(labels: int, values: np.ndarray | None) -> np.ndarray:
+    """Labels x labels."""
+    own = positions(labels, values)
+    return abs(own[:, None] - own) >= 1
+
+
+def positions_of(answers: pd.Series, labels: list[str], values: np.ndarray | None) -> np.ndarray:
+    """NaN for one that is no label."""
+    return np.append(positions(len(labels), values), np.nan)[pd.Index(labels).get_indexer(answers)]
 
 
 def far_sides(values: np.ndarray) -> np.ndarray:
@@ -32,15 +44,20 @@ def far_sides(values: np.ndarray) -> np.ndarray:
     return np.stack([np.tril(far), np.triu(far)])
 
 
-def disagreed(counts: np.ndarray, values: np.ndarray | None) -> np.ndarray:
-    """Whether each post's votes split: ratings do if far apart on average, or in two camps."""
+def any_at_odds(counts: np.ndarray, values: np.ndarray | None) -> np.ndarray:
+    """Whether any two of each post's votes are."""
     voted = counts > 0
     if values is None or len(values) < 3:
         return voted.sum(axis=1) > 1
     lowest, highest = voted.argmax(axis=1), len(values) - 1 - voted[:, ::-1].argmax(axis=1)
-    split = voted.any(axis=1) & at_odds(len(values), values)[lowest, highest]
-    own = counts[split]
-    split[split] = (spread(own, values) > FAR + ROUNDING) | (camps(own, values) > 0)
+    return voted.any(axis=1) & at_odds(len(values), values)[lowest, highest]
+
+
+def disagreed(counts: np.ndarray, values: np.ndarray | None) -> np.ndarray:
+    """Whether each post's votes split: ratings do if far apart on average, or in two camps."""
+    split = any_at_odds(counts, values)
+    if values is not None and len(own := counts[split]):
+        split[split] = (spread(own, values) > FAR + ROUNDING) | (camps(own, values) > 0)
     return split
 
 

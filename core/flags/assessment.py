@@ -22,6 +22,7 @@ from relook.core.signals.seen_labels import Doubt, doubt
 from relook.core.signals.signal import NEIGHBOURHOOD, About, Signal
 from relook.core.signals.split_forecast import SplitForecast, forecast_splits
 from relook.core.signals.stack import stack
+from relook.core.signals.verdicts import verdicts
 
 NO_TEST_POSTS = "it saw the labels, and covers no test post"
 
@@ -84,7 +85,7 @@ class Assessment:
         is_test = (snapshot.posts.split == "test").to_numpy()
         seen = opinion.saw(snapshot.posts.index)
         unseen, counts = np.where(seen[:, None], np.nan, chances), snapshot.counts.to_numpy()
-        found = Doubt() if opinion.is_blind else doubt(counts, is_test, unseen)
+        found = Doubt() if opinion.is_blind else doubt(counts, is_test, unseen, snapshot.values)
         self.doubts[opinion.name] = found
         chances[(seen | found.is_sure) & np.isin(groups, groups[~is_test])] = np.nan
         return chances
@@ -108,16 +109,18 @@ class Assessment:
 
     def explained_labels(self) -> np.ndarray:
         """What each post's words are to speak for: the label that its flag suggests, if any."""
-        labels = np.nan_to_num(self.balanced_shares).argmax(axis=1)
+        labels = verdicts(self.balanced_shares, self.snapshot.values)
         for items in (self.items(queue.name) for queue in self.queues if queue.directed):
             suggested = items.to_label[items.flagged]
             labels[self.snapshot.posts.index.get_indexer(suggested.index)] = suggested.cat.codes
         return labels
 
     def predictions(self) -> pd.DataFrame:
-        post_ids, shares = self.snapshot.posts.index, np.nan_to_num(self.balanced_shares, nan=-1)
+        post_ids, shares = self.snapshot.posts.index, self.balanced_shares
         # The extra column stands for no prediction.
-        choice = np.pad(shares, ((0, 0), (0, 1))).argmax(axis=1)
+        choice, known = np.full(len(shares), shares.shape[1]), np.isfinite(shares).any(axis=1)
+        if known.any():
+            choice[known] = verdicts(shares[known], self.snapshot.values)
         chances = np.pad(self.shares, ((0, 0), (0, 1)), constant_values=np.nan)
         columns = {
             "predicted": pd.Categorical.from_codes(choice, [*self.snapshot.labels, ""]),

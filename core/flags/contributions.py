@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from relook.core.dataset.opinion import Opinion, Subject
+from relook.core.dataset.ratings import at_odds
+from relook.core.signals.verdicts import verdicts
 
 if TYPE_CHECKING:
     from relook.core.flags.assessment import Assessment
@@ -47,7 +49,8 @@ def without_frame(what: str, opinion: Opinion) -> str:
 
 
 def _hits(assessment: Assessment, opinion: Opinion) -> float:
-    """The share of votes on the opinion's posts that are for the likeliest label."""
+    """The share of votes on the opinion's posts that are for the likeliest label, or near it."""
     covered = np.isfinite(assessment.chances(opinion) + assessment.priors).all(axis=1)
-    votes, guesses = assessment.examples.votes[covered], assessment.priors[covered].argmax(axis=1)
-    return float(votes[np.arange(len(votes)), guesses].sum() / votes.sum())
+    votes, values = assessment.examples.votes[covered], assessment.examples.values
+    opposed = at_odds(votes.shape[1], values)[verdicts(assessment.priors[covered], values)]
+    return float(votes[~opposed].sum() / votes.sum())

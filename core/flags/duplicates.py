@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from relook.core.choices import Concern
-from relook.core.dataset.snapshot import TIE, UNLABELLED
+from relook.core.dataset.label_words import in_words
 from relook.core.dataset.splits import stages
 from relook.core.flags.queue import Outcome, Queue, label_decided, worst_first
 
@@ -18,7 +18,8 @@ def score(assessment: Assessment) -> pd.DataFrame:
     own, others = posts.iloc[twins.index], posts.iloc[twins.twin]
 
     def reason(pair: pd.Series, post: pd.Series, twin: pd.Series) -> str:
-        faults = [f"is labelled “{twin.label}”"] if pair.conflict else []
+        (label,) = in_words([twin.label], assessment.snapshot.question)
+        faults = [f"is labelled {label}"] if pair.conflict else []
         if pair.leaks:
             faults.append(f"is in {twin.split or 'train'}, which gives this {post.split} post away")
         kind = "An identical post" if pair.likeness == 1 else "A near-duplicate"
@@ -42,8 +43,7 @@ def outcome(items: pd.DataFrame, posts: pd.DataFrame, implications: pd.DataFrame
         items = items.assign(source_id=items.twin_id.where(stages(own.split) > stages(twins.split)))
     leaked = items.source_id.notna()
     apart = stages(own.split) != stages(posts.split.loc[items.source_id.fillna(items.post_id)])
-    clash = own.shown_label != twins.shown_label
-    clash &= ~own.shown_label.isin([TIE, UNLABELLED]) & ~twins.shown_label.isin([TIE, UNLABELLED])
+    clash = abs(own.position - twins.position) >= 1
     label = label_decided(items.assign(twin_id=pd.NA), posts, implications)
     # The two posts of a mere leak agreed from the start, which confirms nothing.
     agreed = ~clash & (~leaked | (twins.shown_label != twins.majority))

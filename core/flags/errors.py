@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from relook.core.dataset.opinion import Subject
+from relook.core.dataset import ratings
 from relook.core.flags import noise
+from relook.core.flags.error_reasons import reasons
+from relook.core.flags.outlook import Outlook, outlook
 from relook.core.flags.queue import PostScore, Queue, worst_first
 from relook.core.signals import calibration
 from relook.core.signals.folds import MIN_REPEATED_POSTS
-from relook.core.signals.posterior import chance_outvoted, larger_panel, updated
+from relook.core.signals.posterior import updated
 
 if TYPE_CHECKING:
     from relook.core.flags.assessment import Assessment
 
 FLAG_FROM = 0.25
 REVIEWERS_VOTES = 5  # that a reviewer's label on an identical post counts as
-NOTABLE_BIAS = 0.25  # of the post's votes
 
 
 def score(assessment: Assessment) -> pd.DataFrame:
@@ -31,9 +32,8 @@ def score(assessment: Assessment) -> pd.DataFrame:
     rows = np.flatnonzero((majority >= 0) & np.isfinite(priors).all(axis=1))
     labels, priors, owed = majority[rows], priors[rows], assessment.owed[rows]
     weighed = (duplicates.counts + REVIEWERS_VOTES * duplicates.reviewed)[rows]
-    belief, votes = updated(priors - owed, weighed), weighed.sum(axis=1)
-    others = np.where(np.arange(len(names)) == labels[:, None], -np.inf, belief)
-    rivals = others.argmax(axis=1) if len(rows) else labels
+    values, votes = assessment.snapshot.values, weighed.sum(axis=1)
+    panel = outlook(updated(priors - owed, weighed, values), weighed, labels, values)
     chances = priors / priors.sum(axis=1, keepdims=True)
 
     followers = np.zeros(len(posts), dtype=int)
@@ -41,31 +41,31 @@ def score(assessment: Assessment) -> pd.DataFrame:
     twins = duplicates.twins.twin[duplicates.twins.conflict]
     twin_labels = np.full(len(posts), -1)
     twin_labels[twins.index] = current[twins]
+    nearby = current[assessment.nearest[rows]]
     items = pd.DataFrame(
         {
-            "score": chance_outvoted(belief, weighed, labels, larger_panel(weighed) - votes),
+            "score": panel.chances,
             "label": labels,
-            "rival": rivals,
-            "ratio": noise.likelihood_ratios(chances, labels, rivals),
+            "rival": panel.suggested,
+            "direction": panel.directions,
+            "ratio": noise.likelihood_ratios(chances, panel.own, panel.rivals),
             "checked": _checked_labels(assessment)[labels],
             "votes": votes,
-            "bias": owed[np.arange(len(rows)), labels].clip(min=0),
+            "bias": (owed * panel.supporting).sum(axis=1).clip(min=0),
             "decided": posts.decided.to_numpy()[rows],
             "followers": followers[rows],
-            "alike": (current[assessment.nearest[rows]] == rivals[:, None]).sum(axis=1),
+            "alike": (np.take_along_axis(panel.rivals, nearby, axis=1) & (nearby >= 0)).sum(axis=1),
             "twin_label": twin_labels[rows],
             "row": rows,
         }
     )
-    items["flagged"] = _flagged(items, chances)
+    items["flagged"] = _flagged(items, chances, panel) & panel.in_doubt
     # A model with no skill would only flag the rarer labels.
-    items["flagged"] &= assessment.skilled | ((duplicates.counts[rows] > 0).sum(axis=1) > 1)
-    quoted = [f"“{name}”" for name in names]
-    items["seconded"] = _seconded(assessment, rows, rivals, quoted)
+    items["flagged"] &= assessment.skilled | ratings.any_at_odds(duplicates.counts[rows], values)
     items = items.assign(
-        reason=[_reason(item, assessment, quoted) for item in items.itertuples()],
+        reason=reasons(items, panel.rivals, assessment),
         from_label=pd.Categorical.from_codes(labels, names),
-        to_label=pd.Categorical.from_codes(rivals, names),
+        to_label=pd.Categorical.from_codes(panel.suggested, names),
     )
     items = _in_turn(items.set_axis(posts.index[rows]))
     items = items[["score", "flagged", "from_label", "to_label", "reason"]]
@@ -85,21 +85,27 @@ def check(assessment: Assessment) -> dict[str, Any]:
 def _checked_labels(assessment: Assessment) -> np.ndarray:
     """Whether enough posts with several votes show how far annotators differ over each label."""
     examples = assessment.examples
-    shown = (examples.votes[examples.fitted & examples.repeated] > 0).sum(axis=0)
+    near = ~ratings.at_odds(examples.votes.shape[1], examples.values)
+    shown = (examples.votes[examples.fitted & examples.repeated] @ near.astype(float) > 0).sum(
+        axis=0
+    )
     return assessment.skilled & examples.can_learn_disagreement & (shown >= MIN_REPEATED_POSTS)
 
 
-def _flagged(items: pd.DataFrame, chances: np.ndarray) -> np.ndarray:
+def _flagged(items: pd.DataFrame, chances: np.ndarray, panel: Outlook) -> np.ndarray:
     """In each direction, the worst of its posts, as many as are wrong."""
     flagged, labels = np.zeros(len(items), dtype=bool), items.label.to_numpy()
-    chances = np.asfortranarray(chances)
     lone = (items.votes == 1) & ~items.checked
-    for (label, rival, is_lone), own in items.groupby(["label", "rival", lone]):
+    for (_, is_lone), own in items.groupby(["direction", lone]):
         scores, rows = own.score.to_numpy(), own.index.to_numpy()
         if is_lone:
+            sides = panel.sides(rows)
+            # As two labels, which the posts with neither lack.
+            two, which = chances @ sides.T, np.select(list(sides[:, labels]), [0, 1], -1)
             # A doubted vote may also be explained by who cast it.
-            bias = (own.bias / (own.bias + chances[rows, label]))[scores >= 0.5].sum()
-            wrong = max(noise.wrong_votes(chances, labels, rows, label, rival), round(bias))
+            supported = (chances[rows] * panel.supporting[rows]).sum(axis=1)
+            bias = (own.bias / (own.bias + supported))[scores >= 0.5].sum()
+            wrong = max(noise.wrong_votes(two, which, rows, 0, 1), round(bias))
             flagged[rows] = scores >= _cut(scores, wrong)
         else:
             undecided = scores[~own.decided]
@@ -117,60 +123,8 @@ def _cut(scores: np.ndarray, wrong: float) -> float:
 def _in_turn(items: pd.DataFrame) -> pd.DataFrame:
     """Each direction's worst flag, then each one's second, and after the flags the rest."""
     items = worst_first(items)
-    turn = items.groupby(["label", "rival", "flagged"]).cumcount().where(items.flagged, len(items))
+    turn = items.groupby(["direction", "flagged"]).cumcount().where(items.flagged, len(items))
     return items.iloc[np.argsort(turn.to_numpy(), kind="stable")]
-
-
-def _seconded(
-    assessment: Assessment, rows: np.ndarray, rivals: np.ndarray, names: list[str]
-) -> np.ndarray:
-    """For each row, in words, the trusted second opinions that choose its rival."""
-    words = np.full(len(rows), "", dtype=object)
-    for opinion in assessment.opinions:
-        if opinion.subject == Subject.LABELS and not assessment.weighed(opinion).unused_as:
-            chances = assessment.chances(opinion)[rows]
-            agrees = chances[np.arange(len(rows)), rivals] == chances.max(axis=1, initial=0)
-            said = [f" The second opinion “{opinion.name}” chooses {name}." for name in names]
-            words[agrees] += np.array(said, dtype=object)[rivals[agrees]]
-    return words
-
-
-def _reason(item: Any, assessment: Assessment, names: list[str]) -> str:
-    """In words that claim no more than the data shows."""
-    duplicates, label, rival = assessment.duplicates, names[item.label], names[item.rival]
-    anchoring = f" It is the anchor of {item.followers:,} other posts." * (item.followers > 1)
-    if duplicates.copies[item.row]:
-        return duplicates.describe(item.row) + anchoring
-    support = _support(duplicates.counts[item.row, item.label], item.votes)
-    words = f"{support} {label}, {_models_view(item, assessment, label, rival)}."
-    if item.bias > NOTABLE_BIAS * item.votes:
-        who = "annotator picks" if item.votes == 1 else "annotators pick"
-        words += f" Its {who} {label} more readily than others do."
-    if item.twin_label >= 0:
-        words += f" A near-duplicate is labelled {names[item.twin_label]}."
-    elif item.alike:
-        verb = "is" if item.alike == 1 else "are"
-        words += f" {item.alike} of its {assessment.nearest.shape[1]} nearest posts {verb} {rival}."
-    return words + item.seconded + anchoring
-
-
-def _models_view(item: Any, assessment: Assessment, label: str, rival: str) -> str:
-    if not assessment.skilled:
-        return "and in this dataset the text does not tell the labels apart"
-    if item.checked and item.votes > 1:
-        expected = assessment.shares[item.row]
-        joint = "but" if expected[item.rival] > expected[item.label] else "and"
-        share = f"{min(expected[item.rival], 0.99):.0%}"
-        return f"{joint} from the text the model expects {share} of annotators to choose {rival}"
-    if item.ratio <= 1:
-        return f"and it reads like other posts labelled {label}"
-    return f"but it reads {'far ' * (item.ratio >= noise.BLATANT)}more like posts labelled {rival}"
-
-
-def _support(votes: int, total: int) -> str:
-    if votes == total:
-        return "Its only vote is" if total == 1 else f"All {total} votes are"
-    return f"{votes} of {total} votes {'is' if votes == 1 else 'are'}"
 
 
 QUEUE = Queue(
@@ -185,7 +139,7 @@ QUEUE = Queue(
         column="error_score",
         flag_column="flagged",
         title="Wrong label",
-        help="The chance that a panel over twice as large would choose another label.",
+        help="The chance that a panel over twice as large would choose another label, or a distant rating.",
     ),
     directed=True,
 )

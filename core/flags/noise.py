@@ -5,7 +5,6 @@ Chances are therefore compared as likelihood ratios, in which the labels' freque
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from relook.core.signals.intervals import wilson
 
@@ -17,10 +16,14 @@ DOUBTFUL, BLATANT = 2, 20
 LEAST_ODDS = 1 / 3  # for a rare rival, whose ratio is high long before it is likely
 
 
-def likelihood_ratios(chances: np.ndarray, labels: ArrayLike, rivals: ArrayLike) -> np.ndarray:
-    """How many times more each post reads like its rival's posts than like its label's."""
-    lifts, rows = chances / chances.sum(axis=0), np.arange(len(chances))
-    return lifts[rows, np.asarray(rivals)] / lifts[rows, np.asarray(labels)]
+def likelihood_ratios(chances: np.ndarray, labels: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """How many times more each post reads like its rivals' posts than like its labels'.
+
+    Both are masks over the labels, for each post or for all.
+    """
+    totals = chances.sum(axis=0)
+    own, theirs = ((chances * one).sum(axis=1) / (one @ totals) for one in (labels, rivals))
+    return theirs / own
 
 
 def noise_rate(ratios: np.ndarray, has_label: np.ndarray) -> float:
@@ -42,7 +45,7 @@ def wrong_votes(
 ) -> int:
     """About how many of the `suspects`, which are rows with the label, should have the rival."""
     both = np.flatnonzero((labels == label) | (labels == rival))
-    ratios = likelihood_ratios(chances[:, [label, rival]], 0, 1)
+    ratios = likelihood_ratios(chances[:, [label, rival]], *np.eye(2))
     slips = noise_rate(ratios[both], labels[both] == label) * (labels == rival).sum()
     ratios, odds = ratios[suspects], chances[suspects, rival] / chances[suspects, label]
     doubtful = ((ratios >= DOUBTFUL) & (odds >= LEAST_ODDS)).sum()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.dataset.questions import Question
-from relook.core.dataset.ratings import disagreed
+from relook.core.dataset.ratings import disagreed, positions_of
 from relook.core.dataset.record import Revision
 from relook.core.dataset.snapshot import STATUS, TIE, UNLABELLED
 from relook.core.dataset.votes import leading
@@ -18,6 +18,7 @@ from relook.core.store.datasets import Dataset
 
 DECIDED = (
     "shown_label",
+    "position",
     "tied",
     "decided",
     "status",
@@ -31,7 +32,7 @@ OF_IMPLICATIONS = {"post_id": "int64", "status": "str", "conflict": "bool"}
 @dataclass(frozen=True)
 class CurrentLabels:
     """posts, by post_id: split, majority, shown_label, tied, decided, status, conflict,
-        leak_accepted, pattern_allowed, voters, agreed
+        leak_accepted, pattern_allowed, voters, agreed, position (of the shown label; see `ratings`)
     counts, by post_id: one column of vote counts per label
     implications, by implication_id: post_id, status, conflict; only those with a decision
     """
@@ -101,19 +102,21 @@ def _undecided(dataset: Dataset, batches: tuple[int, ...]) -> CurrentLabels:
     posts = indexes.read(dataset, batches, "posts").set_index("post_id")
     counts = indexes.read(dataset, batches, "counts").reindex(range(len(posts)))
     votes, names = np.asfortranarray(counts), pd.Index([*counts.columns, TIE, UNLABELLED])
-    voters = votes.sum(axis=1)
+    voters, labels = votes.sum(axis=1), list(counts.columns)
+    values = dataset.question.values(labels)
     majority = posts.majority.astype("category").cat.set_categories(names.unique())
     posts = posts.assign(
         majority=majority,
         shown_label=majority,
-        tied=(leading(votes, dataset.question.values(list(counts.columns))) < 0) & (voters > 0),
+        position=positions_of(majority, labels, values),
+        tied=(leading(votes, values) < 0) & (voters > 0),
         decided=False,
         status=pd.Categorical([""], ["", *STATUS.values()]).repeat(len(posts)),
         conflict=False,
         leak_accepted=False,
         pattern_allowed=False,
         voters=voters.astype("int32"),
-        agreed=~disagreed(votes, dataset.question.values(list(counts.columns))),
+        agreed=~disagreed(votes, values),
     )
     none = pd.DataFrame(columns=list(OF_IMPLICATIONS), index=pd.Index([], dtype="int64"))
     counts = counts.set_axis(posts.index)
@@ -125,6 +128,7 @@ def _caught_up(known: CurrentLabels, decision_id: int) -> CurrentLabels:
     touched = decisions.posts_touched(known.dataset, since, decision_id)
     snapshot = datasets.load(known.dataset, touched, batches)
     fresh, columns = snapshot.posts.assign(shown_label=snapshot.shown_labels()), {}
+    fresh["position"] = positions_of(fresh.shown_label, known.labels, known.values)
     for name in DECIDED:
         columns[name] = known.posts[name].values.copy()
         columns[name][known.rows(fresh.index)] = fresh[name].to_numpy()

@@ -8,6 +8,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from relook.core.dataset.label_words import in_words
+from relook.core.dataset.ratings import positions_of
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.dataset.splits import stages
 from relook.core.dataset.votes import tally
@@ -32,14 +34,14 @@ class Duplicates:
     counts: np.ndarray  # each post's votes, with those of its conflicting copies
     reviewed: np.ndarray  # like `counts`: the labels that reviewers gave those copies
     copies: np.ndarray  # how many posts share them; 0 where there is no conflict
-    labels: list[str]
+    labels: list[str]  # in words
 
     def describe(self, row: int) -> str:
         chosen = self.labels[self.reviewed[row].argmax()]
         return (
             f"It is one of {self.copies[row]} identical posts with conflicting labels, "
-            f"whose votes add up to {tally(self.counts[row], self.labels)}."
-        ) + (f" A reviewer chose “{chosen}” for another." if self.reviewed[row].any() else "")
+            f"whose votes add up to {tally(self.counts[row], self.labels, quoted=False)}."
+        ) + (f" A reviewer chose {chosen} for another." if self.reviewed[row].any() else "")
 
 
 def near_copies(texts: list[str], graph: Graph) -> pd.DataFrame:
@@ -70,9 +72,11 @@ def find_duplicates(
     posts = snapshot.posts.reset_index(drop=True).assign(node=graph.node)
     posts["stage"] = stages(posts.split) * leaks
     posts["marks"] = [" ".join(sorted(set(MARKS.findall(text)))) for text in posts.text]
+    posts["position"] = positions_of(posts.label, snapshot.labels, snapshot.values)
     # The same words can rightly get another label in another context.
     labelled, same = posts[posts.label != ""], ["node", "context", "marks"]
-    copies = labelled[labelled.groupby(same).label.transform("nunique") > 1]
+    positions = labelled.groupby(same).position
+    copies = labelled[positions.transform("max") - positions.transform("min") >= 1]
     counts, sizes = snapshot.counts.to_numpy().copy(), np.zeros(len(posts), dtype=np.int64)
     reviewed = np.zeros_like(counts)
     if len(rows := copies.index):
@@ -81,7 +85,9 @@ def find_duplicates(
         counts[rows] = pd.DataFrame(counts[rows], rows).groupby(pools).transform("sum")
         reviewed[rows] = pd.DataFrame(chosen, rows).groupby(pools).transform("sum") - chosen
         sizes[rows] = pools.map(pools.value_counts())
-    return Duplicates(_twins(posts, near), counts, reviewed, sizes, snapshot.labels)
+    return Duplicates(
+        _twins(posts, near), counts, reviewed, sizes, in_words(snapshot.labels, snapshot.question)
+    )
 
 
 def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
@@ -92,8 +98,7 @@ def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
     # Marks are left out here, or thousands of replies to different people would all be paired.
     similar = _paired(posts, pd.concat([near, same.assign(likeness=NEARLY)]), ["context"])
     pairs = pd.concat([identical, similar], ignore_index=True)
-    labelled = (pairs.label != "") & (pairs.label_of_twin != "")
-    pairs["conflict"] = labelled & (pairs.label != pairs.label_of_twin)
+    pairs["conflict"] = abs(pairs.position - pairs.position_of_twin) >= 1
     pairs["leaks"] = pairs.stage > pairs.stage_of_twin
     order = ["conflict", "likeness", "leaks"]
     pairs = pairs[pairs.conflict | pairs.leaks].sort_values(order, ascending=False, kind="stable")
@@ -107,7 +112,7 @@ def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
 
 def _paired(posts: pd.DataFrame, links: pd.DataFrame, shared: list[str]) -> pd.DataFrame:
     """Each post with its linked nodes' first of each label and stage that match in `shared`."""
-    facts = posts[["node", *shared, "label", "stage"]]
+    facts = posts[["node", *shared, "position", "stage"]]
     kinds = facts.drop_duplicates().reset_index(names="twin").rename(columns={"node": "other"})
     pairs = facts.reset_index(names="row").merge(links)
     return pairs.merge(kinds, on=["other", *shared], suffixes=("", "_of_twin"))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from relook.core.dataset.ratings import far_sides
 from relook.core.signals.folds import Examples
 from relook.core.signals.posterior import chance_outvoted
 
@@ -34,7 +35,9 @@ def beats(
 
     def misses(alpha: np.ndarray) -> np.ndarray:
         means = alpha[rows] / alpha[rows].sum(axis=1, keepdims=True)
-        return ((examples.shares[rows] - means) ** 2).sum(axis=1)
+        gaps = examples.shares[rows] - means
+        # On a scale it is the ranked probability score, for which a near miss is a small one.
+        return ((gaps if examples.values is None else gaps.cumsum(axis=1)) ** 2).sum(axis=1)
 
     gains = pd.Series(misses(rival) - misses(priors)).groupby(examples.groups[rows]).mean()
     return bool(gains.mean() > standard_errors * gains.sem())
@@ -50,10 +53,14 @@ def reliability(chances: np.ndarray, happened: np.ndarray, weights: np.ndarray) 
 
 def error_reliability(examples: Examples, priors: np.ndarray) -> Bins:
     """Show one vote of a post that has three or more: do the rest outvote it as foretold?"""
-    votes = examples.votes.sum(axis=1)
+    votes, values = examples.votes.sum(axis=1), examples.values
     usable = (votes >= 3) & np.isfinite(priors).all(axis=1)
     rows, labels = np.nonzero(examples.votes * usable[:, None])
     own, shown = examples.votes[rows, labels], np.eye(priors.shape[1])[labels]
-    chances = chance_outvoted(priors[rows] + shown, shown, labels, votes[rows] - 1)
-    outvoted = examples.votes[rows].max(axis=1, initial=0) > own
+    chances = chance_outvoted(priors[rows] + shown, shown, labels, votes[rows] - 1, values)
+    if values is None:
+        outvoted = examples.votes[rows].max(axis=1, initial=0) > own
+    else:
+        far = (examples.votes[rows] * far_sides(values)[:, labels]).sum(axis=2)
+        outvoted = 2 * far.max(axis=0) > votes[rows]
     return reliability(chances, outvoted, own / votes[rows])

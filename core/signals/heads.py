@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
+from relook.core.signals import ordinal
 from relook.core.signals.folds import Examples
 from relook.core.signals.ridge import Fit, ridge
 from relook.core.signals.signal import About, Signal
@@ -18,25 +19,29 @@ BLOCK = 10_000
 @dataclass(frozen=True)
 class Head:
     signals: list[Signal]
-    fit: Fit  # its targets are the labels, then any split vote
+    fit: Fit  # its targets are the labels or else the mean rating, then any split vote
+    values: np.ndarray | None
 
     def shares(self, features: np.ndarray, held: np.ndarray) -> np.ndarray:
         """For further texts, each by the folds that `held` gives it."""
-        return _as_shares(self.fit.predict(features, held)[:, : self.signals[0].outputs.shape[1]])
+        labels = self.signals[0].outputs.shape[1]
+        return _as_shares(self.fit.predict(features, held), labels, self.values)
 
 
 def head(
     name: str, examples: Examples, features: LinearOperator, penalty: float, counts: bool = False
 ) -> Head:
-    """Learn each label's share of the votes and, where the data allows, whether they split."""
+    """Learn each label's share of the votes or else their mean rating, and whether they split."""
     labels, splits = examples.counts.shape[1], examples.can_learn_disagreement
     split = [np.where(examples.repeated, examples.disagreed, np.nan)] if splits else []
-    fit = ridge(examples, features, np.column_stack([examples.shares, *split]), penalty, counts)
-    signals = [Signal(name, About.LABEL, _as_shares(fit.outputs[:, :labels]))]
+    shares, values = examples.shares, examples.values
+    targets = shares if values is None else ordinal.mean_place(shares, values)
+    fit = ridge(examples, features, np.column_stack([targets, *split]), penalty, counts)
+    signals = [Signal(name, About.LABEL, _as_shares(fit.outputs, labels, values))]
     if splits:
-        doubts = np.clip(fit.outputs[:, labels:], 0, 1)
+        doubts = np.clip(fit.outputs[:, -1:], 0, 1)
         signals.append(Signal(f"{name}, on split votes", About.DISAGREEMENT, doubts))
-    return Head(signals, fit)
+    return Head(signals, fit, values)
 
 
 def linear(vectors: np.ndarray) -> LinearOperator:
@@ -72,6 +77,8 @@ class Nystrom:
         return features
 
 
-def _as_shares(outputs: np.ndarray) -> np.ndarray:
-    shares = np.clip(outputs, 0.05 / outputs.shape[1], 1)
+def _as_shares(outputs: np.ndarray, labels: int, values: np.ndarray | None) -> np.ndarray:
+    if values is not None:
+        return ordinal.as_shares(outputs[:, 0], values)
+    shares = np.clip(outputs[:, :labels], 0.05 / labels, 1)
     return shares / shares.sum(axis=1, keepdims=True)

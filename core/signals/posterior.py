@@ -10,6 +10,8 @@ from relook.core.dataset import ratings
 # Single votes say nothing about concentration. Then the model counts for this many votes.
 DEFAULT_CONCENTRATION = 4.0
 EXACT_UP_TO = 12  # more votes
+MOST_RATERS = 7  # in a panel whose every tally is counted
+BLOCK = 10_000  # posts
 LEAST_BELIEF = 0.02  # votes, for a label
 
 
@@ -119,8 +121,23 @@ def _log_ways(alpha: np.ndarray, votes: np.ndarray) -> np.ndarray:
     return gammaln(alpha + votes) - gammaln(alpha) - gammaln(votes + 1)
 
 
-def chance_of_split(alpha: np.ndarray, panel: int) -> np.ndarray:
-    """The chance that a new panel of this many annotators would not be unanimous."""
+def chance_of_split(alpha: np.ndarray, panel: int, values: np.ndarray | None = None) -> np.ndarray:
+    """The chance that a new panel of this many annotators would have `disagreed`."""
+    if values is not None:
+        return _chance_of_spread(alpha, min(panel, MOST_RATERS), values)
     total = alpha.sum(axis=1, keepdims=True)
     all_agree = gammaln(alpha + panel) - gammaln(alpha) - gammaln(total + panel) + gammaln(total)
     return np.clip(1 - np.exp(all_agree).sum(axis=1), 0, 1)
+
+
+def _chance_of_spread(alpha: np.ndarray, panel: int, values: np.ndarray) -> np.ndarray:
+    """The sum over all tallies that split. Each one's log chance has a term for each rating."""
+    points, values = ratings.coarse(values)
+    tallies, votes = every_tally(len(values), panel), np.arange(panel + 1)
+    terms = np.equal.outer(tallies[ratings.disagreed(tallies, values)], votes).astype(float)
+    chances = []
+    for some in np.split(alpha @ points, range(BLOCK, len(alpha), BLOCK)):
+        logs = np.tensordot(_log_ways(some[:, :, None], votes), terms, [(1, 2), (1, 2)])
+        logs -= _log_ways(some.sum(axis=1, keepdims=True), np.array(panel))
+        chances.append(np.exp(logs).sum(axis=1))
+    return np.concatenate(chances).clip(0, 1)

@@ -12,8 +12,15 @@ import numpy as np
 from scipy.optimize import minimize
 
 from relook.core.progress import Progress
+from relook.core.signals import ordinal
 from relook.core.signals.folds import Examples, cross_fit
-from relook.core.signals.stack import MOST_FITTED, dirichlet, negative_log_likelihood
+from relook.core.signals.stack import (
+    MOST_FITTED,
+    dirichlet,
+    fit_to,
+    log_chances,
+    negative_log_likelihood,
+)
 
 LEAST_POSTS = 30
 SMALLEST_CHANCE = 0.01  # so that a bare verdict, or an overconfident model, stays finite
@@ -42,7 +49,7 @@ def weigh(examples: Examples, priors: np.ndarray, chances: np.ndarray) -> Weighe
     if len(own := np.flatnonzero(covered & examples.fitted)) < LEAST_POSTS:
         return Weighed(priors, unused_as=TOO_FEW)
 
-    posts = _Posts(priors, chances, examples.votes, covered)
+    posts = _Posts(priors, chances, examples.votes, covered, examples.values)
     if posts.regression(own)[2] < TRUSTED_FROM or posts.is_copy(own):
         return Weighed(priors, unused_as=NO_NEWS)
     is_fair, weights = posts.is_fair(own, np.flatnonzero(known & examples.fitted)), []
@@ -53,10 +60,10 @@ def weigh(examples: Examples, priors: np.ndarray, chances: np.ndarray) -> Weighe
         if not is_fair:
             rows, opinion = posts.filled_in(rows, fitted[known[fitted]])
         signals, levels = posts.signals(rows, opinion)
-        parameters = _fit(signals, levels, examples.votes[rows])
+        parameters = fit_to(_fit, signals, levels, examples.votes[rows], posts.cuts)
         pulls = parameters[-3:-1] * signals.std(axis=0).mean(axis=0)
         weights.append(pulls[1] / max(pulls.sum(), 1e-9))
-        mean, concentration = dirichlet(parameters, *posts.signals(held))
+        mean, concentration = dirichlet(parameters, *posts.signals(held), posts.cuts)
         return mean * concentration[:, None]
 
     joined = cross_fit(examples, score, priors.shape[1])
@@ -66,14 +73,28 @@ def weigh(examples: Examples, priors: np.ndarray, chances: np.ndarray) -> Weighe
 
 class _Posts:
     def __init__(
-        self, priors: np.ndarray, chances: np.ndarray, votes: np.ndarray, covered: np.ndarray
+        self,
+        priors: np.ndarray,
+        chances: np.ndarray,
+        votes: np.ndarray,
+        covered: np.ndarray,
+        values: np.ndarray | None,
     ) -> None:
         self.levels = np.log(priors.sum(axis=1, keepdims=True))
         means, self.votes = priors / np.exp(self.levels), votes
         self.own = _centred(np.log(means))
-        self.opinion = _centred(np.log(np.maximum(chances, SMALLEST_CHANCE)))
+        self.opinion = _centred(log_chances(chances, values, SMALLEST_CHANCE))
         self.opinion -= self.opinion[covered].mean(axis=0)
         self.surprise = (priors + votes) / (priors + votes).sum(axis=1, keepdims=True) - means
+        self.cuts = None
+        if values is not None:
+            # The priors' log odds at a cut are the post's part plus the cut's.
+            odds = ordinal.odds_above(priors)
+            own = odds[:, len(values) // 2 - 1]
+            usual = (odds - own[:, None])[covered].mean(axis=0) + own[covered].mean()
+            self.own = ordinal.two_sided(own - own[covered].mean())
+            self.surprise = ordinal.two_sided(ordinal.mean_place(self.surprise, values))
+            self.cuts = ordinal.Cuts(values, usual[:, None])
 
     def signals(
         self, rows: np.ndarray, opinion: np.ndarray | None = None
@@ -123,13 +144,13 @@ def _centred(logs: np.ndarray) -> np.ndarray:
 
 def _fit(signals: np.ndarray, levels: np.ndarray, votes: np.ndarray) -> np.ndarray:
     """The stack's parameters. With few posts they leave the priors nearly as they are."""
-    labels = signals.shape[1]
-    start = np.array([0] * (labels + 1) + [1, 0, 1], dtype=float)
+    _, labels, weights = signals.shape
+    start = np.array([0] * (labels + 1) + [1] * (weights - 1) + [0, 1], dtype=float)
 
     def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = negative_log_likelihood(parameters, signals, levels, votes)
         drift = parameters - start
         return value + drift @ drift / 2, gradient + drift
 
-    bounds = [(None, None)] * (labels + 1) + [(0, None), (0, None), (1, 1)]
+    bounds = [(None, None)] * (labels + 1) + [(0, None)] * weights + [(1, 1)]
     return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x

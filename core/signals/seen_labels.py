@@ -6,6 +6,7 @@ import numpy as np
 
 from relook.core.dataset.votes import leading
 from relook.core.signals.intervals import mean_share
+from relook.core.signals.verdicts import verdicts
 
 LEAST_POSTS = 100
 NEVER_DIFFERS = 0.98
@@ -17,10 +18,12 @@ class Doubt(NamedTuple):
     is_sure: bool = False  # then it is treated as having seen them
 
 
-def doubt(counts: np.ndarray, is_test: np.ndarray, chances: np.ndarray) -> Doubt:
-    covered, verdicts = np.isfinite(chances).all(axis=1), np.nan_to_num(chances).argmax(axis=1)
-    labels, votes = leading(counts), counts.sum(axis=1)
-    judged, repeats = covered & (labels >= 0), verdicts == labels
+def doubt(
+    counts: np.ndarray, is_test: np.ndarray, chances: np.ndarray, values: np.ndarray | None = None
+) -> Doubt:
+    covered, chosen = np.isfinite(chances).all(axis=1), verdicts(chances, values)
+    labels, votes = leading(counts, values), counts.sum(axis=1)
+    judged, repeats = covered & (labels >= 0), chosen == labels
     seen, held = (mean_share(repeats[judged & own]) for own in (~is_test, is_test))
     if (judged & ~is_test).sum() >= LEAST_POSTS:
         if seen.value >= NEVER_DIFFERS:
@@ -31,7 +34,7 @@ def doubt(counts: np.ndarray, is_test: np.ndarray, chances: np.ndarray) -> Doubt
     if len(rows := np.flatnonzero(covered & ~is_test & (votes > 1))) < 2:
         return Doubt()
     own, n = counts[rows], votes[rows]
-    with_votes = own[np.arange(len(rows)), verdicts[rows]] / n
+    with_votes = own[np.arange(len(rows)), chosen[rows]] / n
     between = (own * (own - 1)).sum(axis=1) / (n * (n - 1))
     lead = with_votes - between
     if lead.mean() <= 2 * lead.std(ddof=1) / np.sqrt(len(rows)):

@@ -42,13 +42,19 @@ def fit(name: str, examples: Examples, vectors: np.ndarray, _: Embed) -> list[Si
 
 def by_ngrams(examples: Examples, ngrams: Ngrams, weights: np.ndarray) -> Explainer:
     """The head is linear, so a word pulls with its n-grams' weights in the post's fold."""
-    held, labels = fold_masks(examples)[1], examples.counts.shape[1]
+    held, values = fold_masks(examples)[1], examples.values
+    targets, signs = np.arange(examples.counts.shape[1]), np.ones(examples.counts.shape[1])
+    if values is not None:
+        # There is only the mean rating. What raises it speaks for a rating above the usual one.
+        usual = examples.shares[examples.fitted].mean(axis=0) @ values
+        targets, signs = 0 * targets, np.where(values > usual, 1, -1)
     by_word = (ngrams.grams @ weights.reshape(len(weights), -1)).reshape(-1, *weights.shape[1:])
 
     def pulls(row: int, label: int) -> np.ndarray:
         places = [ngrams.places[word[0].lower()] for word in words(examples.texts[row])]
-        if label == SPLIT and weights.shape[2] == labels:
+        if label == SPLIT and weights.shape[2] == targets[-1] + 1:
             return np.zeros(len(places))
-        return ngrams.scales[row] * by_word[places, :, label][:, held[row]].mean(axis=1)
+        target, sign = (SPLIT, 1) if label == SPLIT else (targets[label], int(signs[label]))
+        return sign * ngrams.scales[row] * by_word[places, :, target][:, held[row]].mean(axis=1)
 
     return Explainer("character n-grams", 1000, pulls)

@@ -31,10 +31,12 @@ def forecast_splits(
     examples: Examples, priors: np.ndarray, signals: list[Signal], skilled: bool
 ) -> SplitForecast:
     """`skilled` says whether the priors predict labels better than the base rates do."""
-    panel = examples.panel_size
-    chances = np.where(np.isfinite(priors).any(axis=1), chance_of_split(priors, panel), np.nan)
+    panel, values = examples.panel_size, examples.values
+    chances = np.where(
+        np.isfinite(priors).any(axis=1), chance_of_split(priors, panel, values), np.nan
+    )
     if not examples.can_learn_disagreement:
-        unclear = float(chance_of_split(UNCLEAR, panel)[0])
+        unclear = float(chance_of_split(UNCLEAR, panel)[0]) if values is None else 0.5
         # Single votes cannot teach the stack to weigh borrowed neighbours, so those decide.
         for vote in (signal for signal in signals if signal.name == NEIGHBOURHOOD):
             return SplitForecast(vote.outputs[:, 0], vote.outputs[:, 1] >= 0.5, 1, borrowed=True)

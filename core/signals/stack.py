@@ -5,13 +5,17 @@
 
 A low concentration means that annotators vote as one, whichever way; a high one, that they split
 as the mean says. Both are fitted together, by the Dirichlet-multinomial likelihood of the votes.
+Ratings are fitted as two labels at each cut in their scale.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import digamma, gammaln, softmax
 
 from relook.core.progress import Progress
+from relook.core.signals import ordinal
 from relook.core.signals.folds import Examples, cross_fit
 from relook.core.signals.posterior import DEFAULT_CONCENTRATION
 from relook.core.signals.signal import About, Signal
@@ -37,8 +41,8 @@ def stack(examples: Examples, signals: list[Signal]) -> np.ndarray:
 
 
 def _cross_fit(examples: Examples, signals: list[Signal], covered: np.ndarray) -> np.ndarray:
-    opinions = np.stack([s.outputs for s in signals if s.about == About.LABEL], axis=2)
-    opinions = np.log(np.maximum(opinions, SMALLEST_SHARE))
+    values, on_labels = examples.values, (s.outputs for s in signals if s.about == About.LABEL)
+    opinions = np.stack([log_chances(one, values) for one in on_labels], axis=2)
     # Centred, so that a signal's weight does not fight with the bias over the base rate.
     opinions -= opinions[covered].mean(axis=0)
     doubts = np.hstack(
@@ -49,21 +53,48 @@ def _cross_fit(examples: Examples, signals: list[Signal], covered: np.ndarray) -
     def score(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
         fitted = fitted[covered[fitted]]
         fitted = fitted[:: len(fitted) // MOST_FITTED + 1]
-        parameters = _fit(opinions[fitted], doubts[fitted], examples.votes[fitted])
-        mean, concentration = dirichlet(parameters, opinions[held], doubts[held])
+        votes = examples.votes[fitted]
+        cuts = None if values is None else ordinal.Cuts.of(values, votes)
+        parameters = fit_to(_fit, opinions[fitted], doubts[fitted], votes, cuts)
+        mean, concentration = dirichlet(parameters, opinions[held], doubts[held], cuts)
         return mean * concentration[:, None]
 
     return cross_fit(examples, score, examples.counts.shape[1])
 
 
+def log_chances(
+    chances: np.ndarray, values: np.ndarray | None, floor: float = SMALLEST_SHARE
+) -> np.ndarray:
+    """As the stack reads them. Of chances on a scale, only their mean counts."""
+    if values is None:
+        return np.log(np.maximum(chances, floor))
+    return ordinal.two_sided(ordinal.height(ordinal.mean_place(chances, values)))
+
+
+def fit_to(
+    fit: Callable[..., np.ndarray],
+    opinions: np.ndarray,
+    doubts: np.ndarray,
+    votes: np.ndarray,
+    cuts: ordinal.Cuts | None,
+) -> np.ndarray:
+    return fit(*cuts.cases(opinions, doubts, votes)) if cuts else fit(opinions, doubts, votes)
+
+
 def dirichlet(
-    parameters: np.ndarray, opinions: np.ndarray, doubts: np.ndarray
+    parameters: np.ndarray,
+    opinions: np.ndarray,
+    doubts: np.ndarray,
+    cuts: ordinal.Cuts | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and the concentration of each post's prior."""
-    _, labels, signals = opinions.shape
-    bias, level, weights, slopes = np.split(parameters, [labels, labels + 1, labels + 1 + signals])
-    mean = np.maximum(softmax(bias + opinions @ weights, axis=1), 1e-9)
-    return mean, np.exp(np.clip(level + doubts @ slopes, -8, 8))
+    labels, last = opinions.shape[1], len(parameters) - doubts.shape[1]
+    bias, level, weights, slopes = np.split(parameters, [labels, labels + 1, last])
+    if cuts:
+        mean = cuts.shares(bias, weights, opinions)
+    else:
+        mean = softmax(bias + opinions @ weights, axis=1)
+    return np.maximum(mean, 1e-9), np.exp(np.clip(level + doubts @ slopes, -8, 8))
 
 
 def negative_log_likelihood(
