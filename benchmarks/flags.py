@@ -31,10 +31,10 @@ DRAWS = 5
 PAPERS_PAIRS = ["drab the swamp in sacramento", "air jordon shoes", "violence comes to finland"]
 
 
-def fresh(name: str, rows: object) -> None:
+def fresh(name: str, rows: object, **columns: str) -> None:
     if name in set(relook.list_datasets().name):
         relook.delete(name)
-    relook.import_data(rows, name)
+    relook.import_data(rows, name, **columns)
 
 
 def published_votes(data: Path, name: str) -> pd.DataFrame:

@@ -51,10 +51,11 @@ def training_posts(
     snapshot: Snapshot,
     shares: np.ndarray,
     rows: np.ndarray,
+    values: np.ndarray | None,
 ) -> Posts:
     """These rows alone, so that nothing of the other posts can reach the model."""
     method = settings["method"]
-    posts = Posts(snapshot.posts.text.to_numpy(object), shares)[rows]
+    posts = Posts(snapshot.posts.text.to_numpy(object), shares, values=values)[rows]
     if method not in SETTINGS["sentence_encoder"].methods:
         return posts
     chosen = settings.get("sentence_encoder") or chosen_encoder(context.dataset)

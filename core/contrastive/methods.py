@@ -15,7 +15,7 @@ CANDIDATES = {Anchor.CENTROID: 1, Anchor.NEAREST_3: 3, Anchor.NEAREST_5: 5}
 
 @dataclass(frozen=True)
 class Posts:
-    """Posts to learn from. Vectors, paraphrases and implications are there if the method reads them."""
+    """Posts to learn from. Each of the three fields after the shares is there if it is read."""
 
     texts: np.ndarray
     shares: np.ndarray  # the share of each post's votes that each label has

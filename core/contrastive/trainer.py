@@ -22,6 +22,7 @@ from relook.core.encoders.memory import memory_explained
 from relook.core.errors import RelookError
 from relook.core.progress import Progress, silent
 from relook.core.signals.metrics import confusion, macro_f1
+from relook.core.signals.verdicts import verdicts
 
 # Only between stretches are losses read back, anchors encoded anew and checkpoints written.
 STRETCH = 20
@@ -88,7 +89,7 @@ def train(
 
 def _validate(encoder: Encoder, tokens: list[Tokens], posts: Posts) -> dict[str, float]:
     chances = encoder.read(tokens).probabilities
-    matrix = confusion(posts.labels, chances.argmax(axis=1), chances.shape[1])
+    matrix = confusion(posts.labels, verdicts(chances, posts.values), chances.shape[1])
     loss = -(posts.shares * np.log(np.maximum(chances, 1e-9))).sum(axis=1).mean()
     return {"cross_entropy": float(loss), "macro_f1": float(macro_f1(matrix))}
 

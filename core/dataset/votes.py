@@ -67,7 +67,8 @@ def _median(counts: np.ndarray, values: np.ndarray) -> np.ndarray:
     if not counts.size:
         return np.full(len(counts), -1)
     below, half = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True) / 2
-    middle = (values[(below >= half).argmax(axis=1)] + values[(below > half).argmax(axis=1)]) / 2
+    # The margins are for shares of the votes, whose sums are rounded.
+    middle = sum(values[(below > half + margin).argmax(axis=1)] for margin in (-1e-9, 1e-9)) / 2
     nearest = np.searchsorted((values[1:] + values[:-1]) / 2, middle - 1e-9)
     return np.where(half[:, 0] > 0, nearest, -1)
 

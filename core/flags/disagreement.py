@@ -42,7 +42,8 @@ def score(assessment: Assessment) -> pd.DataFrame:
         chance = f"a {scores[row]:.0%} chance that {would}"
         if votes[row] > 1:
             if values is None:
-                cast = f"votes {'split' if split[row] else 'agree'}, {tally(counts[row], names, False)}"
+                verb = "split" if split[row] else "agree"
+                cast = f"votes {verb}, {tally(counts[row], names, quoted=False)}"
             else:
                 cast = _ratings_in_words(counts[row], split[row], camps[row], names)
             if split[row]:
@@ -80,7 +81,8 @@ def _ratings_in_words(counts: np.ndarray, is_split: bool, upper: int, names: lis
     votes, whole = counts.sum(), at(0, len(names))
     if upper:
         below = counts[:upper].sum()
-        return f"ratings form two camps, {below} {at(0, upper)} and {votes - below} {at(upper, len(names))}"
+        both = f"{below} {at(0, upper)} and {votes - below} {at(upper, len(names))}"
+        return f"ratings form two camps, {both}"
     if not is_split:
         return f"{votes} ratings lie mostly close together, {whole}"
     # Fewer cannot form two camps.
@@ -126,7 +128,7 @@ QUEUE = Queue(
         column="disagreement_score",
         flag_column="likely_disagreement",
         title="Disagreement",
-        help="The chance that a new panel of annotators would not all agree, or on a scale be far apart.",
+        help="The chance that a new panel would not all agree, or would rate it far apart.",
     ),
     words_about=About.DISAGREEMENT,
     urgent=False,

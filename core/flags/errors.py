@@ -95,13 +95,15 @@ def _checked_labels(assessment: Assessment) -> np.ndarray:
 def _flagged(items: pd.DataFrame, chances: np.ndarray, panel: Outlook) -> np.ndarray:
     """In each direction, the worst of its posts, as many as are wrong."""
     flagged, labels = np.zeros(len(items), dtype=bool), items.label.to_numpy()
+    chances = np.asfortranarray(chances)
     lone = (items.votes == 1) & ~items.checked
     for (_, is_lone), own in items.groupby(["direction", lone]):
         scores, rows = own.score.to_numpy(), own.index.to_numpy()
         if is_lone:
             sides = panel.sides(rows)
             # As two labels, which the posts with neither lack.
-            two, which = chances @ sides.T, np.select(list(sides[:, labels]), [0, 1], -1)
+            two = np.column_stack([chances[:, side].sum(axis=1) for side in sides])
+            which = np.select([side[labels] for side in sides], [0, 1], -1)
             # A doubted vote may also be explained by who cast it.
             supported = (chances[rows] * panel.supporting[rows]).sum(axis=1)
             bias = (own.bias / (own.bias + supported))[scores >= 0.5].sum()
@@ -139,7 +141,7 @@ QUEUE = Queue(
         column="error_score",
         flag_column="flagged",
         title="Wrong label",
-        help="The chance that a panel over twice as large would choose another label, or a distant rating.",
+        help="The chance that a panel over twice as large gives another label or a distant rating.",
     ),
     directed=True,
 )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from relook.core.browsing.posts import with_text
 from relook.core.dataset.opinion import Opinion
+from relook.core.dataset.ratings import at_odds
 from relook.core.errors import Cure, RelookError, counted
 from relook.core.flags.contributions import without_frame
 from relook.core.review.current_labels import CurrentLabels, current_labels
@@ -15,6 +16,7 @@ from relook.core.review.queues import current_run
 from relook.core.signals import metrics
 from relook.core.signals.intervals import Estimate
 from relook.core.signals.posterior import chance_outvoted, larger_panel, updated
+from relook.core.signals.verdicts import all_verdicts, verdicts
 from relook.core.store import datasets, results
 from relook.core.store.datasets import Dataset
 
@@ -93,11 +95,14 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
         raise RelookError(f"The scores are older than “{opinion.name}”, or than the votes.", cure)
     names, posts = pd.Index(current.labels), current.posts
     chances = opinion.chances(posts.index, current.labels)
-    labels, verdicts = names.get_indexer(posts.shown_label), np.nan_to_num(chances).argmax(axis=1)
+    labels, values = names.get_indexer(posts.shown_label), current.values
+    chosen = verdicts(chances, values)
     covered = np.isfinite(chances).all(axis=1) & (labels >= 0)
-    # An opinion that is torn between the label and another does not differ from it.
-    torn = chances[np.arange(len(labels)), labels] == chances.max(axis=1)
-    rows = np.flatnonzero(covered & ~torn)
+    # An opinion that is torn between the label and another does not differ from it, and nor
+    # does a rating near it.
+    opposed = at_odds(len(names), values)
+    agrees = (all_verdicts(chances, values) & ~opposed[labels]).any(axis=1)
+    rows = np.flatnonzero(covered & ~agrees)
 
     priors = results.priors(dataset.workspace, run, without_frame("priors", opinion))
     priors = priors.to_numpy(float)[rows]
@@ -106,20 +111,21 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
     )
     suggested = names.get_indexer(flags.set_index("post_id").to_label.reindex(posts.index[rows]))
     counts = current.counts.to_numpy()[rows]
-    belief, more = updated(np.nan_to_num(priors), counts), larger_panel(counts) - counts.sum(axis=1)
+    belief = updated(np.nan_to_num(priors), counts, values)
+    more = larger_panel(counts) - counts.sum(axis=1)
     label, verdict = (
-        1 - chance_outvoted(belief, counts, own[rows], more) for own in (labels, verdicts)
+        1 - chance_outvoted(belief, counts, own[rows], more, values) for own in (labels, chosen)
     )
     # A reviewer's label is taken as right.
     is_open = ~posts.decided.to_numpy()[rows]
     share = is_open * verdict / (label + verdict + 1e-12)
     differing = pd.DataFrame(
         {
-            "verdict": names[verdicts[rows]],
-            "chance": chances[rows, verdicts[rows]],
+            "verdict": names[chosen[rows]],
+            "chance": chances[rows, chosen[rows]],
             "doubt": share,
             "at_fault": np.where(share > 0.5, LABEL, MODEL),
-            "flagged": (is_open & (suggested == verdicts[rows])).astype(int),
+            "flagged": (is_open & (suggested >= 0) & ~opposed[suggested, chosen[rows]]).astype(int),
             "reason": opinion.rows.set_index("post_id").reason.reindex(posts.index[rows]).array,
         },
         posts.index[rows],
@@ -129,14 +135,12 @@ def compare(dataset: Dataset, opinion: Opinion) -> Comparison:
         opinion.saw(posts.index) | is_found_out(figures),
     )
     of_test_posts = bool((covered & is_test).any())
-    score = _score(
-        current, covered & (is_test if of_test_posts else ~seen), verdicts, of_test_posts
-    )
+    score = _score(current, covered & (is_test if of_test_posts else ~seen), chosen, of_test_posts)
     return Comparison(dataset, opinion.name, int(covered.sum()), differing, score)
 
 
 def _score(
-    current: CurrentLabels, rows: np.ndarray, verdicts: np.ndarray, of_test_posts: bool
+    current: CurrentLabels, rows: np.ndarray, chosen: np.ndarray, of_test_posts: bool
 ) -> Score | None:
     if not rows.any():
         return None
@@ -145,7 +149,7 @@ def _score(
     after = names.get_indexer(stored.label)
     before = names.get_indexer(stored.imported.mask(stored.imported == "", stored.label))
     # Macro-F1 does not mind which of the two is the truth, so both share the same resamples.
-    truths, guesses = np.vstack([before, after]), verdicts[rows]
+    truths, guesses = np.vstack([before, after]), chosen[rows]
     scores = [metrics.macro_f1(metrics.confusion(guesses, one, len(names))) for one in truths]
     drawn = metrics.macro_f1(metrics.resampled(guesses, truths, len(names)))
     ends = metrics.interval(np.column_stack([drawn, drawn[:, 1] - drawn[:, 0]])).T

@@ -137,7 +137,7 @@ def _chance_of_spread(alpha: np.ndarray, panel: int, values: np.ndarray) -> np.n
     terms = np.equal.outer(tallies[ratings.disagreed(tallies, values)], votes).astype(float)
     chances = []
     for some in np.split(alpha @ points, range(BLOCK, len(alpha), BLOCK)):
-        logs = np.tensordot(_log_ways(some[:, :, None], votes), terms, [(1, 2), (1, 2)])
+        logs = np.tensordot(_log_ways(some[:, :, None], votes), terms, ((1, 2), (1, 2)))
         logs -= _log_ways(some.sum(axis=1, keepdims=True), np.array(panel))
         chances.append(np.exp(logs).sum(axis=1))
     return np.concatenate(chances).clip(0, 1)

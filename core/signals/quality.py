@@ -14,8 +14,8 @@ POWERS = (0, 0.25, 0.5, 0.75, 1)
 def balanced(examples: Examples, shares: np.ndarray) -> np.ndarray:
     """The stack's shares, reweighted for rare labels as far as that raises macro-F1 out of fold.
 
-    The likeliest label is seldom a rare one, which is the very one that a detector is for. A scale's
-    shares stay as they are, since its label is their median.
+    The likeliest label is seldom a rare one, which is the very one that a detector is for.
+    A scale's shares stay as they are, since its label is their median.
     """
     if examples.values is not None:
         return shares

@@ -44,7 +44,7 @@ def fine_tuning(context: RunContext, snapshot: Snapshot, examples: Examples) -> 
     recipe = recipe_of(context, context.settings, examples.texts, len(rows))
     return FineTuning(
         examples,
-        training_posts(context, context.settings, snapshot, examples.shares, rows),
+        training_posts(context, context.settings, snapshot, examples.shares, rows, examples.values),
         (snapshot.posts.split == "dev").to_numpy(),
         recipe,
         _start(pinned(context, recipe.encoder), tuple(snapshot.labels), recipe),

@@ -15,6 +15,7 @@ from relook.core.contrastive.trainer import train
 from relook.core.experiments.material import AGREEMENT, Labelled
 from relook.core.experiments.trials import with_best_models
 from relook.core.signals.metrics import confusion, macro_f1
+from relook.core.signals.verdicts import verdicts
 from relook.core.store import datasets, evaluations, locks, runs
 from relook.core.store.evaluations import Evaluation
 from relook.jobs import sweeps
@@ -36,9 +37,10 @@ def run(context: RunContext) -> None:
     rows, dev, _ = own.checked_splits(context.dataset.name, direct)
 
     recipe = recipe_of(context, settings, own.examples.texts, len(rows))
-    posts = training_posts(context, settings, snapshot, shares, rows)
+    values = None if direct else own.examples.values
+    posts = training_posts(context, settings, snapshot, shares, rows, values)
     start = Encoder.start(pinned(context, recipe.encoder), labels, recipe)
-    validation = Posts(snapshot.posts.text.to_numpy(object), shares)[dev]
+    validation = Posts(snapshot.posts.text.to_numpy(object), shares, values=values)[dev]
     progress = context.stage("Training")
     encoder, history = train(start, posts, validation, recipe, progress, sound_checkpoints(context))
     encoder.save(context.workspace.model_folder(context.run.id))
@@ -61,6 +63,7 @@ class Judge:
     own: Labelled
 
     def classifier(self, direct: bool, dev_score: float, details: str) -> Iterator[Evaluation]:
+        values = None if direct else self.own.examples.values
         for dataset_id, tested, rows in self._test_posts():
             truth = tested.truth(self.encoder.labels, direct)
             if len(rows := rows[truth[rows] >= 0]):
@@ -69,7 +72,7 @@ class Judge:
                 yield Evaluation(
                     *(self.context.run.id, dataset_id, Task.DIRECT if direct else Task.LABELS),
                     *(self.encoder.labels, dev_score, details),
-                    *(tested.post_ids[rows], truth[rows], reading.probabilities.argmax(axis=1)),
+                    *(tested.post_ids[rows], truth[rows], verdicts(reading.probabilities, values)),
                 )
 
     def neighbourhoods(self) -> Iterator[Evaluation]:
