@@ -85,8 +85,9 @@ def _ratings_in_words(counts: np.ndarray, is_split: bool, upper: int, names: lis
         return f"ratings form two camps, {both}"
     if not is_split:
         return f"{votes} ratings lie mostly close together, {whole}"
-    # Fewer cannot form two camps.
-    return f"{votes} ratings are scattered {whole}" + ", in no two camps" * int(votes > 3)
+    if votes < 4:  # too few for two camps
+        return f"{votes} ratings lie far apart, {whole}"
+    return f"{votes} ratings are scattered {whole}, and form no two camps"
 
 
 def _expectation(shares: np.ndarray, names: list[str], values: np.ndarray | None) -> str:

@@ -48,6 +48,7 @@ def score(assessment: Assessment) -> pd.DataFrame:
             "label": labels,
             "rival": panel.suggested,
             "direction": panel.directions,
+            "turn": panel.turns,
             "ratio": noise.likelihood_ratios(chances, panel.own, panel.rivals),
             "checked": _checked_labels(assessment)[labels],
             "votes": votes,
@@ -64,8 +65,8 @@ def score(assessment: Assessment) -> pd.DataFrame:
     items["flagged"] &= assessment.skilled | ratings.any_at_odds(duplicates.counts[rows], values)
     items = items.assign(
         reason=reasons(items, panel.rivals, assessment),
-        from_label=pd.Categorical.from_codes(labels, names),
-        to_label=pd.Categorical.from_codes(panel.suggested, names),
+        from_label=pd.Categorical.from_codes(labels, names, ordered=values is not None),
+        to_label=pd.Categorical.from_codes(panel.suggested, names, ordered=values is not None),
     )
     items = _in_turn(items.set_axis(posts.index[rows]))
     items = items[["score", "flagged", "from_label", "to_label", "reason"]]
@@ -125,7 +126,7 @@ def _cut(scores: np.ndarray, wrong: float) -> float:
 def _in_turn(items: pd.DataFrame) -> pd.DataFrame:
     """Each direction's worst flag, then each one's second, and after the flags the rest."""
     items = worst_first(items)
-    turn = items.groupby(["direction", "flagged"]).cumcount().where(items.flagged, len(items))
+    turn = items.groupby(["turn", "flagged"]).cumcount().where(items.flagged, len(items))
     return items.iloc[np.argsort(turn.to_numpy(), kind="stable")]
 
 

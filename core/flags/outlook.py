@@ -16,6 +16,7 @@ class Outlook:
     chances: np.ndarray  # that the label is wrong
     suggested: np.ndarray  # the label that would take its place
     directions: np.ndarray  # a number that posts share if their errors are counted together
+    turns: np.ndarray  # likewise, if they share a turn in the queue
     in_doubt: np.ndarray  # false for a rating that the panel is expected to give too
     own: np.ndarray  # the label, and on a long scale those that it shares a stretch with
     rivals: np.ndarray  # the suggested label, or all ratings that are far off on its side
@@ -37,7 +38,7 @@ def outlook(
     own, chances = one_hot[labels], chance_outvoted(belief, counts, labels, more)
     rival = np.where(own, -np.inf, belief).argmax(axis=1) if len(labels) else labels
     directions, in_doubt = labels * len(one_hot) + rival, np.ones(len(labels), dtype=bool)
-    return Outlook(chances, rival, directions, in_doubt, own, one_hot[rival], own)
+    return Outlook(chances, rival, directions, directions, in_doubt, own, one_hot[rival], own)
 
 
 def _of_ratings(
@@ -57,6 +58,7 @@ def _of_ratings(
         chances=np.minimum(lower + higher, 1),
         suggested=suggested,
         directions=2 * stretches[labels] + rises,
+        turns=rises,
         in_doubt=(median != labels) & (lower + higher > 0),
         own=stretches[labels, None] == stretches,
         rivals=rivals,

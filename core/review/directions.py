@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, log_expit, logit, softmax
 
+from relook.core.dataset.ratings import MOST_POINTS
+
 DIRECTION = ["from_label", "to_label"]
 ENOUGH = 10  # verdicts, before a direction's review is taken to say anything
 MOST_VERDICTS = 500
@@ -64,13 +66,18 @@ class Errors:
         """`items` have `settled`, and `verdict`: 1 for a changed label and 0 for a kept one."""
         chances, directions = np.where(items.checked, items.score, np.nan), []
         used = items[["score", "flagged", "checked", "settled", "verdict"]]
-        groups = items.groupby(DIRECTION).indices
-        for (from_label, to_label), rows in groups.items():
+        # A long scale has hundreds of directions. None is listed, and verdicts count for all that
+        # go the same way.
+        scale = items.from_label.cat
+        pooled = scale.ordered and len(scale.categories) > MOST_POINTS
+        groups = items.groupby(items.to_label > items.from_label if pooled else DIRECTION).indices
+        for rows in groups.values():
+            from_label, to_label = (items[column].iloc[rows[0]] for column in DIRECTION)
             own = used.iloc[rows]
             reviewed, waiting = _reviewed(own), ~own.settled.to_numpy()
             if len(reviewed) >= ENOUGH:
                 chances[rows] = expit(_log_odds(own.score) + _shift(reviewed))
-            if own.flagged.any() or len(reviewed) or len(groups) <= FEW:
+            if not pooled and (own.flagged.any() or len(reviewed) or len(groups) <= FEW):
                 direction = Direction(
                     from_label,
                     to_label,

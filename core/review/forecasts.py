@@ -22,15 +22,18 @@ class Forecast:
     lacking: str
     reliability: pd.DataFrame  # queue, predicted, observed, posts
     directions: list[Direction]
+    of_ratings: bool = False
 
     @property
     def summary(self) -> str:
         if self.wrong is None:
             words = f"There is no estimate of how many labels are wrong: {self.lacking}."
         else:
+            fate = "lie far from what a larger panel would give"
+            fate = fate if self.of_ratings else "would change with a larger panel"
             words = (
                 f"About {_rough(self.wrong)} of {counted(self.labels, 'label')} "
-                f"({self.wrong / self.labels:.0%}) would change with a larger panel."
+                f"({self.wrong / self.labels:.0%}) {fate}."
             )
         if self.found is None:
             return words
@@ -55,7 +58,14 @@ def forecast(review: Review, reviews: int) -> Forecast:
     known = not lacking or ahead.count() > MOSTLY * len(ahead)
     found = float(ahead.sum()) if known else None
     return Forecast(
-        len(counted_on), wrong, len(ahead), found, lacking, reliability, errors.directions
+        len(counted_on),
+        wrong,
+        len(ahead),
+        found,
+        lacking,
+        reliability,
+        errors.directions,
+        review.current.dataset.question.is_ordered,
     )
 
 

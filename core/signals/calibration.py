@@ -5,7 +5,7 @@ import pandas as pd
 
 from relook.core.dataset.ratings import far_sides
 from relook.core.signals.folds import Examples
-from relook.core.signals.posterior import chance_outvoted
+from relook.core.signals.posterior import chance_outvoted, updated
 
 STANDARD_ERRORS = 2
 BINS = 10
@@ -57,10 +57,12 @@ def error_reliability(examples: Examples, priors: np.ndarray) -> Bins:
     usable = (votes >= 3) & np.isfinite(priors).all(axis=1)
     rows, labels = np.nonzero(examples.votes * usable[:, None])
     own, shown = examples.votes[rows, labels], np.eye(priors.shape[1])[labels]
-    chances = chance_outvoted(priors[rows] + shown, shown, labels, votes[rows] - 1, values)
     if values is None:
+        belief = priors[rows] + shown
         outvoted = examples.votes[rows].max(axis=1, initial=0) > own
     else:
+        belief = updated(priors[rows], shown, values)
         far = (examples.votes[rows] * far_sides(values)[:, labels]).sum(axis=2)
         outvoted = 2 * far.max(axis=0) > votes[rows]
+    chances = chance_outvoted(belief, shown, labels, votes[rows] - 1, values)
     return reliability(chances, outvoted, own / votes[rows])

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import gammaln, ndtr
 
 from relook.core.dataset import ratings
+from relook.core.signals.true_rating import after_ratings
 
 # Single votes say nothing about concentration. Then the model counts for this many votes.
 DEFAULT_CONCENTRATION = 4.0
@@ -18,7 +19,7 @@ LEAST_BELIEF = 0.02  # votes, for a label
 def updated(priors: np.ndarray, counts: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
     if values is None:
         return np.maximum(priors + counts, LEAST_BELIEF)
-    return np.maximum(priors + counts, 2 * LEAST_BELIEF / max(len(values), 2))
+    return after_ratings(np.maximum(priors, 2 * LEAST_BELIEF / max(len(values), 2)), counts)
 
 
 def larger_panel(counts: np.ndarray) -> np.ndarray:
