@@ -68,7 +68,7 @@ class Errors:
         used = items[["score", "flagged", "checked", "settled", "verdict"]]
         # A long scale has hundreds of directions. None is listed, and verdicts count for all that
         # go the same way.
-        scale = items.from_label.cat
+        scale = items.from_label.astype("category").cat
         pooled = scale.ordered and len(scale.categories) > MOST_POINTS
         groups = items.groupby(items.to_label > items.from_label if pooled else DIRECTION).indices
         for rows in groups.values():

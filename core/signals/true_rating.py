@@ -19,7 +19,7 @@ def after_ratings(priors: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The Dirichlet with that posterior's mean and, over all cuts, its variance."""
     size = CELLS // max(priors.shape[1], 1)
     blocks = (np.split(one, range(size, len(one), size)) for one in (priors, counts))
-    return np.concatenate(list(map(_posterior, *blocks)))
+    return np.concatenate(list(map(_posterior, *blocks, strict=True)))
 
 
 def _posterior(priors: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -8,14 +8,18 @@ import relook
 EXAMPLE = ["123321412...", "1233224125.3", ".3332342251.", "12332441251."]
 
 
-def test_alpha_is_the_published_one():
+def example():
     rows = [
         (unit, f"post {unit}", coder, label)
         for coder, labels in enumerate(EXAMPLE)
         for unit, label in enumerate(labels)
         if label != "."
     ]
-    relook.import_data(pd.DataFrame(rows, columns=["id", "text", "annotator", "label"]), "d")
+    return pd.DataFrame(rows, columns=["id", "text", "annotator", "label"])
+
+
+def test_alpha_is_the_published_one():
+    relook.import_data(example(), "d")
     assert relook.agreement("d") == pytest.approx(0.743, abs=5e-4)
     first = relook.annotators("d", strict_about="3").set_index("annotator").loc["0"]
     # Units 2, 6 and 8 are those on which the others do not all agree with the first coder.
@@ -29,10 +33,10 @@ def test_single_votes_give_no_alpha_and_no_verdict():
     assert relook.agreement("d") is None and relook.annotators("d").shared.tolist() == [0]
 
 
-def panel(**labels):
+def panel(ordered=(), **labels):
     votes = pd.DataFrame(labels).astype(int).rename_axis("id").melt(ignore_index=False)
     votes = votes.set_axis(["annotator", "label"], axis=1).reset_index()
-    relook.import_data(votes.assign(text="post " + votes.id.astype(str)), "d")
+    relook.import_data(votes.assign(text="post " + votes.id.astype(str)), "d", ordered=ordered)
     return relook.annotators("d").set_index("annotator").pattern
 
 
@@ -79,3 +83,22 @@ def test_neither_of_hs_brexits_groups_is_called_careless(public_data):
     people = relook.annotators("d").sort_values("annotator")
     assert set(people.pattern) <= {"a view of their own", "in line with the others"}
     assert (people.strictness > 0).tolist() == [False] * 3 + [True] * 3
+
+
+def test_on_a_scale_agreement_goes_by_distance():
+    relook.import_data(example(), "d", ordered="label")
+    assert relook.agreement("d") == pytest.approx(0.849, abs=5e-4)  # his interval figure
+    first = relook.annotators("d").set_index("annotator").loc["0"]
+    # The others give 2, 3 and 2 to its 2; 2, 3 and 4 to its 1; and 1, 2 and 1 to its 1.
+    assert first.strictness == pytest.approx(-(1 / 3 + 2 + 1 / 3) / 9)
+    assert first.agreement == pytest.approx(1 - (1 / 3 + 2 + 1 / 3) / 9 / 4)
+
+
+def test_a_harsh_rater_is_told_from_a_random_one():
+    rng = np.random.default_rng(0)
+    harm = rng.normal(4, 2, 200)
+    ratings = {n: (harm + rng.normal(3 * (n == 0), 1, 200)).clip(0, 10) for n in range(16)}
+    raters = {f"r{n}": own for n, own in ratings.items()} | {"dice": rng.integers(9, size=200)}
+    patterns = panel("label", **raters)
+    assert patterns[["r0", "dice"]].tolist() == ["a view of their own", "answers look random"]
+    assert set(patterns.drop(["r0", "dice"])) == {"in line with the others"}
