@@ -41,7 +41,7 @@ class Beliefs:
 
     @cached_property
     def alpha(self) -> np.ndarray:
-        return updated(self.priors, self.counts)
+        return updated(self.priors, self.counts, self.current.values)
 
     @cached_property
     def movable(self) -> np.ndarray:

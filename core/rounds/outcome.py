@@ -133,7 +133,7 @@ class _Judged:
         self.labelled = np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided)
         panels = yields.panels(self.before, round_.settings.most_votes)
         gains = yields.corrections(
-            updated(self.priors, after), self.before, after, panels, now.values
+            updated(self.priors, after, now.values), self.before, after, panels, now.values
         )
         self.corrections = float(gains[self.before.any(axis=1) & self.changed].sum())
 
@@ -145,7 +145,7 @@ class _Judged:
     def _wrong(self, rows: np.ndarray, like: np.ndarray) -> np.ndarray:
         """Draws of the number among these rows of all posts, going by the items that are `like`."""
         own, values = like & self.had_label, self.now.values
-        alpha = updated(self.priors, self.before)[own]
+        alpha = updated(self.priors, self.before, values)[own]
         belief = remaining.belief_in_shifts(alpha, self.old[own], self.new[own], values)
         some = rows[:: len(rows) // SAMPLE + 1]
         counts, labels = (

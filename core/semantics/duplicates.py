@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from relook.core.choices import QuestionKind
 from relook.core.dataset.label_words import in_words
-from relook.core.dataset.ratings import positions_of
+from relook.core.dataset.ratings import at_odds, positions_of
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.dataset.splits import stages
 from relook.core.dataset.votes import tally
@@ -20,6 +21,7 @@ NEAR_COSINE = 0.9
 NEAR_OVERLAP = 0.8  # the share of the two posts' words that both have
 NEARLY = 0.99
 LARGEST_FAMILY = 0.05  # of the posts; a larger one, as templates make, would unbalance the folds
+STRAYS = 0.1  # of identical posts; if no more are at odds with a label, only those clash
 # Copies that differ in these are only near: emoji, antisemitic brackets, and who is addressed.
 MARKS = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]|\(\(\(|(?<!(?i:rt) )@\w+")
 
@@ -78,16 +80,29 @@ def find_duplicates(
     positions = labelled.groupby(same).position
     copies = labelled[positions.transform("max") - positions.transform("min") >= 1]
     counts, sizes = snapshot.counts.to_numpy().copy(), np.zeros(len(posts), dtype=np.int64)
-    reviewed = np.zeros_like(counts)
+    reviewed, usual = np.zeros_like(counts), np.zeros(len(posts), dtype=bool)
     if len(rows := copies.index):
         pools = copies.groupby(same).ngroup()
         chosen = copies.label.where(copies.decided).to_numpy()[:, None] == np.array(snapshot.labels)
         counts[rows] = pd.DataFrame(counts[rows], rows).groupby(pools).transform("sum")
         reviewed[rows] = pd.DataFrame(chosen, rows).groupby(pools).transform("sum") - chosen
         sizes[rows] = pools.map(pools.value_counts())
-    return Duplicates(
-        _twins(posts, near), counts, reviewed, sizes, in_words(snapshot.labels, snapshot.question)
+        if snapshot.question.kind != QuestionKind.CHOICE:
+            usual[rows] = _share_at_odds(copies.label, pools, snapshot) <= STRAYS
+        counts[usual], reviewed[usual], sizes[usual] = snapshot.counts.to_numpy()[usual], 0, 0
+    twins, names = (
+        _twins(posts.assign(usual=usual), near),
+        in_words(snapshot.labels, snapshot.question),
     )
+    return Duplicates(twins, counts, reviewed, sizes, names)
+
+
+def _share_at_odds(labels: pd.Series, pools: pd.Series, snapshot: Snapshot) -> np.ndarray:
+    """For each post, of the labels in its pool."""
+    codes, size = pd.Index(snapshot.labels).get_indexer(labels), len(snapshot.labels)
+    given = np.zeros((pools.max() + 1, size))
+    np.add.at(given, (pools, codes), 1)
+    return (given @ at_odds(size, snapshot.values))[pools, codes] / given.sum(axis=1)[pools]
 
 
 def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
@@ -99,6 +114,7 @@ def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
     similar = _paired(posts, pd.concat([near, same.assign(likeness=NEARLY)]), ["context"])
     pairs = pd.concat([identical, similar], ignore_index=True)
     pairs["conflict"] = abs(pairs.position - pairs.position_of_twin) >= 1
+    pairs["conflict"] &= ~pairs.usual | pairs.usual_of_twin
     pairs["leaks"] = pairs.stage > pairs.stage_of_twin
     order = ["conflict", "likeness", "leaks"]
     pairs = pairs[pairs.conflict | pairs.leaks].sort_values(order, ascending=False, kind="stable")
@@ -112,7 +128,7 @@ def _twins(posts: pd.DataFrame, near: pd.DataFrame) -> pd.DataFrame:
 
 def _paired(posts: pd.DataFrame, links: pd.DataFrame, shared: list[str]) -> pd.DataFrame:
     """Each post with its linked nodes' first of each label and stage that match in `shared`."""
-    facts = posts[["node", *shared, "position", "stage"]]
+    facts = posts[["node", *shared, "position", "usual", "stage"]]
     kinds = facts.drop_duplicates().reset_index(names="twin").rename(columns={"node": "other"})
     pairs = facts.reset_index(names="row").merge(links)
     return pairs.merge(kinds, on=["other", *shared], suffixes=("", "_of_twin"))

@@ -156,7 +156,9 @@ def test_a_heap_of_replies_to_different_people_is_not_paired_all_with_all():
     marks = [f"@user{n}" for n in range(size - 1)] + ["@user7"]
     posts = pd.DataFrame({"node": 0, "context": "", "marks": marks, "position": 0, "stage": 0})
     posts.loc[size - 1, "position"] = 1
-    twins = duplicates._twins(posts, pd.DataFrame({"node": [0], "other": 0, "likeness": 0.9})[:0])
+    twins = duplicates._twins(
+        posts.assign(usual=False), pd.DataFrame({"node": [0], "other": 0, "likeness": 0.9})[:0]
+    )
     assert twins.twin.to_dict() == dict.fromkeys(range(size - 1), size - 1) | {size - 1: 7}
     assert twins.index[twins.likeness == 1].tolist() == [7, size - 1]
 

@@ -59,6 +59,14 @@ def test_copies_clash_only_while_their_ratings_are_far_apart(posts, run_here):
     assert relook.queue("d", "duplicates").empty
 
 
+def test_one_stray_among_many_copies_is_flagged_alone(posts, run_here):
+    copies = posts.loc[[0] * 12].assign(id=list("abcdefghijkl"), label=[5] + [1, 2] * 5 + [1])
+    relook.import_data(pd.concat([posts[:40], copies]), "d", ordered="label")
+    run_here("d")
+    assert relook.queue("d", "duplicates").id.tolist() == ["a"]
+    assert relook.scores("d").set_index("id").error_score.idxmax() == "a"
+
+
 @pytest.mark.parametrize("labels", [[3], [0, 1], [0, 0.5, 1], range(60)], ids=len)
 def test_a_scale_of_any_length_is_scanned_and_trained_on(posts, labels, tiny_model, run_here):
     votes = pd.concat([posts[:60].assign(annotator=name) for name in "ab"])
