@@ -30,6 +30,10 @@ def add(joined: JoinedSheets, votes: pd.DataFrame, own: Options, existing: Exist
             elif not own.new_labels:
                 _note_new_labels(joined, question, answers, existing)
     report.labels = next((one["labels"] for one in report.questions.values()), {})
+    others = [one.name for one in existing.questions if one.name not in report.questions]
+    if report.questions and others:
+        names = listed(report.questions)
+        report.remarks.append(f"The votes are on {names}, and none is on {listed(others)}.")
     _note_unused_rules(joined, own, existing)
     if not (own.columns.keys() & set(LABEL_ROLES) or own.ordered or existing.questions):
         _note_passed_over(joined)

@@ -149,6 +149,7 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     choose(page, "Text", "utterance")
     expect(page.get_by_text("column in the Text field")).to_have_count(0)
     choose(page, "Label", "verdict")
+    page.keyboard.press("Escape")  # its list stays open for further questions
     expect(page.get_by_text("rows gave 25 posts")).to_be_visible()
     page.get_by_role("textbox", name="hostile").fill("hateful")
     page.keyboard.press("Enter")

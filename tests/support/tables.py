@@ -14,11 +14,11 @@ def csv(text, name="x.csv"):
     return File(name, text.encode())
 
 
-def assembled(*files, **given):
-    """The corpus and the report for a new dataset, with no database."""
+def assembled(*files, existing=None, **given):
+    """The corpus and the report of an import, with no database."""
     options = Options({role: given.pop(role) for role in ROLES if role in given}, **given)
     sources = [csv(one) if isinstance(one, str) else one for one in files]
-    return assemble(open_sources(sources, options), options, Existing())
+    return assemble(open_sources(sources, options), options, existing or Existing())
 
 
 def by_question(corpus):

@@ -7,7 +7,8 @@ from typer.testing import CliRunner
 
 import relook
 from relook.cli import app
-from relook.core.dataset.questions import NONE
+from relook.core.dataset.corpus import Existing
+from relook.core.dataset.questions import NONE, Question
 
 WIDE = (
     "id,text,annotator,rude,topic,heat\n1,one,ann,yes,food,10\n1,one,bo,no,food;bus,2\n"
@@ -252,3 +253,14 @@ def test_a_further_annotators_column_is_still_the_same_question():
 def test_a_named_question_can_be_ordered_by_that_name():
     asked = {"label": "heat", "question": "anger", "ordered": {"anger": []}}
     assert kinds(assembled(WIDE, **asked)[1]) == {"anger": "ordered"}
+
+
+@pytest.mark.parametrize(
+    ("label", "questions"),
+    [("rude", ["label"]), ("spam", ["spam"]), (["spam", "rude"], ["spam", "label"])],
+)
+def test_a_question_named_label_is_known_by_the_column_that_it_came_from(label, questions):
+    reading = {"headers": [["rude", "spam", "text"]], "options": {"columns": {"label": "rude"}}}
+    existing = Existing(questions={Question(): ["no", "yes"]}, readings=[reading])
+    _, report = assembled("text,rude,spam\na,yes,no", existing=existing, label=label)
+    assert list(report.questions) == questions and not report.assumed
