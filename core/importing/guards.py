@@ -72,7 +72,8 @@ def refuse_unread_answers(sheets: list[Sheet], options: Options) -> None:
         if is_ours or (sheet.cells[names] != "").any(axis=None):
             continue
         likely = [name for name in likely_labels(columns) if name not in sheet.layout.void]
-        has_work = (sheet.column("annotator").drop(sheet.void_rows) != "").any()
+        worked = (sheet.column("annotator") != "") & (sheet.column("implication") == "")
+        has_work = worked.drop(sheet.void_rows).any()
         if sheet.layout.is_tool and (likely or has_work):
             fields = f" A task's own fields, such as {listed(likely)}, are no answers."
             raise RelookError(
@@ -81,7 +82,8 @@ def refuse_unread_answers(sheets: list[Sheet], options: Options) -> None:
                 Cure("If a field holds labels all the same, choose it", "label", "COL"),
                 LABEL_CURES[-1],
             )
-        if names and likely:
+        # Where the column of annotators is empty too, nobody has voted yet.
+        if names and likely and (has_work or not columns["annotator"]):
             raise RelookError(
                 f"{title} would give no votes, as {listed(names)} is empty. The answers could be "
                 f"in {listed(likely)}.",

@@ -50,9 +50,11 @@ def ask_labels_and_kinds(
     is_one, given = len({*report.questions, *stored}) == 1, options.mapping
     for name, question in report.questions.items():
         key, labels = f"{form}-{'' if is_one else name}", list(question["labels"])
+        # Its own container, so that a caption that comes or goes moves no other question's fields.
+        part = st.container()
         if not is_one:
-            st.markdown(f"**{plain(name)}**")
-        with st.container(horizontal=True):
+            part.markdown(f"**{plain(name)}**")
+        with part.container(horizontal=True):
             kind_slot = (
                 st.container(horizontal=True, width="content") if name not in stored else None
             )
@@ -67,7 +69,7 @@ def ask_labels_and_kinds(
             with kind_slot:
                 options, kind = _ask_kind(name, question["kind"], labels, options, key)
             if may_be_ratings(kind, labels):
-                st.caption("These labels are numbers. If they are ratings, choose Ordered.")
+                part.caption("These labels are numbers. If they are ratings, choose Ordered.")
     return options
 
 
