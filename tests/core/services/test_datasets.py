@@ -165,7 +165,7 @@ def test_any_corpus_survives_export_and_import(format, corpus):
         for who, label in post["votes"] or [("", "")]
     ]
     first, second = next(names), next(names)
-    relook.import_data(pd.DataFrame(rows).drop(columns="votes"), first)
+    relook.import_data(pd.DataFrame(rows).drop(columns="votes"), first, merge_repeats=True)
     assert len(stored(first).posts) == len(corpus)
     file = File(f"x.{format}", formats.as_file(relook.export(first, "votes"), format))
     relook.import_data(file, second)
