@@ -132,7 +132,9 @@ def _from_counts(sheet: Sheet) -> pd.DataFrame:
             )
         counts = written.str.extract(r"(\d+)", expand=False).astype(int)
         if (total := total + counts.sum()) > limits.ROWS:
-            raise RelookError(f"{sheet.table.title} counts more than {limits.ROWS:,} votes.")
+            raise RelookError(
+                f"{sheet.table.title} counts more than {limits.ROWS:,} votes, which is the limit."
+            )
         rows = np.repeat(sheet.cells.index, counts)
         parts.append(pd.DataFrame({"annotator": who[rows], "raw": name}))
     votes = pd.concat(parts)

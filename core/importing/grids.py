@@ -19,6 +19,7 @@ from relook.core.importing.headers import Rows
 from relook.core.importing.table import Hints, Table, distinct_names
 
 SHORT_ROWS = "shorter than the header, so the last cells count as empty"
+DELIMITERS = [",", ";", "\t", "|"]
 SAMPLE_CHARACTERS = 20_000
 TOTALS = re.compile(r"(?i)\s*(grand total|totals?|sum):?[\d\s.,%]*")
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
@@ -111,7 +112,11 @@ def _header_row(blank: Table, rows: Rows, hints: Hints) -> int | None:
 def _rows(name: str, text: str) -> Rows:
     from clevercsv import Detector  # slow to load, and most commands read no file
 
-    dialect = Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=[",", ";", "\t", "|"])
+    sample = text[:SAMPLE_CHARACTERS]
+    # A mark that the header lacks lies within cells, however regularly it comes.
+    opening = sample.lstrip().partition("\n")[0]
+    marks = [mark for mark in DELIMITERS if mark in opening and " " not in opening]
+    dialect = Detector().detect(sample, delimiters=marks or DELIMITERS)
     delimiter = (dialect and dialect.delimiter) or ("\t" if name.lower().endswith(".tsv") else ",")
     spaced = f"{delimiter} " in text.lstrip()[:1000].partition("\n")[0] and delimiter != "\t"
     rows = _unquoted_tabs(text) if delimiter == "\t" else None

@@ -28,7 +28,8 @@ def refuse_free_text(answers: Answers, labels: set[str], rules: Mapping[str, str
     ):
         raise RelookError(
             f"{listed(answers.columns)} in {sheet.table.title} looks like free text, not labels: "
-            f"it has {len(words):,} different values, such as {listed(words[:2])}.",
+            f"it has {len(words):,} different values, such as {listed(words[:2])}. The limit is "
+            f"{limits.LABELS} labels of {limits.LABEL_LENGTH} characters.",
             Cure(f"Choose another column of {listed(sheet.columns.free)}", "label", "COL"),
         )
 

@@ -23,7 +23,9 @@ from relook.core.importing.table import Hints, Table
 
 EXTRAS = ("implication", "target", "context", "split")
 NO_TEXT = RelookError(
-    "No column is named like the posts.", Cure("Name the posts' column", "text", "COL")
+    "No column is named like the posts.",
+    Cure("Name the posts' column", "text", "COL"),
+    Cure("the row that is the header", "header-row", "N"),
 )
 
 

@@ -11,6 +11,7 @@ from relook.core.dataset.labels import ABSENT, label_key
 from relook.core.dataset.opinion import CHANCE, KEYS, SWAPPED, Subject
 from relook.core.errors import RelookError, counted, listed
 from relook.core.importing.files import Source, read_tables
+from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 from relook.core.importing.table import Hints, Table
 from relook.core.store import datasets
@@ -53,10 +54,18 @@ class Sheet:
         return self.cells.get(column, pd.Series("", self.cells.index)).str[:LONGEST_TEXT]
 
 
-def read(dataset: Dataset, given: Sequence[Source]) -> tuple[Subject, pd.DataFrame, Report]:
+def read(
+    dataset: Dataset, given: Sequence[Source], encoding: str | None = None
+) -> tuple[Subject, pd.DataFrame, Report]:
     """Its rows are those of an `Opinion`. Nothing is stored."""
     report = Report()
-    tables = [table for source in given for table in read_tables(source, Hints(WANTED))]
+    tables = [
+        table
+        for source in given
+        for table in read_tables(
+            source, Hints(WANTED, encoding=Options(encoding=encoding).encoding)
+        )
+    ]
     if not (sheets := [_sheet(table, report) for table in tables if len(table.cells)]):
         raise RelookError(f"There are no rows. {FORMAT}")
     subjects = {Subject.IMPLICATIONS if {*s.cells} >= PAIRS else Subject.LABELS for s in sheets}

@@ -5,9 +5,11 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from relook.core.dataset.opinion import CHANCE, Opinion, Subject
+from relook.core.dataset.opinion import Opinion, Subject
 from relook.core.dataset.snapshot import Snapshot
+from relook.core.signals.verdicts import verdicts
 from relook.core.store import opinions
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
@@ -47,11 +49,19 @@ def what_was_said(
                 said[row.post_id, row.implication_id].append(own)
             continue
         rows = rows[rows.post_id.isin(snapshot.posts.index)]
-        chances = rows.filter(regex=f"^{CHANCE}")
-        for row, shares in zip(rows.itertuples(), chances.to_numpy(), strict=True):
-            label = chances.columns[np.nanargmax(shares)].removeprefix(CHANCE)
+        chances = opinion.chances(pd.Index(rows.post_id), snapshot.labels)
+        for row, shares in zip(rows.itertuples(), chances, strict=True):
+            if not np.isfinite(shares).any():  # its labels have been undone
+                continue
+            verdict = verdicts(shares[None], snapshot.values)[0]
             is_test = snapshot.posts.split[row.post_id] == "test"
             is_open = is_test or not (row.saw_label or is_found_out(figures))
-            own = Said(opinion.name, label, np.nanmax(shares), row.reason, counts and is_open)
+            own = Said(
+                opinion.name,
+                snapshot.labels[verdict],
+                shares[verdict],
+                row.reason,
+                counts and is_open,
+            )
             said[row.post_id, 0].append(own)
     return said

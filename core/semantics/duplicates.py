@@ -8,7 +8,6 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from relook.core.choices import QuestionKind
 from relook.core.dataset.label_words import in_words
 from relook.core.dataset.ratings import at_odds, positions_of
 from relook.core.dataset.snapshot import Snapshot
@@ -87,8 +86,7 @@ def find_duplicates(
         counts[rows] = pd.DataFrame(counts[rows], rows).groupby(pools).transform("sum")
         reviewed[rows] = pd.DataFrame(chosen, rows).groupby(pools).transform("sum") - chosen
         sizes[rows] = pools.map(pools.value_counts())
-        if snapshot.question.kind != QuestionKind.CHOICE:
-            usual[rows] = _share_at_odds(copies.label, pools, snapshot) <= STRAYS
+        usual[rows] = _share_at_odds(copies.label, pools, snapshot) <= STRAYS
         counts[usual], reviewed[usual], sizes[usual] = snapshot.counts.to_numpy()[usual], 0, 0
     twins, names = (
         _twins(posts.assign(usual=usual), near),

@@ -77,9 +77,14 @@ def preview(user: User, opened: list[Opened], name: str, options: Options) -> Re
 
 
 @for_leads
-def read_posts(user: User, given: Sequence[Source], columns: dict[str, str | None]) -> pd.DataFrame:
+def read_posts(
+    user: User, given: Sequence[Source], columns: dict[str, str | None], encoding: str | None = None
+) -> pd.DataFrame:
     """Each post's id, text and context, read as an import would, but without votes."""
-    options = Options({"label": "none"} | {role: name for role, name in columns.items() if name})
+    options = Options(
+        {"label": "none"} | {role: name for role, name in columns.items() if name},
+        encoding=encoding,
+    )
     corpus, _ = assemble(open_sources(given, options), options, Existing())
     posts = corpus.posts[["key", "text", "context"]]
     return posts.rename(columns={"key": "id"}).reset_index(drop=True)

@@ -25,11 +25,16 @@ def preview(user: User, dataset: Dataset, given: Sequence[Source]) -> Report:
 
 @for_leads
 def add(
-    user: User, dataset: Dataset, given: Sequence[Source], name: str, saw_labels: bool
+    user: User,
+    dataset: Dataset,
+    given: Sequence[Source],
+    name: str,
+    saw_labels: bool,
+    encoding: str | None = None,
 ) -> Report:
     """As a batch. `plan_ranking` then brings it into the queues."""
     datasets.checked_name(name, "An opinion's")
-    subject, rows, report = reading.read(dataset, given)
+    subject, rows, report = reading.read(dataset, given, encoding)
     files = [
         one.name if isinstance(one, File) else Path(one).name
         for one in given

@@ -14,6 +14,10 @@ ALPHA_HELP = (
     "1 is full agreement, and 0 is what chance would give. Subjective tasks often score low."
 )
 AGREEMENT_HELP = "How often another annotator of the same post chose the same label."
+RATED_AGREEMENT_HELP = "100% is the same rating as others gave, and 0% the other end of the scale."
+RATED_STRICTNESS_HELP = (
+    "Their ratings less the others' on the same posts, in the scale's own units."
+)
 PATTERN_HELP = (
     "*A view of their own* is consistent, and no fault: it may be just what the others miss. "
     "Random or constant answers are worth a look at the posts."
@@ -32,14 +36,16 @@ def show() -> None:
             help=ALPHA_HELP,
             width="content",
         )
-        rarest = rarest_label(current) if current.labels else None
-        label = choices.one_of("Strict about", "strict", current.labels, rarest, width=200)
+        label, is_rated = None, dataset.question.is_ordered
+        if not is_rated:
+            rarest = rarest_label(current) if current.labels else None
+            label = choices.one_of("Strict about", "strict", current.labels, rarest, width=200)
     people = _table(dataset, label, dataset.view, current.revision[0])
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return
     number = st.column_config.NumberColumn
-    shares = 100 * people[["agreement", "low", "high", "strictness"]]
+    shares = 100 * people[["agreement", "low", "high", *["strictness"] * (not is_rated)]]
     masking.table(
         people.assign(**shares),
         height="stretch" if len(people) > 15 else "content",
@@ -49,10 +55,16 @@ def show() -> None:
             "shared": number(
                 "Shared", format="localized", help="Their votes on posts that others voted on too."
             ),
-            "agreement": number("Agreement", help=AGREEMENT_HELP, format="%.0f%%"),
+            "agreement": number(
+                "Agreement",
+                help=RATED_AGREEMENT_HELP if is_rated else AGREEMENT_HELP,
+                format="%.0f%%",
+            ),
             "low": number("At least", help="The 95% interval.", format="%.0f%%"),
             "high": number("At most", help="The 95% interval.", format="%.0f%%"),
-            "strictness": number(
+            "strictness": number("Rates higher by", help=RATED_STRICTNESS_HELP, format="%+.2f")
+            if is_rated
+            else number(
                 "Strictness",
                 help="How much more often than others on the same posts they choose that label.",
                 format="%+.0f points",

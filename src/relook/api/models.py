@@ -13,6 +13,7 @@ from relook.core.experiments.design import Design
 from relook.core.importing.files import Source
 from relook.core.services import experiments, jobs, open_workspace
 from relook.core.services.importing import read_posts
+from relook.core.signals.verdicts import verdicts
 from relook.jobs import supervisor, trained
 from relook.jobs.supervisor import Watcher, unwatched
 
@@ -66,13 +67,20 @@ def predict(
     text: str | None = None,
     id: str | None = None,
     context: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Score the posts of files or data frames with the dataset's trained model. Stores nothing."""
     stored = ask(dataset, question).one_part()
     model = trained.model_run(stored, run)
-    posts = read_posts(user(), as_list(source), {"text": text, "id": id, "context": context})
+    posts = read_posts(
+        user(), as_list(source), {"text": text, "id": id, "context": context}, encoding
+    )
     chances = trained.predict(stored, model, posts)
-    best = {"predicted": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}
+    chosen = verdicts(chances.to_numpy(), stored.question.values(list(chances)))
+    best = {
+        "predicted": chances.columns[chosen],
+        "confidence": chances.to_numpy()[chances.index, chosen],
+    }
     return posts[["id", "text"]].assign(**best).join(chances.add_prefix("chance_of_"))
 
 

@@ -20,6 +20,7 @@ def add_opinion(
     *,
     question: str | None = None,
     saw_labels: bool = False,
+    encoding: str | None = None,
     background: bool = False,
     watch: Watcher | None = None,
 ) -> Report:
@@ -28,7 +29,7 @@ def add_opinion(
     With `saw_labels`, for a model that was trained on these labels, it counts on test posts alone.
     """
     report = opinions.add(
-        user(), ask(dataset, question).one_part(), as_list(source), name, saw_labels
+        user(), ask(dataset, question).one_part(), as_list(source), name, saw_labels, encoding
     )
     rank_again(dataset, background, watch)
     return report

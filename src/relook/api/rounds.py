@@ -67,13 +67,19 @@ def round_answers(
     same_as: Mapping[Any, Any] | None = None,
     several_labels: str | None = None,
     annotator_per_file: bool = False,
+    encoding: str | None = None,
     dry_run: bool = False,
     **columns: str | Sequence[str] | None,
 ) -> Receipt:
     """Add a round's answers as votes. `same_as` maps its annotators to those of the dataset."""
     roles = {role: names for role, names in columns.items() if names is not None}
     options = Options(
-        roles, as_texts(mapping), several_labels, annotator_per_file, question=question
+        roles,
+        as_texts(mapping),
+        several_labels,
+        annotator_per_file,
+        encoding=encoding,
+        question=question,
     )
     stored, known = find(dataset), as_texts(same_as)
     return rounds.take_answers(user(), stored, as_list(source), options, round, known, dry_run)

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 import relook
-from relook.cli.terminal import Files, say, spinner
+from relook.cli.terminal import Encoding, Files, say, spinner
 from relook.core.choices import SeveralLabels, UnnamedVotes
 
 app = typer.Typer()
@@ -76,9 +76,7 @@ def import_(
     no_header: Annotated[
         bool, typer.Option("--no-header", help="No row names the columns. They are 1, 2, 3.")
     ] = False,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The files' encoding, such as cp1250.")
-    ] = None,
+    encoding: Encoding = None,
     new_labels: Annotated[
         bool, typer.Option("--new-labels", help="Allow labels that the dataset does not have.")
     ] = False,

@@ -8,6 +8,7 @@ import relook
 from relook.cli.terminal import (
     As,
     Background,
+    Encoding,
     Files,
     Name,
     Out,
@@ -32,6 +33,7 @@ def add(
     saw_labels: Annotated[
         bool, typer.Option("--saw-labels", help="It was trained on these labels.")
     ] = False,
+    encoding: Encoding = None,
     background: Background = False,
 ) -> None:
     """Add a model's opinion as a batch, and rank the queues again.
@@ -46,6 +48,7 @@ def add(
             name,
             question=question,
             saw_labels=saw_labels,
+            encoding=encoding,
             background=background,
             watch=watch,
         )

@@ -7,7 +7,18 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Files, Name, Out, Question, check_output, emit, say, write
+from relook.cli.terminal import (
+    As,
+    Encoding,
+    Files,
+    Name,
+    Out,
+    Question,
+    check_output,
+    emit,
+    say,
+    write,
+)
 from relook.core.choices import CONTRADICTIONS, QUEUES, Export
 
 app = typer.Typer()
@@ -104,6 +115,7 @@ def predict(
     text: Annotated[str | None, typer.Option(metavar="COL", help="The post.")] = None,
     id: Annotated[str | None, typer.Option(metavar="COL", help="The post's id.")] = None,
     context: Annotated[str | None, typer.Option(metavar="COL", help="What came before.")] = None,
+    encoding: Encoding = None,
     run: ModelRun = None,
     question: Question = None,
     out: Out = None,
@@ -111,7 +123,7 @@ def predict(
 ) -> None:
     """Score the posts of some files with the dataset's trained model."""
     check_output(out, files)
-    columns = {"text": text, "id": id, "context": context}
+    columns = {"text": text, "id": id, "context": context, "encoding": encoding}
     write(relook.predict(name, files, run=run, question=question, **columns), out, format)
 
 

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import As, Files, Name, Out, Question, emit, printable, save, say, write
+from relook.cli.terminal import (
+    As,
+    Encoding,
+    Files,
+    Name,
+    Out,
+    Question,
+    emit,
+    printable,
+    save,
+    say,
+    write,
+)
 from relook.core.choices import SeveralLabels, Tool
 
 app, rounds = typer.Typer(), typer.Typer(help="Plan, send and judge relabel rounds.")
@@ -88,6 +100,7 @@ def answers(
         list[str] | None,
         typer.Option(metavar="NAME=KNOWN", help="This annotator is one that the dataset has."),
     ] = None,
+    encoding: Encoding = None,
     several_labels: SeveralLabels | None = None,
     annotator_per_file: Annotated[bool, typer.Option("--annotator-per-file")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change.")] = False,
@@ -103,6 +116,7 @@ def answers(
         same_as=parse_rules(same_as or []),
         several_labels=several_labels,
         annotator_per_file=annotator_per_file,
+        encoding=encoding,
         dry_run=dry_run,
         id=id,
         label=label,

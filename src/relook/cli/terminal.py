@@ -23,6 +23,9 @@ Question = Annotated[
     str | None,
     typer.Option(metavar="Q", help="A question, or an option as 'Q: OPTION'. Default: the first."),
 ]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The files' encoding, such as cp1250.")
+]
 Background = Annotated[bool, typer.Option("--background", help="Leave the work to a worker.")]
 Out = Annotated[Path | None, typer.Option(metavar="PATH", help="A file in place of stdout.")]
 As = Annotated[Format | None, typer.Option(help="Default: by the file's ending, else csv.")]

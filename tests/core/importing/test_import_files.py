@@ -377,3 +377,9 @@ def test_the_size_limit_counts_unpacked_bytes(save, monkeypatch, name, content):
     monkeypatch.setattr(limits, "FILE_BYTES", 20_000)
     with pytest.raises(relook.RelookError, match="which is the limit"):
         relook.import_data(save(name, content), "d")
+
+
+def test_a_mark_that_the_header_lacks_is_no_separator(save):
+    rows = "".join(f"post {n}; with more,{'a;b' if n % 3 else 'a'}\n" for n in range(2047))
+    report = relook.import_data(save("x.csv", "text,label\n" + rows), "d", several_labels="first")
+    assert report.labels == {"a": 2047}
