@@ -113,7 +113,6 @@ class RunContext:
         return report
 
     def publish(self, metrics: dict[str, Any], **frames: pd.DataFrame) -> None:
-        self.subject = ""
         self.stage("Saving")
         seconds = {
             name: round(end - start, 2)

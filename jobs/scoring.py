@@ -9,8 +9,6 @@ from relook.core.flags.assessment import Assessment
 from relook.core.flags.contributions import contributions
 from relook.core.review.evidence import NEAREST_POSTS
 from relook.core.semantics import duplicates
-from relook.core.semantics.cluster_summaries import cluster_summaries, distances_from_anchors
-from relook.core.semantics.clusters import Clusters, cluster_within_labels
 from relook.core.signals import highlights
 from relook.core.signals.context import IN_CONTEXT
 from relook.core.signals.folds import Examples
@@ -20,10 +18,9 @@ from relook.core.signals.signal import About, Signal
 from relook.core.store import indexes, opinions, results
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
+from relook.jobs.grouping import clustering, kept_clustering
 from relook.jobs.space import Scored, Space
 from relook.jobs.stored_signals import earlier_signals, signal_frames
-
-CLUSTERS_PER_LABEL = 25
 
 
 class Scoring:
@@ -60,8 +57,11 @@ class Scoring:
         signals = [
             s for s in newest.values() if self.quick.context_helps or IN_CONTEXT not in s.name
         ]
+        self.context.stage("Clustering")
         clusters, described, places = (
-            self._kept_clusters(self.like) if self.like else self._clusters()
+            kept_clustering(self.dataset, self.like)
+            if self.like
+            else clustering(self.dataset, snapshot, examples, self.vectors, self.seed)
         )
 
         self.context.stage("Ranking")
@@ -88,27 +88,6 @@ class Scoring:
         frames["highlights"] = self._highlights(assessment, [*explainers, *filter(None, [trained])])
         provenance = {"reads_context": self.quick.context_helps, "opinions": weighed}
         return Scored(self.dataset.question, provenance, metrics, frames)
-
-    def _clusters(self) -> tuple[Clusters, pd.DataFrame, pd.DataFrame]:
-        """With a row for each, and each post's cluster and distance."""
-        self.context.stage("Clustering")
-        shown, post_ids = self.snapshot.shown_labels().to_numpy(), self.snapshot.posts.index
-        clusters = cluster_within_labels(
-            self.vectors, shown, CLUSTERS_PER_LABEL, self.seed, ~self.examples.withheld
-        )
-        described = cluster_summaries(clusters, shown, self.vectors, self.examples.texts)
-        places = {
-            "cluster": (clusters.membership + 1).astype("int32"),
-            "distance": distances_from_anchors(clusters, self.vectors),
-        }
-        described = described.assign(anchor_id=post_ids[clusters.anchors])
-        return clusters, described, pd.DataFrame(places, post_ids)
-
-    def _kept_clusters(self, run: Run) -> tuple[Clusters, pd.DataFrame, pd.DataFrame]:
-        described = results.clusters(self.context.workspace, run)
-        places = results.predictions(self.context.workspace, run)[["cluster", "distance"]]
-        is_anchor = places.index.isin(described.anchor_id)
-        return Clusters(places.cluster.to_numpy() - 1, 1.0 - is_anchor), described, places
 
     def _highlights(self, assessment: Assessment, explainers: list[Explainer]) -> pd.DataFrame:
         """A later explainer takes the place of an earlier one, unless it fails."""

@@ -16,6 +16,7 @@ from relook.core.signals.folds import Examples
 from relook.core.store import results, runs
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
+from relook.jobs.grouping import topic_frames
 
 
 class Scored(NamedTuple):
@@ -33,7 +34,7 @@ class Space:
     def __init__(self, context: RunContext, chosen_encoder: str) -> None:
         self.context, self.snapshot = context, (snapshot := context.load())
         examples = Examples.of(snapshot)
-        encoder = sentence_encoder(context, chosen_encoder, examples.texts)
+        self.encoder = encoder = sentence_encoder(context, chosen_encoder, examples.texts)
         pairs = texts_to_embed(snapshot) if context.dataset == context.dataset.first else []
         vectors = embedded(context, encoder, examples.texts + pairs, "Embedding posts")
         self.vectors, *self.pair_vectors = np.split(vectors, [len(examples.texts)])
@@ -56,10 +57,13 @@ class Space:
             figures.append({"metrics": scored.metrics, "provenance": scored.provenance})
         first, *further = figures
         context.record(questions=keys, **first["provenance"])
-        post_ids = self.snapshot.posts.index
+        posts, post_ids, context.subject = self.snapshot.posts, self.snapshot.posts.index, ""
+        context.stage("Finding topics")
+        embed = partial(embedded, context, self.encoder, stage="Naming topics")
         context.publish(
             first["metrics"] | ({"further_questions": further} if further else {}),
             nearest=results.nearest_frame(post_ids.to_numpy()[self.graph.nearest_posts], post_ids),
+            **topic_frames(context, posts, self.vectors, self.graph, embed),
         )
 
 

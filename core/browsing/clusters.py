@@ -3,55 +3,37 @@
 import numpy as np
 import pandas as pd
 
-from relook.core.browsing.posts import scored
-from relook.core.errors import RelookError
+from relook.core.browsing.posts import contested, scored
+from relook.core.errors import Cure, RelookError
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.store import cluster_names, datasets, results
+from relook.core.store import cluster_names, results
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 
 
 def named(dataset: Dataset, run: Run) -> pd.DataFrame:
     """By cluster: label, anchor_id, size, terms, rival and name."""
-    names = cluster_names.read(dataset)
-    joined = names.groupby(_clusters_of(dataset, run, names.index)).agg(
-        lambda own: " / ".join(own.unique())
-    )
-    clusters = results.clusters(dataset.workspace, run)
-    return clusters.assign(name=joined.reindex(clusters.index, fill_value="").astype("str"))
+    clusters, names = results.clusters(dataset.workspace, run), cluster_names.read(dataset)
+    return clusters.assign(name=names.reindex(clusters.index, fill_value="").astype("str"))
 
 
 def rename(dataset: Dataset, run: Run, cluster: int, name: str) -> None:
-    """An empty name takes the name away."""
-    anchors = results.clusters(dataset.workspace, run).anchor_id
-    if cluster not in anchors.index:
-        raise RelookError(f"There is no cluster {cluster!r}. They go from 1 to {len(anchors)}.")
-    name = name.strip() and datasets.checked_name(name.strip(), "A cluster's")
-    bearers = cluster_names.read(dataset).index
-    old = bearers[_clusters_of(dataset, run, bearers) == cluster]
-    cluster_names.replace(dataset, old, int(anchors[cluster]), name)
+    if cluster not in results.clusters(dataset.workspace, run).index:
+        cure = Cure("See which there are", command="clusters")
+        raise RelookError(f"There is no cluster {cluster!r}.", cure)
+    cluster_names.change(dataset, cluster, name)
 
 
 def measured(current: CurrentLabels, run: Run) -> pd.DataFrame:
-    """`named`, with contested, flag_rate and the votes for each label as votes_LABEL.
-
-    A post is contested if its votes split or a reviewer says so. One that has too few votes to
-    split counts by its forecast.
-    """
+    """`named`, with contested, flag_rate and the votes for each label as votes_LABEL."""
     posts, clusters = scored(current, run), named(current.dataset, run)
-    contested = posts.disagreement_score.mask(posts.voters > 1, 1.0 - posts.agreed)
-    contested = contested.mask(posts.status == "contested", 1)
+    disputed = contested(posts)
 
     def total(values: pd.Series) -> pd.Series:
-        return pd.Series(np.bincount(posts.cluster, values)[1:], clusters.index)
+        return pd.Series(np.bincount(posts.cluster, values)[clusters.index], clusters.index)
 
     return clusters.assign(
-        contested=total(contested.fillna(0)) / total(contested.notna()),
+        contested=total(disputed.fillna(0)) / total(disputed.notna()),
         flag_rate=total(posts.flagged) / clusters["size"],
         **{f"votes_{label}": total(votes).astype(int) for label, votes in current.counts.items()},
     )
-
-
-def _clusters_of(dataset: Dataset, run: Run, post_ids: pd.Index) -> pd.Series:
-    """0 for a post that the run never met."""
-    return results.predictions(dataset.workspace, run).cluster.reindex(post_ids, fill_value=0)

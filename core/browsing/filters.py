@@ -29,6 +29,7 @@ class Filters:
     annotators: Sequence[str] = ()
     statuses: Sequence[str] = ()
     metadata: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # numbers: low and high
+    topics: Sequence[int] = ()
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -37,7 +38,7 @@ class Filters:
         """Those of all the `scored` posts that pass, with their `likeness` if that was asked."""
         passes = pd.Series(True, posts.index)
         chosen = {"shown_label": self.labels, "cluster": self.clusters, "split": self.splits}
-        for name, values in chosen.items():
+        for name, values in (chosen | {"topic": self.topics}).items():
             if values:
                 passes &= posts[name].isin(values)
         for name, values in self.metadata.items():

@@ -14,7 +14,7 @@ from relook.core.judge.answers import REFUSAL
 from relook.core.judge.endpoint import Endpoint
 from relook.core.judge.prompts import Prompt
 from relook.core.review.queues import SCAN_AGAIN, current_run, reviews
-from relook.core.store import datasets, judgements, opinions
+from relook.core.store import datasets, judgements, opinions, rules
 from relook.core.store.datasets import Dataset
 
 SUBJECTS = {"errors": Subject.LABELS, "implications": Subject.IMPLICATIONS}
@@ -69,7 +69,9 @@ def asked(dataset: Dataset, queue: str) -> Dataset:
 def prompt_for(dataset: Dataset, queue: str) -> Prompt:
     if queue not in SUBJECTS:
         raise RelookError(f"A judge works on {listed(SUBJECTS)}, and not on {queue!r}.")
-    labels, guideline = tuple(datasets.labels(dataset)), datasets.guideline(dataset)
+    labels = tuple(datasets.labels(dataset))
+    # Without the rules' examples, whose labels a judge must not see.
+    guideline = "\n\n".join(filter(None, [datasets.guideline(dataset), *rules.read(dataset).text]))
     is_plain = len(dataset.parts) == 1 and dataset.question.kind == QuestionKind.CHOICE
     return Prompt(SUBJECTS[queue], labels, guideline, None if is_plain else dataset.question)
 

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 POSTS_PER_CLUSTER = 20
+KEPT_WITHIN = 0.25  # of the number of clusters that a label should have now
+STEPS_ON = 3  # of k-means from the earlier centres, which would otherwise drift for no reason
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,12 @@ def cluster_within_labels(
     seed: int,
     fitted: np.ndarray | None = None,
     posts_per_cluster: int = POSTS_PER_CLUSTER,
+    earlier: np.ndarray | None = None,
 ) -> Clusters:
     """Make up to `most` clusters a label: fewer where the label has few posts.
 
-    Posts outside `fitted` join the nearest cluster of their label without moving it.
+    Posts outside `fitted` join the nearest cluster of their label without moving it. `earlier` has
+    the number of each post's last cluster, or 0, and those clusters' centres are the start.
     """
     membership = np.empty(len(vectors), dtype=np.int64)
     remoteness, made = np.empty(len(vectors)), 0
@@ -51,8 +57,10 @@ def cluster_within_labels(
         if not shaping.any():
             shaping = ~shaping
         count = min(most, math.ceil(shaping.sum() / posts_per_cluster))
+        points = vectors[rows[shaping]]
+        start = np.zeros(0) if earlier is None else earlier[rows[shaping]]
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            kmeans = KMeans(count, random_state=seed).fit(vectors[rows[shaping]])
+            kmeans = _kmeans(points, count, seed, start).fit(points)
         # Identical posts can leave a centroid with no members.
         distances = kmeans.transform(vectors[rows])
         distances = distances[:, np.unique(distances[shaping].argmin(axis=1))]
@@ -62,3 +70,23 @@ def cluster_within_labels(
         remoteness[rows] = np.where(shaping, distances.min(axis=1), np.inf)
         made += len(largest_first)
     return Clusters(membership, remoteness)
+
+
+def numbers_of(clusters: Clusters, earlier: np.ndarray, highest: int) -> np.ndarray:
+    """Each takes the number of the `earlier` one whose members it has, or else one past `highest`."""
+    numbers = np.zeros(len(clusters.members), dtype=np.int64)
+    shared = pd.crosstab(clusters.membership[earlier > 0], earlier[earlier > 0])
+    for row, column in zip(*linear_sum_assignment(shared, maximize=True), strict=True):
+        # A cluster that only took in a stray from another is a new one.
+        if 4 * shared.iat[row, column] >= shared.iloc[:, column].sum():
+            numbers[shared.index[row]] = shared.columns[column]
+    return np.where(numbers > 0, numbers, highest + np.cumsum(numbers == 0))
+
+
+def _kmeans(points: np.ndarray, count: int, seed: int, earlier: np.ndarray) -> KMeans:
+    known = np.unique(earlier[earlier > 0])
+    if not len(known) or abs(len(known) - count) > max(1, KEPT_WITHIN * count):
+        return KMeans(count, random_state=seed)
+    centres = np.array([points[earlier == number].mean(axis=0) for number in known])
+    is_mostly_known = np.count_nonzero(earlier) > 0.9 * len(points)
+    return KMeans(len(known), init=centres, max_iter=STEPS_ON if is_mostly_known else 300)

@@ -15,7 +15,7 @@ from relook.core.store.runs import Run
 
 SCORE_COLUMNS = [
     *("id", "text", "label", "tied", "votes", "status", "predicted", "confidence", "error_score"),
-    *("disagreement_score", "likely_disagreement", "cluster", "is_anchor", "x", "y"),
+    *("disagreement_score", "likely_disagreement", "cluster", "is_anchor", "x", "y", "topic"),
 ]
 
 texts = for_reviewers(as_is(datasets.texts))
@@ -30,9 +30,12 @@ def posts(user: User, current: CurrentLabels, run: Run | None, wanted: Filters) 
 
 
 @for_leads
-def scores(user: User, dataset: Dataset) -> pd.DataFrame:
-    """One row a post, with its out-of-fold scores, its cluster and its place on the map."""
-    return _as_scores(score_table(dataset))
+def scores(user: User, dataset: Dataset, *, space: str | None = None) -> pd.DataFrame:
+    """One row a post, with its out-of-fold scores, its cluster, its topic and its place on the map.
+
+    With `space`, a training method, the place is on the map of that trained model.
+    """
+    return _as_scores(score_table(dataset, space=space))
 
 
 @for_leads
@@ -57,9 +60,9 @@ def cluster_table(user: User, dataset: Dataset) -> pd.DataFrame:
 
 
 @for_leads
-def name_cluster(user: User, dataset: Dataset, cluster: int, name: str, run: Run | None) -> None:
-    """`cluster` is its number in `run`, by default the current one."""
-    clusters.rename(dataset, run or current_run(dataset), cluster, name)
+def name_cluster(user: User, dataset: Dataset, cluster: int, name: str) -> None:
+    """It keeps its number and its name through later scans. An empty name takes it away."""
+    clusters.rename(dataset, current_run(dataset), cluster, name)
 
 
 def _as_scores(posts: pd.DataFrame) -> pd.DataFrame:

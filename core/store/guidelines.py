@@ -17,18 +17,16 @@ class GuidelineChanged(RelookError):
 
 def change(dataset: Dataset, text: str, replacing: str) -> str:
     """Returns it as it is stored."""
-    text = _tidy(text)
+    text = tidy(text)
     if len(text) > LONGEST:
         raise RelookError(
             f"A guideline can have {LONGEST:,} characters, and this one has {len(text):,}. "
             "Shorten it, since a judge is sent all of it with every post."
         )
-    if re.search(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]", text):
-        raise RelookError("The guideline has control characters. Give it as plain text.")
     own = t.datasets.c.id == dataset.id
     with dataset.workspace.writing() as connection:
         stored = connection.scalar(sa.select(t.datasets.c.guideline).where(own)) or ""
-        if stored not in (_tidy(replacing), text):
+        if stored not in (tidy(replacing), text):
             raise GuidelineChanged(
                 f"{dataset.name!r} has a guideline other than the one that you started from, "
                 "so yours was not saved."
@@ -37,5 +35,7 @@ def change(dataset: Dataset, text: str, replacing: str) -> str:
     return text
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
+    if re.search(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]", text):
+        raise RelookError("The guideline has control characters. Give it as plain text.")
     return re.sub(r"\r\n?", "\n", text).strip()

@@ -87,6 +87,22 @@ def nearest(workspace: Workspace, run: Run) -> pd.DataFrame:
     return _frame(workspace, run.id, "", "nearest", "post_id")
 
 
+def topics(workspace: Workspace, run: Run | None) -> pd.DataFrame:
+    """By topic: title, phrases and central_id. All questions share them."""
+    if run and _has_topics(workspace, run.id):
+        return _frame(workspace, run.id, "", "topics", "topic")
+    none = pd.DataFrame(
+        index=pd.Index([], "int64", name="topic"), columns=["title", "phrases"], dtype="str"
+    )
+    return none.assign(central_id=0)
+
+
+def post_topics(workspace: Workspace, run: Run | None) -> pd.Series:
+    if run and _has_topics(workspace, run.id):
+        return _frame(workspace, run.id, "", "post_topics", "post_id").topic
+    return pd.Series(index=pd.Index([], "int64"), dtype="int32", name="topic")
+
+
 def coordinates(workspace: Workspace, run: Run) -> pd.DataFrame:
     return _frame(workspace, run.id, run.prefix, "coordinates", "post_id")
 
@@ -127,3 +143,9 @@ def of_run(workspace: Workspace, run_id: int, prefix: str = "") -> StoredFrames:
 @lru_cache(maxsize=128)
 def _frame(workspace: Workspace, run_id: int, prefix: str, name: str, key: str) -> pd.DataFrame:
     return of_run(workspace, run_id, prefix).read(name).set_index(key)
+
+
+@lru_cache(maxsize=32)
+def _has_topics(workspace: Workspace, run_id: int) -> bool:
+    """A scan by 0.1.0 found none."""
+    return of_run(workspace, run_id).holds("topics")

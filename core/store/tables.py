@@ -286,15 +286,27 @@ reviewers = Table(
     Column("preferences", Json, nullable=False),
 )
 
-# Each run clusters anew, so a name hangs on the post that was the anchor.
+# Of a question's clusters, under the question's key, and of the topics, under an empty one.
 cluster_names = Table(
     "cluster_names",
     schema,
-    _owner("post_id", "posts", key=True),
-    Column("question_id", Integer, primary_key=True),
-    Column("option", Text, primary_key=True),
-    _owner("dataset_id", "datasets"),
+    _owner("dataset_id", "datasets", key=True),
+    Column("question", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
     *_texts("name"),
+)
+
+# The part of the guideline that is about one topic.
+rules = Table(
+    "rules",
+    schema,
+    _id(),
+    _owner("dataset_id", "datasets", index=True),
+    *_numbers("topic"),
+    *_texts("text", "author"),
+    Column("examples", Json, nullable=False),
+    Column("created_at", Float, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 embeddings = Table(

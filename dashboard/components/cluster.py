@@ -100,7 +100,7 @@ def _naming(dataset: Dataset, run: Run, number: int, name: str) -> None:
 
     def rename(user: User) -> None:
         if (typed := st.session_state[f"typed-{key}"]) != shown:
-            browsing.name_cluster(user, dataset, number, typed, run)
+            browsing.name_cluster(user, dataset, number, typed)
 
     with st.popover("Name", key=f"ask-{key}"), st.form(f"form-{key}", border=False, width=300):
         st.text_input("The cluster's name", shown, 100, f"typed-{key}")

@@ -8,7 +8,18 @@ from relook.core.errors import RelookError
 
 if TYPE_CHECKING:
     from relook.api.batches import batches, redo_batch, undo_batch
-    from relook.api.browsing import clusters, name_cluster, scores, search
+    from relook.api.browsing import (
+        add_rule,
+        clusters,
+        name_cluster,
+        name_topic,
+        remove_rule,
+        rules,
+        scores,
+        search,
+        topic_pairs,
+        topics,
+    )
     from relook.api.data import (
         change_question,
         delete,
@@ -53,6 +64,7 @@ os.environ["USE_HUB_KERNELS"] = "0"
 __all__ = [
     "RelookError",
     "add_opinion",
+    "add_rule",
     "agreement",
     "annotators",
     "backup",
@@ -80,6 +92,7 @@ __all__ = [
     "list_opinions",
     "list_rounds",
     "name_cluster",
+    "name_topic",
     "open_flags",
     "plan_round",
     "predict",
@@ -87,10 +100,12 @@ __all__ = [
     "questions",
     "queue",
     "redo_batch",
+    "remove_rule",
     "rename",
     "restore",
     "round_answers",
     "round_report",
+    "rules",
     "run_experiment",
     "runs",
     "save_model",
@@ -98,6 +113,8 @@ __all__ = [
     "scores",
     "search",
     "set_guideline",
+    "topic_pairs",
+    "topics",
     "train",
     "undo",
     "undo_batch",

@@ -7,13 +7,12 @@ from support.data import first_posts, stored
 
 import relook
 from relook.core.browsing import search
-from relook.core.browsing.clusters import named
 from relook.core.browsing.filters import Filters
 from relook.core.browsing.posts import scored
 from relook.core.review.current_labels import current_labels
 from relook.core.review.queues import current_run
 from relook.core.rounds.beliefs import Beliefs
-from relook.core.store import cluster_names, datasets, results, runs
+from relook.core.store import datasets, results, runs
 
 GAP = [40, 41, 42]  # post ids
 
@@ -49,8 +48,6 @@ def test_each_post_is_shown_with_its_own_results(workspace, dataset):
     assert found.index[0] == 70 and found.x[70] == known.x[70]
     with pytest.raises(relook.RelookError, match="came after the last scan"):
         search.similar(current, run, GAP[0])
-    cluster_names.replace(dataset, [], GAP[0], "Unmet")
-    assert set(named(dataset, run).name) == {""}
 
 
 def test_the_next_scan_fills_the_gap_and_moves_nothing(workspace, dataset, run_here, tiny_model):

@@ -14,6 +14,7 @@ from relook.cli import (
     results,
     rounds,
     serving,
+    topics,
     upkeep,
 )
 from relook.cli.terminal import say
@@ -32,6 +33,7 @@ for commands in (
     data,
     jobs,
     results,
+    topics,
     opinions,
     judge,
     rounds,

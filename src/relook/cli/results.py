@@ -29,9 +29,17 @@ ModelRun = Annotated[
 
 
 @app.command()
-def scores(name: Name, question: Question = None, out: Out = None, format: As = None) -> None:
+def scores(
+    name: Name,
+    space: Annotated[
+        str | None, typer.Option(metavar="METHOD", help="Give x and y on this trained model's map.")
+    ] = None,
+    question: Question = None,
+    out: Out = None,
+    format: As = None,
+) -> None:
     """Write one row a post, with its scores, cluster and coordinates."""
-    write(relook.scores(name, question=question), out, format)
+    write(relook.scores(name, space=space, question=question), out, format)
 
 
 @app.command()

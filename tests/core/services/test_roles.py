@@ -63,6 +63,8 @@ FOR_REVIEWERS = {
     "reviewing.selection",
     "reviewing.undecided",
     "reviewing.undo",
+    "topics.list_rules",
+    "topics.pairs",
 }
 
 
@@ -107,7 +109,7 @@ def test_a_reviewer_may_do_the_rest(scanned, reviewer, sample):
     known = {"dataset": scanned, "id": "p0001", "annotator": sample.annotator[0]}
     known |= {"current": current, "run": browsing.scoring_run(reviewer, scanned)}
     known |= {"wanted": Filters("the"), "signed_in": True}
-    known |= {"parts": [scanned], "options": None, "top": 3}
+    known |= {"parts": [scanned], "options": None, "top": 3, "topic": 1}
     written = stored("s").implications.iloc[0]
     known |= {"post_ids": pd.Index([written.post_id]), "text": written.text, "keys": ["p0001"]}
     known |= {"items": as_items([1]), "queue": "errors", "showing": None, "review": None}

@@ -1,11 +1,13 @@
 """Every row gets its batch, and a dataset its question."""
 
+import io
 import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
+import pandas as pd
 import sqlalchemy as sa
 from alembic import op
 
@@ -42,6 +44,7 @@ def upgrade() -> None:
     _fill_from_votes()
     _fill_decisions()
     _list_batches_in_runs()
+    _number_names()
     _drop_the_old()
 
 
@@ -134,11 +137,20 @@ def _create_tables() -> None:
     op.drop_table("cluster_names")
     op.create_table(
         "cluster_names",
-        owner("post_id", "posts", primary_key=True),
-        sa.Column("question_id", sa.Integer, primary_key=True),
-        sa.Column("option", sa.Text, primary_key=True),
-        owner("dataset_id", "datasets"),
+        owner("dataset_id", "datasets", primary_key=True),
+        sa.Column("question", sa.Text, primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
         *filled(sa.Text, "", "name"),
+    )
+    op.create_table(
+        "rules",
+        sa.Column("id", sa.Integer, primary_key=True),
+        owner("dataset_id", "datasets", index=True),
+        *filled(sa.Integer, "0", "topic"),
+        *filled(sa.Text, "", "text", "author"),
+        *filled(sa.Text, None, "examples"),
+        *filled(sa.Float, None, "created_at"),
+        sqlite_autoincrement=True,
     )
     for table, names in NEW_NUMBERS.items():
         for column in filled(sa.Integer, "0", *names):
@@ -173,10 +185,6 @@ def _fill_batches() -> None:
     )
     question = "SELECT id FROM questions WHERE dataset_id = rounds.dataset_id"
     _run(f"UPDATE rounds SET question_id = ({question})")
-    _run(
-        "INSERT INTO cluster_names SELECT post_id, questions.id, '', dataset_id, old_names.name "
-        "FROM old_names JOIN questions USING (dataset_id)"
-    )
 
 
 def _share_out(table: str, dataset: int, batches: Sequence[sa.Row]) -> None:
@@ -320,6 +328,31 @@ def _list_batches_in_runs() -> None:
                 provenance["revisions"][dataset] = listed(dataset, *old)
             change = "UPDATE runs SET provenance = :provenance WHERE id = :id"
             _run(change, provenance=json.dumps(provenance), id=run.id)
+
+
+def _number_names() -> None:
+    """A name hung on a post, and showed on the cluster that held that post in the last run."""
+    last = "SELECT id FROM runs WHERE dataset_id = :id AND status = 'done' AND kind IN ('scan', 'train')"
+    parts = (
+        "SELECT content FROM run_frames WHERE name = 'predictions' "
+        f"AND run_id = ({last} ORDER BY finished_at DESC LIMIT 1)"
+    )
+    for question in _run("SELECT * FROM questions").all():
+        query = "SELECT post_id, name FROM old_names WHERE dataset_id = :id ORDER BY post_id"
+        if not (names := _run(query, id=question.dataset_id).all()):
+            continue
+        clusters: dict[int, int] = {}
+        for content in _run(parts, id=question.dataset_id).scalars():
+            posts = pd.read_parquet(io.BytesIO(content), columns=["post_id", "cluster"])
+            clusters |= dict(posts.to_numpy().tolist())
+        for number in {clusters[one.post_id] for one in names if one.post_id in clusters}:
+            own = dict.fromkeys(one.name for one in names if clusters.get(one.post_id) == number)
+            row = {"id": question.dataset_id, "key": f"{question.id}\nchoice\n", "number": number}
+            _run(
+                "INSERT INTO cluster_names VALUES (:id, :key, :number, :name)",
+                **row,
+                name=" / ".join(own),
+            )
 
 
 def _drop_the_old() -> None:
