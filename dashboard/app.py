@@ -22,6 +22,7 @@ from relook.dashboard.views import (
     posts,
     review,
     rounds,
+    topics,
     welcome,
 )
 
@@ -31,6 +32,7 @@ VIEWS = {
     "posts": posts.show,
     "opinions": opinions.show,
     "map": map.show,
+    "topics": topics.show,
     "clusters": clusters.show,
     "rounds": rounds.show,
     "annotators": annotators.show,
@@ -45,7 +47,7 @@ VIEWS = {
 
 def show() -> None:
     st.set_page_config("Relook", "🔎", layout="wide", initial_sidebar_state=210)
-    for sheet in ("style.css", "deck.css"):
+    for sheet in ("style.css", "deck.css", "map.css"):
         st.html(Path(__file__).with_name(sheet))
     with st.container(key="unseen-page"):
         scripts.mount("page", "page")

@@ -24,7 +24,7 @@ from relook.dashboard.components.text import FAULT, explained
 @dataclass
 class Offer:
     token: str
-    make: Callable[[], bytes | str]
+    make: Callable[..., bytes | str]
 
 
 OFFERS = WeakValueDictionary[str, Offer]()  # each lasts as long as the tab that shows it
@@ -32,20 +32,24 @@ OFFERS = WeakValueDictionary[str, Offer]()  # each lasts as long as the tab that
 
 def button(title: str, file_name: str, make: Callable[[], bytes | str]) -> None:
     """`make` runs outside the page, so it cannot use Streamlit."""
-    dataset, own = address.dataset_if_any(), st.session_state.setdefault("offers", {})
-    key = dataset and dataset.token, file_name
-    offer = own.setdefault(key, Offer(secrets.token_urlsafe(), make))
-    offer.make, OFFERS[offer.token] = make, offer
     name = re.sub(r"[^\w.-]+", "_", file_name)
-    data = f'data-from="download/{offer.token}" data-name="{name}"'
+    data = f'data-from="{address_of(file_name, make)}" data-name="{name}"'
     st.html(f'<button class="download" {data}>{escape(title)}</button>', width="content")
+
+
+def address_of(name: str, make: Callable[..., bytes | str]) -> str:
+    """At which the tab can fetch what `make` gives. That is passed any values of `?about=`."""
+    dataset, own = address.dataset_if_any(), st.session_state.setdefault("offers", {})
+    offer = own.setdefault((dataset and dataset.token, name), Offer(secrets.token_urlsafe(), make))
+    offer.make, OFFERS[offer.token] = make, offer
+    return f"download/{offer.token}"
 
 
 def _send(request: Request) -> Response:
     if not (offer := OFFERS.get(request.path_params["token"])):
         return PlainTextResponse("This page is out of date. Reload it and try again.", 410)
     try:
-        content = offer.make()
+        content = offer.make(*request.query_params.getlist("about"))
     except RelookError as error:
         return PlainTextResponse(explained(error), 422)
     except Exception:

@@ -18,6 +18,7 @@ GROUPS = {
     },
     "Explore": {
         "map": "scatter_plot",
+        "topics": "topic",
         "clusters": "workspaces",
         "annotators": "group",
         "experiments": "science",
@@ -29,7 +30,17 @@ ICONS = {name: icon for group in GROUPS.values() for name, icon in group.items()
 FOR_LEADS = ("opinions", "rounds", "export", "experiments", "import", "batches", "datasets")
 WITHOUT_DATASET = ("experiments", "import", "datasets")
 WITHOUT_POSTS = (*WITHOUT_DATASET, "batches")
-WITH_SCORES = ("overview", "review", "posts", "map", "clusters", "rounds", "post", "opinions")
+WITH_SCORES = (
+    "overview",
+    "review",
+    "posts",
+    "map",
+    "topics",
+    "clusters",
+    "rounds",
+    "post",
+    "opinions",
+)
 View = Callable[[], None]
 
 

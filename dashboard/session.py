@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pandas as pd
 import streamlit as st
 
-from relook.core.browsing import clusters
+from relook.core.browsing import clusters, topics
 from relook.core.choices import Role
 from relook.core.experiments.results import Experiment
 from relook.core.review.current_labels import CurrentLabels
@@ -95,6 +95,17 @@ def measured_clusters(current: CurrentLabels, run: Run) -> pd.DataFrame:
     names = clusters.named(current.dataset, run)["name"].tolist()
     state = current.dataset.view, run.id, current.revision, names
     return cached(partial(clusters.measured, current, run), "clusters", *state)
+
+
+def measured_topics(current: CurrentLabels, run: Run) -> pd.DataFrame:
+    names = topics.names(current.dataset, run).tolist()
+    state = current.dataset.view, run.id, current.revision, names
+    return cached(partial(topics.measured, current, run), "topics", *state)
+
+
+def topic_pairs(current: CurrentLabels, run: Run, topic: int) -> pd.DataFrame:
+    state = current.dataset.view, run.id, current.revision, topic
+    return cached(partial(topics.pairs, current, run, topic), "pairs", *state)
 
 
 def round_report(dataset: Dataset, run: Run, number: int) -> Report:

@@ -1,9 +1,11 @@
 """Many points on a map: which lie in a lasso, which are drawn, and the density of them all."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 LASSO_CELLS = 2048  # a side; finer than any screen that the lasso was drawn on
@@ -22,6 +24,11 @@ class Region(NamedTuple):
         room = np.maximum(margin * (ends[1] - ends[0]), 1e-4)
         return cls(*(ends + np.array([-room, room])).ravel().tolist())
 
+    def widened(self, margin: float) -> Region:
+        return self.around(
+            np.array([self.left, self.right]), np.array([self.bottom, self.top]), margin
+        )
+
     def holds(self, posts: pd.DataFrame) -> np.ndarray:
         x, y = posts.x.to_numpy(), posts.y.to_numpy()
         return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
@@ -36,14 +43,19 @@ class Region(NamedTuple):
         return across, down
 
 
-def inside(posts: pd.DataFrame, outline: np.ndarray) -> pd.DataFrame:
-    """The posts within a polygon of (x, y) rows, drawn or not."""
+def inside(posts: pd.DataFrame, outlines: Sequence[ArrayLike]) -> pd.DataFrame:
+    """The posts within any of some polygons of (x, y) rows, drawn or not."""
+    return posts[np.any([_inside(posts, np.asarray(one)) for one in outlines], axis=0)]
+
+
+def _inside(posts: pd.DataFrame, outline: np.ndarray) -> np.ndarray:
     region, stencil = Region.around(*outline.T), Image.new("1", (LASSO_CELLS, LASSO_CELLS))
     corners = np.column_stack(region.cells(outline[:, 0], outline[:, 1], LASSO_CELLS))
     ImageDraw.Draw(stencil).polygon(corners.ravel().tolist(), fill=1)
-    near = np.flatnonzero(region.holds(posts))
+    near = region.holds(posts)
     across, down = region.cells(posts.x.to_numpy()[near], posts.y.to_numpy()[near], LASSO_CELLS)
-    return posts.iloc[near[np.asarray(stencil)[down, across]]]
+    near[near] = np.asarray(stencil)[down, across]
+    return near
 
 
 def sample(posts: pd.DataFrame, most: int) -> pd.DataFrame:

@@ -40,6 +40,7 @@ class Evidence:
     highlight: Row | None
     anchor: Row | None
     nearest: list[Row]
+    topic: int  # or 0
 
 
 def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) -> list[Evidence]:
@@ -80,6 +81,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
     queue, concerns = (review.queue, review.outcome(items).open) if review else (None, {})
     words = _by_index(highlights(dataset, post_ids, queue.words_about if queue else About.LABEL))
 
+    topics = results.post_topics(workspace, run)
     said = what_was_said(dataset, run, snapshot, post_ids)
 
     def evidence(item: Row) -> Evidence:
@@ -104,6 +106,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
             words.get(post_id),
             prediction and posts[prediction.anchor_id],
             [posts[other] for other in nearest.get(post_id, [])],
+            topics.get(post_id, 0),
         )
 
     return [evidence(item) for item in items.itertuples() if item.post_id in posts]

@@ -73,7 +73,7 @@ def cluster_within_labels(
 
 
 def numbers_of(clusters: Clusters, earlier: np.ndarray, highest: int) -> np.ndarray:
-    """Each takes the number of the `earlier` one whose members it has, or else one past `highest`."""
+    """Each takes the number of the `earlier` one whose members it has, or one past `highest`."""
     numbers = np.zeros(len(clusters.members), dtype=np.int64)
     shared = pd.crosstab(clusters.membership[earlier > 0], earlier[earlier > 0])
     for row, column in zip(*linear_sum_assignment(shared, maximize=True), strict=True):

@@ -19,7 +19,7 @@ FIGURES = ["name", "size", "contested", "beyond", "low", "high", "flag_rate"]
 
 @for_leads
 def table(user: User, dataset: Dataset) -> pd.DataFrame:
-    """One row a topic, with its labels and how much more contested it is than they would make it."""
+    """One row a topic, with its labels and how contested it is beyond what they would give."""
     topics.check(dataset, run := current_run(dataset))
     own = topics.measured(current_labels(dataset), run)
     central = datasets.load(dataset, own.central_id).posts.loc[own.central_id]

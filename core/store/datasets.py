@@ -155,7 +155,9 @@ def record(
 
 
 def texts(dataset: Dataset, post_ids: Collection[int]) -> pd.Series:
-    query = sa.select(t.posts.c.id, t.posts.c.text).where(among(t.posts.c.id, post_ids))
+    p = t.posts.c
+    # The sum hides the dataset's index, as in `Rows`.
+    query = sa.select(p.id, p.text).where(among(p.id, post_ids), p.dataset_id + 0 == dataset.id)
     with dataset.workspace.reading() as connection:
         return fetch(connection, query).set_index("id").text.rename_axis("post_id")
 

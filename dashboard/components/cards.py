@@ -60,6 +60,10 @@ def spread(counts: Mapping[str, int], labels: list[str]) -> str:
     return f'<div class="spread">{"".join(parts)}</div>'
 
 
+def share(value: float) -> str:
+    return "" if pd.isna(value) else f"{value:.0%}"
+
+
 def status(subject: Row) -> str:
     """Of a post or an implication."""
     return '<b class="conflict">in conflict</b>' if subject.conflict else facts(subject.status)

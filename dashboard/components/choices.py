@@ -67,6 +67,15 @@ def whole_number(title: str, name: str, default: int | None, **look: Any) -> int
     return number
 
 
+def number_among(name: str, numbers: Iterable[int], noun: str) -> int | None:
+    """The cluster or topic that the address names."""
+    asked = address.one(name)
+    number = next((one for one in numbers if str(one) == asked), None)
+    if asked and number is None:
+        st.info(f"The {noun} that was open is not in the latest scan. Choose another.")
+    return number
+
+
 def on_screen(name: str) -> Any:
     """For an action: the field's value, with what was typed just before the click."""
     return st.session_state.get(address.field_key(name))

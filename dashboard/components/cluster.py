@@ -8,9 +8,8 @@ from relook.core.dataset.votes import tally
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, Run, browsing
-from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions, bulk, cards
+from relook.dashboard.components import bulk, cards, choices, naming
 from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import plain
 
@@ -33,23 +32,8 @@ def titles(dataset: Dataset, run: Run | None) -> dict[int, str]:
     }
 
 
-def in_address(run: Run, number: int) -> str:
-    """With its run, since each numbers its clusters anew."""
-    return f"{run.id}.{number}"
-
-
 def opened(choice: str, current: CurrentLabels, run: Run) -> int | None:
-    """The cluster that the address names as this choice."""
-    if not (asked := address.one(choice)):
-        return None
-    numbers = {in_address(run, number): number for number in titles(current.dataset, run)}
-    if asked not in numbers:
-        st.info("The cluster that was open is from an earlier scan. Choose one of the new ones.")
-    return numbers.get(asked)
-
-
-def open_cluster(choice: str, run: Run, number: int | None) -> None:
-    address.put(choice, in_address(run, number) if number else "")
+    return choices.number_among(choice, titles(current.dataset, run), "cluster")
 
 
 def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, choice: str) -> None:
@@ -66,16 +50,15 @@ def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, cho
     with st.container(horizontal=True, gap="xsmall"):
         if len(members):
             bulk.buttons(current, members)
-        if session.is_lead():
-            _naming(dataset, run, number, one["name"])
+        naming.button("cluster", browsing.name_cluster, dataset, number, one["name"])
     if one.rival:
         words = f"Nearest of another label ({table.label[one.rival]}): {named[one.rival]}"
         st.button(
             plain(words),
             type="tertiary",
             icon=":material/arrow_forward:",
-            on_click=open_cluster,
-            args=(choice, run, one.rival),
+            on_click=address.put,
+            args=(choice, str(one.rival)),
         )
     cards.post_list(dataset, members, "distance", about=(run.id, number))
 
@@ -93,15 +76,3 @@ def _figures(one: pd.Series, labels: list[str]) -> str:
         + cards.spread(votes, labels)
         + cards.facts(f"Votes: {tally(votes.values(), labels) or 'none'}")
     )
-
-
-def _naming(dataset: Dataset, run: Run, number: int, name: str) -> None:
-    key, shown = actions.key("Name", run.id, number, name), masked(name)
-
-    def rename(user: User) -> None:
-        if (typed := st.session_state[f"typed-{key}"]) != shown:
-            browsing.name_cluster(user, dataset, number, typed)
-
-    with st.popover("Name", key=f"ask-{key}"), st.form(f"form-{key}", border=False, width=300):
-        st.text_input("The cluster's name", shown, 100, f"typed-{key}")
-        actions.button("Save the name", rename, key=key, submits=True)

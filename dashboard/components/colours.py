@@ -23,6 +23,10 @@ def label_colour(label: str, labels: list[str]) -> str:
 
 
 def on_ramp(share: float, ramp: tuple[str, ...] = RAMP) -> str:
-    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp])
+    stops = np.array([rgb_of(colour) for colour in ramp])
     parts = (np.interp(share, np.linspace(0, 1, len(ramp)), part) for part in stops.T)
     return f"#{bytes(map(int, parts)).hex()}"
+
+
+def rgb_of(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))

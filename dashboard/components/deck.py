@@ -18,7 +18,7 @@ from relook.core.review.evidence import Evidence, Row
 from relook.core.review.queues import Review
 from relook.core.services import Dataset, reviewing
 from relook.dashboard import session
-from relook.dashboard.components import guideline, item, scripts
+from relook.dashboard.components import guideline, item, rules, scripts
 from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import errors_on_the_page, explained, toast
 
@@ -49,14 +49,17 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
         dealt = reviewing.evidence(user, dataset, hand, deck.review)
         answers = reviewing.all_answers(user, dataset, hand.post_id.unique(), queue)
         scans = sorted({one.run.id for one in dealt if one.run})
-        rules = guideline.html(dataset)
+        general, by_topic = guideline.html(dataset), rules.by_topic(dataset)
         view = {
             "context": str((dataset.view, queue, user.name, chosen, deck.part)),
             "dataset": dataset.token,
-            "evidence": str((current.revision.batches, scans, rules)),
+            "evidence": str((current.revision.batches, scans, general, by_topic)),
             "queue": queue,
             "onlyPost": deck.post_id,
-            "items": [_card(one, answers[one.post.Index], queue, rules) for one in dealt],
+            "items": [
+                _card(one, answers[one.post.Index], queue, by_topic.get(one.topic, "") + general)
+                for one in dealt
+            ],
             "progress": deck.progress,
             "shareDone": deck.share_done,
             "whenEmpty": TAKEN if queue and len(deck.items) else deck.when_empty,
@@ -136,7 +139,7 @@ def _asked(dataset: Dataset, entry: dict[str, Any]) -> Dataset:
     raise RelookError("A question has been changed meanwhile, so a decision on it was not saved.")
 
 
-def _card(evidence: Evidence, answers: list[Answer], queue: str, rules: str) -> dict[str, Any]:
+def _card(evidence: Evidence, answers: list[Answer], queue: str, guidance: str) -> dict[str, Any]:
     post_id = evidence.post.Index
     implication_id = evidence.implication and evidence.implication.Index
     return {
@@ -146,5 +149,5 @@ def _card(evidence: Evidence, answers: list[Answer], queue: str, rules: str) -> 
         "implication_id": implication_id,
         "seen": max((entry.id for entry in evidence.history), default=0),
         "concerns": evidence.concerns,
-        "html": item.html(evidence, answers, queue, rules),
+        "html": item.html(evidence, answers, queue, guidance),
     }

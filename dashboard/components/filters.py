@@ -11,7 +11,7 @@ from relook.core.browsing.filters import STATUSES, Filters
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Run, browsing
 from relook.dashboard import address, session
-from relook.dashboard.components import cards, choices, cluster, masking
+from relook.dashboard.components import cards, choices, cluster, masking, topic
 from relook.dashboard.components.map_colours import number
 from relook.dashboard.components.text import plain
 
@@ -38,12 +38,13 @@ def ask(current: CurrentLabels, run: Run | None, controls: Callable[[], object] 
         statuses = _several("Status", pd.Series(STATUSES, dtype="category"), chips)
         splits = _several("Split", current.posts.split, chips)
     with right:
-        clusters = _clusters(current, run, chips)
+        topics = _groups("Topic", topic.titles(current.dataset, run), chips)
+        clusters = _groups("Cluster", cluster.titles(current.dataset, run), chips)
         annotators = _several("Annotator", current.index("voters").annotator, chips)
         metadata = _own_columns(current.index("metadata"), chips)
     _show(chips, current, words)
     like_id = browsing.post_ids(session.user(), current.dataset, [like])[0] if like else None
-    return Filters(words, like_id, labels, clusters, splits, annotators, statuses, metadata)
+    return Filters(words, like_id, labels, clusters, splits, annotators, statuses, metadata, topics)
 
 
 def prepare_search(current: CurrentLabels) -> None:
@@ -53,7 +54,17 @@ def prepare_search(current: CurrentLabels) -> None:
 
 def clear() -> None:
     own = [OWN + name for name in address.get("columns")]
-    for name in ("search", "like", "label", "status", "split", "cluster", "annotator", *own):
+    for name in (
+        "search",
+        "like",
+        "label",
+        "status",
+        "split",
+        "topic",
+        "cluster",
+        "annotator",
+        *own,
+    ):
         address.put(name)
     address.put("columns")
 
@@ -92,12 +103,10 @@ def _several(title: str, values: pd.Series | dict[str, str], chips: Chips, name:
     return chosen
 
 
-def _clusters(current: CurrentLabels, run: Run | None, chips: Chips) -> list[int]:
-    titles = cluster.titles(current.dataset, run)
-    numbers = {cluster.in_address(run, number): number for number in titles if run}
-    earlier = dict.fromkeys(address.get("cluster"), "one of an earlier scan")
-    named = earlier | {code: titles[number] for code, number in numbers.items()}
-    return [numbers.get(code, -1) for code in _several("Cluster", named, chips)]
+def _groups(title: str, titles: dict[int, str], chips: Chips) -> list[int]:
+    gone = dict.fromkeys(address.get(title.lower()), "one of an earlier scan")
+    named = gone | {str(number): words for number, words in titles.items()}
+    return [int(code) if code.isdecimal() else -1 for code in _several(title, named, chips)]
 
 
 def _own_columns(columns: pd.DataFrame, chips: Chips) -> dict[str, list]:

@@ -8,7 +8,7 @@ from relook.core.errors import RelookError
 from relook.core.services import Dataset, guidelines
 from relook.core.services.users import User
 from relook.dashboard import changes, session
-from relook.dashboard.components import actions
+from relook.dashboard.components import actions, rules
 from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import in_html, toast
 
@@ -37,6 +37,8 @@ def editor(dataset: Dataset) -> None:
         actions.button(title, _save, dataset, field, shown, began, stored, about=(field, stored))
         if is_stale:
             actions.button("Take theirs", _start_afresh, field, about=field)
+    st.caption("Rules for single topics are part of it too. Add them on the Topics page.")
+    rules.listing(dataset)
 
 
 def _save(user: User, dataset: Dataset, field: str, shown: str, began: str, seen: str) -> None:

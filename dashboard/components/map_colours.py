@@ -5,11 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from plotly.colors import hex_to_rgb
 
-from relook.dashboard.components.colours import GREY, PALETTE, label_colour, on_ramp
+from relook.core.review.current_labels import CurrentLabels
+from relook.dashboard.components.colours import GREY, PALETTE, label_colour, on_ramp, rgb_of
 
 STEPS = 32
+SCORES = {
+    "Wrong-label score": "error_score",
+    "Disagreement score": "disagreement_score",
+    "Model's confidence": "confidence",
+}
+OWN = "Your column: "
 OTHERS, BLANK = "(others)", "(none)"
 
 
@@ -22,11 +28,27 @@ class Shading:
 
     @property
     def rgb(self) -> np.ndarray:
-        return np.array([hex_to_rgb(colour) for colour in self.colours], dtype=float)
+        return np.array([rgb_of(colour) for colour in self.colours], dtype=float)
 
 
-def by_cluster(clusters: pd.Series) -> Shading:
-    return Shading((clusters.to_numpy() % len(PALETTE)).astype(np.int8), list(PALETTE), {})
+def colourings(current: CurrentLabels) -> list[str]:
+    own = [OWN + name for name in current.index("metadata")]
+    return ["Label", "Topic", "Cluster", "Prediction", *SCORES, *own]
+
+
+def shading(current: CurrentLabels, posts: pd.DataFrame, colouring: str) -> Shading:
+    if colouring in ("Topic", "Cluster"):
+        return by_group(posts[colouring.lower()])
+    if colouring in SCORES:
+        return by_number(posts[SCORES[colouring]])
+    if colouring.startswith(OWN):
+        return by_column(current.index("metadata")[colouring.removeprefix(OWN)])
+    return by_label(posts.shown_label if colouring == "Label" else posts.predicted, current.labels)
+
+
+def by_group(numbers: pd.Series) -> Shading:
+    """By its number, so that a cluster or a topic keeps its colour."""
+    return Shading((numbers.to_numpy() % len(PALETTE)).astype(np.int8), list(PALETTE), {})
 
 
 def by_label(shown: pd.Series, labels: list[str]) -> Shading:

@@ -1,6 +1,6 @@
 """What is chosen on the map, and the panel that shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,91 +15,105 @@ from relook.core.browsing.posts import with_text
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Run
-from relook.dashboard import address
-from relook.dashboard.components import bulk, cards, cluster, filters
+from relook.dashboard import address, session
+from relook.dashboard.components import bulk, cards, choices, cluster, filters, table, topic
+from relook.dashboard.components.table import Column
 
-ANCHOR = "anchor"  # the open cluster, in the address
+ANCHOR, REGION = "anchor", "region"  # the open cluster and the open topic, in the address
+HELP = (
+    "Nearby posts mean similar things. Click a name, an anchor ◆ or a dot. Drag to select, with "
+    "Shift to add more. Scroll to zoom, and double-click to start afresh."
+)
 
 
 @dataclass
 class Choice:
     post: int | None = None
-    lasso: np.ndarray | None = None
-    zoom: Region | None = None
+    outlines: list[list[list[float]]] = field(default_factory=list)
+    view: Region | None = None  # the reader's, unless it is the whole map
+    turn: int = 0  # counts the views that a button has asked for
+    taken: int = 0  # the id of the last gesture
     wanted: Filters | None = None
 
-    def take(self, gesture: dict[str, Any] | None, run: Run) -> None:
-        gesture = gesture or {}
-        outline = gesture.get("lasso")
-        self.lasso = np.column_stack([outline["x"], outline["y"]]) if outline else None
-        self.post = gesture.get("post")
-        self.zoom = Region(*gesture["view"]) if gesture.get("view") else self.zoom
-        cluster.open_cluster(ANCHOR, run, gesture.get("cluster"))
+    def take(self, gestures: list[dict[str, Any]] | None) -> None:
+        for gesture in (one for one in gestures or () if one["id"] > self.taken):
+            self.taken, self.view = gesture["id"], gesture["view"] and Region(*gesture["view"])
+            if gesture.keys() - {"id", "view"}:
+                self.choose(gesture)
 
-    def follow(self, wanted: Filters, run: Run) -> None:
+    def choose(self, gesture: dict[str, Any]) -> None:
+        """One thing at a time is chosen, so an empty gesture leaves nothing."""
+        kept = self.outlines if gesture.get("adds") else []
+        self.outlines = [*kept, gesture["lasso"]] if "lasso" in gesture else []
+        self.post = gesture.get("post")
+        address.put(ANCHOR, str(gesture.get("cluster") or ""))
+        address.put(REGION, str(gesture.get("topic") or ""))
+
+    def follow(self, wanted: Filters) -> None:
         """A new search takes the place of what was chosen."""
         if self.wanted not in (None, wanted):
-            self.take(None, run)
+            self.choose({})
         self.wanted = wanted
 
-    def zoom_to(self, region: Region | None, run: Run) -> None:
-        self.zoom = region
-        self.take(None, run)
+    def zoom_to(self, region: Region | None) -> None:
+        self.view, self.turn = region, self.turn + 1
 
 
 def show(
     current: CurrentLabels, run: Run, posts: pd.DataFrame, choice: Choice, filtered: bool
-) -> int | None:
-    """`posts` are the `scored` ones that pass the filters. Returns the cluster that is open."""
-    opened = cluster.opened(ANCHOR, current, run)
+) -> tuple[int | None, int | None]:
+    """`posts` are the `scored` ones that pass the filters. Returns the open cluster and topic."""
+    opened, region = cluster.opened(ANCHOR, current, run), topic.opened(REGION, current, run)
     with st.container(horizontal=True, gap="small"):
-        link: dict[str, Any] = {"type": "tertiary"}
-        if address.get(ANCHOR) or choice.post or choice.lasso is not None:
-            st.button(
-                "Back", icon=":material/arrow_back:", on_click=choice.take, args=(None, run), **link
-            )
-        if choice.zoom:
-            st.button(
-                "Whole map",
-                icon=":material/zoom_out:",
-                on_click=choice.zoom_to,
-                args=(None, run),
-                **link,
-            )
+        if address.get(ANCHOR) or address.get(REGION) or choice.post or choice.outlines:
+            look: dict[str, Any] = {"icon": ":material/arrow_back:", "type": "tertiary"}
+            st.button("Back", on_click=choice.choose, args=[{}], **look)
         bulk.undo_button(current.dataset)
     if opened:
         cluster.show(current, run, posts, opened, ANCHOR)
+    elif region:
+        topic.show(current, run, posts, region)
     elif choice.post and choice.post in posts.index:
-        _post(current, run, posts.loc[[choice.post]])
-    elif choice.lasso is not None:
-        region = Region.around(choice.lasso[:, 0], choice.lasso[:, 1], 0.05)
-        with _listing(current, plane.inside(posts, choice.lasso), "selected", region):
-            st.button(
-                "Zoom in",
-                help="Draw more of this region.",
-                on_click=choice.zoom_to,
-                args=(region, run),
-            )
+        _post(current, posts.loc[[choice.post]], choice)
+    elif choice.outlines:
+        corners = np.concatenate(choice.outlines)
+        around = Region.around(corners[:, 0], corners[:, 1], 0.05)
+        with _listing(current, plane.inside(posts, choice.outlines), "selected", corners.sum()):
+            st.button("Zoom in", on_click=choice.zoom_to, args=[around])
     elif filtered:
         _listing(current, posts, "alike" if "likeness" in posts else "found", choice.wanted)
     else:
-        st.caption(
-            "Nearby posts mean similar things. Click an anchor ◆ to open its cluster, click a dot "
-            "to read it, drag around a region to select it, and scroll to zoom. The anchors:"
-        )
-        anchors = posts[posts.distance.to_numpy() == 0]
-        sizes = np.bincount(posts.cluster)
-        anchors = anchors.sort_values("cluster", key=lambda own: -sizes[own])
-        cards.post_list(current.dataset, anchors, "distance", run.id)
-    return opened
+        st.caption(HELP)
+        _contents(current, run, posts)
+    return opened, region if not opened else None
 
 
-def _post(current: CurrentLabels, run: Run, post: pd.DataFrame) -> None:
+def _contents(current: CurrentLabels, run: Run, posts: pd.DataFrame) -> None:
+    """The topics or the anchors, each of which a click opens."""
+    topics = session.measured_topics(current, run)
+    if len(topics) and choices.tabs("List", "list", ["Topics", "Anchors"]) == "Topics":
+        return topic.listing(current, run, "map-topics", REGION, brief=True)
+    clusters, titles = session.measured_clusters(current, run), cluster.titles(current.dataset, run)
+    clusters = clusters.sort_values("size", ascending=False, kind="stable")
+    anchors, _ = with_text(current.dataset, posts.loc[clusters.anchor_id])
+
+    def cell(row: Any) -> str:
+        said = cards.facts(titles[row.Index], counted(row.size, "post"))
+        about = f"{cards.chip(row.label, current.labels)}<button>◆ {said}</button>"
+        return f'{cards.masked_html(anchors.text[row.anchor_id])}<div class="facts">{about}</div>'
+
+    rows = {row.Index: row for row in clusters.itertuples()}
+    table.show("map-anchors", [Column("Anchor", cell, kind="wide")], rows, "", opening=ANCHOR)
+    return None
+
+
+def _post(current: CurrentLabels, post: pd.DataFrame, choice: Choice) -> None:
     key = with_text(current.dataset, post)[0].key.iloc[0]
     with st.container(horizontal=True, gap="xsmall"):
         st.button("More like this", f"like-{key}", on_click=filters.find_like, args=(key,))
-        if number := post.cluster.iloc[0]:
-            st.button("Its cluster", on_click=cluster.open_cluster, args=(ANCHOR, run, number))
+        for group in ("cluster", "topic"):
+            if number := int(post[group].iloc[0]):
+                st.button(f"Its {group}", on_click=choice.choose, args=[{group: number}])
         bulk.buttons(current, post, "Decide")
     cards.post_list(current.dataset, post, "error_score", key)
 

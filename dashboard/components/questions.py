@@ -18,8 +18,15 @@ KINDS = {
     QuestionKind.ORDERED: "Ordered",
 }
 SHOW_ALL = ("overview", "review", "post")  # the pages that can show all questions at once
-SHOW_ONE = ("posts", "map", "clusters", "annotators", "opinions", "rounds")
-OF_ONE_QUESTION = ("label", "direction", "strict")  # choices that name its labels
+SHOW_ONE = ("posts", "map", "topics", "clusters", "annotators", "opinions", "rounds")
+OF_ONE_QUESTION = (
+    "label",
+    "direction",
+    "strict",
+    "cluster",
+    "anchor",
+    "open",
+)  # its labels or clusters
 ALL = "All questions"
 
 

@@ -54,7 +54,7 @@ def show(
     def line(row_id: Any, row: Any) -> str:
         cells = "".join(f'<td class="{one.kind}">{one.cell(row)}</td>' for one in columns)
         state = f' data-open="{row_id}"' * bool(opening) + ' aria-current="true"' * (
-            row_id == opened
+            str(row_id) == opened
         )
         return f"<tr{state}>{box.format(row_id)}{cells}</tr>"
 

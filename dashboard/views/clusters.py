@@ -27,14 +27,14 @@ def show() -> None:
     clusters = clusters.assign(title=cluster.titles(dataset, run), last=last)
     clusters = clusters.sort_values(["last", order], ascending=[True, order in BY_NAME])
     if not address.get(OPEN):
-        cluster.open_cluster(OPEN, run, clusters.index[0])
+        address.put(OPEN, str(clusters.index[0]))
 
     left, right = st.columns([6, 5], gap="medium")
     with left:
         st.markdown(
             "Where a cluster is **contested**, the guideline may be unclear. Click one to read it."
         )
-        rows = {cluster.in_address(run, row.Index): row for row in clusters.itertuples()}
+        rows = {row.Index: row for row in clusters.itertuples()}
         table.show("cluster-order", columns, rows, order, opening=OPEN)
         bulk.undo_button(dataset)
     with right.container(gap="xsmall", key="panel"):
@@ -43,12 +43,9 @@ def show() -> None:
 
 
 def _columns(labels: list[str]) -> list[Column]:
-    def share(value: float) -> str:
-        return "" if pd.isna(value) else f"{value:.0%}"
-
     def contested(row: Row) -> str:
         bar = f'<progress value="{row.contested:.2f}"></progress> ' * pd.notna(row.contested)
-        return bar + share(row.contested)
+        return bar + cards.share(row.contested)
 
     return [
         Column(
@@ -58,6 +55,10 @@ def _columns(labels: list[str]) -> list[Column]:
         Column("Posts", lambda row: f"{row.size:,}", "", "size", "number"),
         Column("Contested", contested, cluster.CONTESTED_HELP, "contested", "number"),
         Column(
-            "Flagged", lambda row: share(row.flag_rate), cluster.FLAGGED_HELP, "flag_rate", "number"
+            "Flagged",
+            lambda row: cards.share(row.flag_rate),
+            cluster.FLAGGED_HELP,
+            "flag_rate",
+            "number",
         ),
     ]

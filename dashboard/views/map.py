@@ -1,5 +1,8 @@
-"""The cluster map, beside whatever is found or chosen on it."""
+"""The map, beside whatever is found or chosen on it."""
 
+import hashlib
+import re
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,33 +10,32 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing import posts as browsing
+from relook.core.browsing import regions
 from relook.core.browsing.plane import Region
+from relook.core.browsing.regions import Regions
+from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.review.queues import current_run
 from relook.dashboard import address, session
 from relook.dashboard.components import (
     cards,
     choices,
-    cluster,
     filters,
     jobs,
     map_colours,
+    map_marks,
     map_panel,
+    map_scene,
     scripts,
 )
-from relook.dashboard.components.map_colours import Shading
-from relook.dashboard.components.map_figure import CONFIG, DRAWN, HEIGHT, Scene, figure
+from relook.dashboard.components.map_colours import OWN
 from relook.dashboard.components.map_panel import Choice
+from relook.dashboard.components.map_scene import DRAWN, Scene
 from relook.jobs import wording
 
 TOOLS = {"Lasso": "lasso", "Pan": "pan"}
-SCORES = {
-    "Wrong-label score": "error_score",
-    "Disagreement score": "disagreement_score",
-    "Model's confidence": "confidence",
-}
 NO_SPACE = "This dataset has no map named “{}” any more. Choose another."
-OWN = "Your column: "
+ROOM_TO_PAN = 0.25  # of the view, on each side
 
 
 def show() -> None:
@@ -41,40 +43,36 @@ def show() -> None:
     maps = {wording.space(run): run for run in browsing.maps(dataset)}
     if not (maps and session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "The map")
-    _fetch_plotly()
+    with st.container(key="unseen"):
+        scripts.mount("map", "plotly")  # so that it loads while the server reads the posts
     current, run = session.current_labels(dataset), current_run(dataset)
-    titles = cluster.titles(dataset, run)
-    colourings = [
-        "Cluster",
-        "Label",
-        "Prediction",
-        *SCORES,
-        *(OWN + c for c in current.index("metadata")),
-    ]
     shown: dict[str, Any] = {}
 
     def controls() -> None:
         look: dict[str, Any] = {"label_visibility": "collapsed", "width": 180}
-        titled = {name: f"Colour: {name}" for name in colourings}
+        titled = {name: f"Colour: {name}" for name in map_colours.colourings(current)}
         shown["colour"] = choices.one_of("Colour by", "colour", titled, **look)
         shown["space"] = choices.one_of("Space", "space", list(maps), gone=NO_SPACE, **look)
         shown["tool"] = choices.tabs("Drag to", "drag", list(TOOLS))
 
     wanted = filters.ask(current, run, controls)
-    colouring, map_run, tool = shown["colour"], maps[shown["space"]], shown["tool"]
-    choice = st.session_state.setdefault(f"choice-{map_run.id}-{dataset.question.key}", Choice())
-    choice.follow(wanted, run)
-    scripts.mount(
-        "map_gestures",
-        "gestures",
-        on_gesture_change=lambda: choice.take(st.session_state.gestures.gesture, run),
-    )
+    colouring, map_run = shown["colour"], maps[shown["space"]]
+    choice = st.session_state.setdefault(f"choice-{dataset.token}-{map_run.id}", Choice())
+    choice.follow(wanted)
     everything = browsing.scored(current, run, map_run)
     passing = wanted.apply(current, run, everything)
-    left, right = st.columns([5, 3])
+    left, right = st.columns([7, 3.2], gap="small")
     with right.container(key="panel", gap="xsmall"):
-        opened = map_panel.show(current, run, passing, choice, bool(wanted))
+        cluster, topic = map_panel.show(current, run, passing, choice, bool(wanted))
+    lit = passing if wanted else None
+    if cluster or topic:
+        lit = passing[passing.cluster == cluster] if cluster else passing[passing.topic == topic]
 
+    ground, image = session.cached(
+        partial(_ground, everything), "ground", dataset.token, run.id, map_run.id
+    )
+    # Where every post is a dot, a zoom brings in no more.
+    view = choice.view if len(everything) > map_scene.FAINT else None
     state = (
         dataset.view,
         current.revision,
@@ -82,66 +80,81 @@ def show() -> None:
         map_run.id,
         colouring,
         repr(wanted),
-        opened,
-        choice.zoom,
-        titles,
+        cluster,
+        topic,
+        view,
     )
-    lit = passing[passing.cluster == opened] if opened else passing if wanted else None
-    drawing, legend = _drawing(
-        current, everything, lit, colouring, choice.zoom, titles, state, session.preferences()
-    )
-    with left:
-        layout = drawing["layout"] | {"dragmode": TOOLS[tool]}
-        frame = st.container(key="map", height=HEIGHT, border=False)  # which style.css stretches
-        frame.plotly_chart(
-            drawing | {"layout": layout}, height="stretch", config=CONFIG, key="map-chart"
+    region = view.widened(ROOM_TO_PAN) if view else ground.region
+    drawing, legend = _drawing(current, everything, lit, colouring, region, state)
+    scene = drawing | map_marks.marks(current, run, everything, lit, ground, cluster, topic)
+    scene |= {
+        "picture": hashlib.sha256(repr(state).encode()).hexdigest(),
+        "images": [image, *drawing["images"]],
+        "legend": map_marks.legend(legend, is_hidden=colouring.startswith(OWN)),
+        "extent": [corners]
+        if cluster and len(corners := regions.extent(everything[everything.cluster == cluster]))
+        else [],
+        "whole": ground.region,
+        "drag": TOOLS[shown["tool"]],
+        "turn": f"{dataset.token} {map_run.id} {choice.turn}",
+        "fileName": re.sub(r"[^\w.-]+", "_", f"{dataset.name}-map.png"),
+        **{name: getattr(choice, name) for name in ("view", "outlines", "post", "taken")},
+    }
+    with left.container(gap="xxsmall"):
+        scripts.mount(
+            "map",
+            "map",
+            data=scene,
+            on_gestures_change=lambda: choice.take(st.session_state.map.gestures),
         )
-        kind = " blurred" * colouring.startswith(OWN)
-        st.html(f'<div class="legend{kind}" tabindex="-1">{legend}</div>')
+        with st.container(horizontal=True, vertical_alignment="center", gap="small", key="foot"):
+            _legend(legend, colouring, drawing["undrawn"])
+            _out_of_sight(everything if lit is None else lit, lit is not None, choice)
     filters.prepare_search(current)
 
 
-def _fetch_plotly() -> None:
-    """A hidden chart, so that the browser loads the library while the server reads the posts."""
-    st.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]}, key="first-chart")
+def _ground(posts: pd.DataFrame) -> tuple[Regions, dict[str, Any]]:
+    placed = posts[["x", "y", "topic"]].dropna()
+    found = Regions.of(placed, Region.around(placed.x.to_numpy(), placed.y.to_numpy(), 0.05))
+    return found, map_scene.ground(found)
 
 
 # Streamlit keys this on the arguments that have no underscore.
-@st.cache_resource(max_entries=8, show_spinner=False)
+@st.cache_resource(max_entries=16, show_spinner=False)
 def _drawing(
     _current: CurrentLabels,
     _posts: pd.DataFrame,
     _lit: pd.DataFrame | None,
     colouring: str,
-    zoom: Region | None,
-    titles: dict[int, str],
-    *state: object,
-) -> tuple[dict[str, Any], str]:
-    shading = _shading(_current, _posts, colouring)
-    spots = _posts[["x", "y", "cluster", "distance"]].assign(shade=shading.shades)
-    region = zoom or Region.around(spots.x.to_numpy(), spots.y.to_numpy(), 0.03)
-    within = region.holds(spots)
-    lit = None if _lit is None else spots.loc[_lit.index[region.holds(_lit)]]
-    spots = spots if within.all() else spots.iloc[np.flatnonzero(within)]
+    _region: Region,
+    state: object,
+) -> tuple[dict[str, Any], dict[str, str]]:
+    shading = map_colours.shading(_current, _posts, colouring)
+    spots = _posts[["x", "y"]].assign(shade=shading.shades)
+    lit = None if _lit is None else spots.iloc[_current.rows(_lit.index)]
+    return Scene(spots, lit, _region, shading).drawing(), shading.legend
+
+
+def _legend(legend: dict[str, str], colouring: str, undrawn: int) -> None:
     keys = [
         f'<span style="color:{colour}">●</span> {cards.facts(words)}'
-        for words, colour in shading.legend.items()
+        for words, colour in legend.items()
     ]
-    if (count := len(spots if lit is None else lit)) > DRAWN:
-        keys.append(f"{DRAWN:,} of {count:,} posts are dots; the shading is all of them.")
-    return figure(Scene(_current.dataset, spots, lit, region, shading, titles)), " &ensp;".join(
-        keys
-    )
+    if undrawn:
+        keys.append(f"{DRAWN:,} posts are dots, and {undrawn:,} are shading until you zoom in.")
+    kind = " blurred" * colouring.startswith(OWN)
+    st.html(f'<div class="legend{kind}" tabindex="-1">{" &ensp;".join(keys)}</div>')
 
 
-def _shading(current: CurrentLabels, posts: pd.DataFrame, colouring: str) -> Shading:
-    if colouring == "Cluster":
-        return map_colours.by_cluster(posts.cluster)
-    if colouring in SCORES:
-        return map_colours.by_number(posts[SCORES[colouring]])
-    if colouring.startswith(OWN):
-        column = current.index("metadata")[colouring.removeprefix(OWN)]
-        return map_colours.by_column(column.reindex(posts.index))
-    return map_colours.by_label(
-        posts.shown_label if colouring == "Label" else posts.predicted, current.labels
-    )
+def _out_of_sight(posts: pd.DataFrame, are_lit: bool, choice: Choice) -> None:
+    placed = posts.x.notna().to_numpy()
+    if newer := int((~placed).sum()):
+        which = f"{newer:,} of these" if are_lit else counted(newer, "post")
+        st.caption(
+            f"Not on the map: {which} that came after it. A scan adds them.", width="content"
+        )
+    if are_lit and choice.view and (outside := int(np.sum(placed & ~choice.view.holds(posts)))):
+        words = (
+            f"{outside:,} of these {'lies' if outside == 1 else 'lie'} outside the view: show all"
+        )
+        st.button(words, "show-all", type="tertiary", on_click=choice.zoom_to, args=[None])

@@ -332,10 +332,10 @@ def _list_batches_in_runs() -> None:
 
 def _number_names() -> None:
     """A name hung on a post, and showed on the cluster that held that post in the last run."""
-    last = "SELECT id FROM runs WHERE dataset_id = :id AND status = 'done' AND kind IN ('scan', 'train')"
+    last = "SELECT id FROM runs WHERE dataset_id = :id AND status = 'done'"
     parts = (
         "SELECT content FROM run_frames WHERE name = 'predictions' "
-        f"AND run_id = ({last} ORDER BY finished_at DESC LIMIT 1)"
+        f"AND run_id = ({last} AND kind IN ('scan', 'train') ORDER BY finished_at DESC LIMIT 1)"
     )
     for question in _run("SELECT * FROM questions").all():
         query = "SELECT post_id, name FROM old_names WHERE dataset_id = :id ORDER BY post_id"
