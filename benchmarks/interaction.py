@@ -10,6 +10,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,8 @@ from relook.dashboard.launcher import dashboard
 
 PORT, REVIEWER, REPEATS = 8599, "benchmark", 7
 WATCH = """(selector) => {
-  const read = () => document.querySelector(selector)?.textContent;
+  const part = () => document.querySelector(selector);
+  const read = () => part()?.dataset.picture ?? part()?.textContent;
   const before = read();
   let start;
   const begin = (event) => (start = event.timeStamp);
@@ -37,11 +39,12 @@ WATCH = """(selector) => {
       observer.disconnect();
       requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
     });
-    observer.observe(document.body, { childList: true, subtree: true, characterData: true });
+    const changes = { childList: true, characterData: true, attributeFilter: ["data-picture"] };
+    observer.observe(document.body, { subtree: true, ...changes });
   });
 }"""
-DRAWN = "document.querySelector('.st-key-map:has(.gl-canvas-context) .annotation')"
-FIGURE_BYTES = "(plot) => new Blob([JSON.stringify([plot.data, plot.layout])]).size"
+DRAWN = "document.querySelector('.map[data-picture]')"
+FIGURE_BYTES = "(map) => JSON.stringify(map.chart.scene).length"
 PANEL = ".st-key-panel .scroll"
 
 
@@ -74,7 +77,7 @@ def load(page: Page, address: str, shown: str) -> float:
 
 def on_the_map(page: Page) -> dict[str, list[float]]:
     box, search = (
-        page.locator(".st-key-map .nsewdrag").bounding_box(),
+        page.locator(".map").bounding_box(),
         page.get_by_placeholder("Search"),
     )
 
@@ -94,25 +97,31 @@ def on_the_map(page: Page) -> dict[str, list[float]]:
         field = page.get_by_role("combobox", name="Cluster")
         field.fill("")
         field.click()
-        return wait(page, ".st-key-panel", page.get_by_role("option").nth(2).click)
+        return wait(page, ".map", page.get_by_role("option").nth(2).click)
 
-    anchors, turns = page.locator(".st-key-map .annotation .cursor-pointer"), range(REPEATS)
+    def recolouring(place: int) -> float:
+        page.get_by_role("combobox", name="Colour by").click()
+        return wait(page, ".map", page.get_by_role("option").nth(place).click)
+
+    anchors, turns = page.locator(".map .anchor"), range(REPEATS)
     numbers = np.array([1, 40, 900, 7, 2_000, 3, 150])
     words, more = ([*map(synthetic.word, some)] for some in (numbers, numbers + 1))
     waits = {
         "Lasso": [wait(page, ".st-key-panel", lambda n=n: lasso(0.49 - 0.01 * n)) for n in turns],
         "Click on an anchor": [],
         "Search, to its list": [searching(one, PANEL) for one in words],
-        "Search, to the lit map": [searching(one, ".st-key-map .infolayer") for one in more],
+        "Search, to the lit map": [searching(one, ".map") for one in more],
     }
     page.get_by_role("button", name="Clear").last.click()
     time.sleep(2)
     for n in turns:
-        waits["Click on an anchor"].append(wait(page, PANEL, anchors.nth(-1 - n).click))
+        click = partial(anchors.nth(n).click, force=True)
+        waits["Click on an anchor"].append(wait(page, PANEL, click))
         page.get_by_role("button", name="Back").click()
         time.sleep(1.5)
+    waits["Recolour, until it is drawn"] = [recolouring(n % 5 + 1) for n in turns]
     page.get_by_role("button", name="Filter").click()
-    return waits | {"Filter": [filtering() for _ in turns]}
+    return waits | {"Filter, until it is drawn": [filtering() for _ in turns]}
 
 
 def measure(name: str) -> dict[str, str]:
@@ -125,7 +134,7 @@ def measure(name: str) -> dict[str, str]:
                 figures[f"Map in a new browser, server {state}"] = f"{taken / 1000:.1f} s"
         with browser(address) as page:
             load(page, f"{address}/map?dataset={name}", DRAWN)
-            size = page.locator(".st-key-map .js-plotly-plot").evaluate(FIGURE_BYTES)
+            size = page.locator(".map").evaluate(FIGURE_BYTES)
             figures["The figure"] = f"{size / 1e6:.2f} MB"
             time.sleep(2)
             for action, waits in on_the_map(page).items():

@@ -12,6 +12,7 @@ from relook.jobs.stored_signals import signal_frames
 
 CLUSTERS, VOTES, VOCABULARY = 50, 3, 30_000
 LABELS = np.array(["harmless", "hostile"])
+TOPICS = 40
 
 
 def word(number: int) -> str:
@@ -93,6 +94,10 @@ def publish(name: str) -> None:
     hostile = np.abs(clusters % 2 - scores)
     frames["priors"] = pd.DataFrame(4 * np.column_stack([1 - hostile, hostile]), columns=LABELS)
     frames["nearest"] = results.nearest_frame(nearest, pd.Index(ids, name="post_id"))
+    titles = [", ".join(rng.choice(WORDS, 2)) for _ in range(TOPICS)]
+    topics = {"topic": range(1, TOPICS + 1), "title": titles, "phrases": titles}
+    frames["topics"] = pd.DataFrame(topics | {"central_id": ids[:TOPICS]})
+    frames["post_topics"] = pd.DataFrame({"post_id": ids, "topic": np.int32(clusters % TOPICS + 1)})
     signals = [Signal(str(n), About.LABEL, rng.random((count, 2))) for n in range(4)]
     frames |= signal_frames(signals, pd.Index(ids, name="post_id"), LABELS.tolist())
     results.publish(workspace, scan, metrics, **frames)

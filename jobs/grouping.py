@@ -89,7 +89,9 @@ def topic_frames(
     candidates = topics.phrases([texts[rows].tolist() for rows in samples])
     new = np.flatnonzero(titles.isna())
     centres = np.array([vectors[samples[place]].mean(axis=0) for place in new])
-    titles.iloc[new] = topics.titles([candidates[place] for place in new], centres, embed)
+    titles.iloc[new] = topics.titles(
+        [candidates[place] for place in new], centres, titles.dropna(), embed
+    )
     described = {
         "topic": numbers,
         "title": titles.array,

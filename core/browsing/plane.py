@@ -19,9 +19,9 @@ class Region(NamedTuple):
     top: float
 
     @classmethod
-    def around(cls, x: np.ndarray, y: np.ndarray, margin: float = 0) -> Region:
+    def around(cls, x: np.ndarray, y: np.ndarray, margin: float = 0, least: float = 1e-4) -> Region:
         ends = np.array([[np.nanmin(x), np.nanmin(y)], [np.nanmax(x), np.nanmax(y)]], dtype=float)
-        room = np.maximum(margin * (ends[1] - ends[0]), 1e-4)
+        room = np.maximum(margin * (ends[1] - ends[0]), least)
         return cls(*(ends + np.array([-room, room])).ravel().tolist())
 
     def widened(self, margin: float) -> Region:

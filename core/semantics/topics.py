@@ -1,7 +1,7 @@
 """Topics: groups of posts with one subject, whatever their labels."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from math import log
 
 import numpy as np
@@ -13,6 +13,7 @@ from relook.core.semantics.clusters import Clusters, cluster_within_labels
 
 MOST_TOPICS, MOST_FITTED = 40, 30_000
 CANDIDATES = 12  # phrases for each topic's name
+RAREST = 0.015  # of a topic's posts, that use such a phrase
 LONGEST = 3  # words in a phrase
 LONGEST_NAME = 34  # characters
 CLAUSE = regex.compile(r"[\p{L}\p{M}'\u2019 \-]+")
@@ -50,7 +51,7 @@ def phrases(groups: list[list[str]]) -> list[dict[str, float]]:
         scores = {
             phrase: n * log(n / size / (overall[phrase] / posts) + 0.1) * (1 + phrase.count(" "))
             for phrase, n in own.items()
-            if n > 1 or size < 5
+            if n >= max(2, RAREST * size) or size < 5
         }
         top = sorted(scores, key=lambda phrase: (-scores[phrase], phrase))[:CANDIDATES]
         return {phrase: scores[phrase] for phrase in top if scores[phrase] > 0}
@@ -61,18 +62,24 @@ def phrases(groups: list[list[str]]) -> list[dict[str, float]]:
 def titles(
     candidates: list[dict[str, float]],
     centres: np.ndarray,
+    taken: Iterable[str],
     embed: Callable[[list[str]], np.ndarray],
 ) -> list[str]:
-    """Of each topic's phrases, two that are frequent there and mean what its posts do."""
+    """Of each topic's phrases, two that are frequent there and mean what its posts do.
+
+    Two topics get the same words only where one has no others.
+    """
+    used = [_stems(one) for one in taken]
     every = [phrase for own in candidates for phrase in own]
     vectors = dict(zip(every, embed(every), strict=True)) if every else {}
 
     def title(own: dict[str, float], centre: np.ndarray) -> str:
         fits = {one: score**0.5 * max(vectors[one] @ centre, 0.01) for one, score in own.items()}
         first, *rest = sorted(fits, key=lambda one: -fits[one]) or [""]
-        others = (one for one in rest if _stems(one).isdisjoint(_stems(first)))
-        both = f"{first}, {second}" if (second := next(others, "")) else first
-        return both if len(both) <= LONGEST_NAME else first
+        both = (f"{first}, {one}" for one in rest if _stems(one).isdisjoint(_stems(first)))
+        fresh = (one for one in both if len(one) <= LONGEST_NAME and _stems(one) not in used)
+        used.append(_stems(chosen := next(fresh, first)))
+        return chosen
 
     return [title(own, centre) for own, centre in zip(candidates, centres, strict=True)]
 
@@ -92,4 +99,4 @@ def _carries_meaning(word: str) -> bool:
 
 
 def _stems(phrase: str) -> set[str]:
-    return {word.removesuffix("s")[:4] for word in phrase.split()}
+    return {word.removesuffix("s")[:4] for word in WORD.findall(phrase)}

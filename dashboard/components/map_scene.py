@@ -45,7 +45,7 @@ class Scene:
         images = []
         if len(drawn) < len(shown):
             density = plane.density(shown, shown.shade.to_numpy(), self.shading.rgb, self.region)
-            images.append(_image(density, self.region, 0.6))
+            images.append(_image(density, self.region, 0.7 * (1 - len(drawn) / len(shown)) ** 2))
         ids = {"ids": _packed(drawn.index, "<i4"), "shade": _packed(drawn.shade, "<i2")}
         return {
             "dots": _points(drawn) | ids,

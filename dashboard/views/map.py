@@ -35,6 +35,7 @@ from relook.jobs import wording
 
 TOOLS = {"Lasso": "lasso", "Pan": "pan"}
 NO_SPACE = "This dataset has no map named “{}” any more. Choose another."
+LEAST_ROOM = 0.3  # around a lone post, in UMAP's units
 ROOM_TO_PAN = 0.25  # of the view, on each side
 
 
@@ -153,8 +154,17 @@ def _out_of_sight(posts: pd.DataFrame, are_lit: bool, choice: Choice) -> None:
         st.caption(
             f"Not on the map: {which} that came after it. A scan adds them.", width="content"
         )
-    if are_lit and choice.view and (outside := int(np.sum(placed & ~choice.view.holds(posts)))):
+    if are_lit and placed.any():
+        outside = int(np.sum(placed & ~choice.view.holds(posts))) if choice.view else 0
         words = (
-            f"{outside:,} of these {'lies' if outside == 1 else 'lie'} outside the view: show all"
+            f"{outside:,} of these {'lies' if outside == 1 else 'lie'} outside the view. "
+            * bool(outside)
         )
-        st.button(words, "show-all", type="tertiary", on_click=choice.zoom_to, args=[None])
+        around = Region.around(posts.x.to_numpy(), posts.y.to_numpy(), 0.1, LEAST_ROOM)
+        st.button(
+            f"{words}Zoom to them",
+            "zoom-to-lit",
+            type="tertiary",
+            on_click=choice.zoom_to,
+            args=[around],
+        )

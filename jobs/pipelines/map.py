@@ -32,9 +32,11 @@ def run(context: RunContext) -> None:
     context.publish({"laid_out": laid_out}, coordinates=coordinates(post_ids, spots))
 
 
-def laid_out_anew(context: RunContext, vectors: np.ndarray, graph: Graph) -> np.ndarray:
+def laid_out_anew(
+    context: RunContext, vectors: np.ndarray, graph: Graph, room: float = layout.ROOM
+) -> np.ndarray:
     context.stage("Laying out the map (the first one after installing takes a minute or two)")
-    return layout.lay_out(vectors, graph, context.settings["seed"])
+    return layout.lay_out(vectors, graph, context.settings["seed"], room)
 
 
 def coordinates(post_ids: pd.Index, spots: np.ndarray) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 
 from relook.core.semantics.graph import Graph
+from relook.core.semantics.layout import ROOM_IN_TRAINED, evened
 from relook.core.signals.folds import Examples
 from relook.core.store import runs
 from relook.jobs.context import RunContext
@@ -23,7 +24,8 @@ def run(context: RunContext) -> None:
     encoder.save(context.workspace.model_folder(context.run.id))
     progress = context.stage("Embedding posts in the trained space")
     vectors = encoder.read(encoder.tokenize(tuning.examples.texts), progress).vectors
-    spots = laid_out_anew(context, vectors, Graph.of(vectors, examples.copies))
+    vectors = evened(vectors)
+    spots = laid_out_anew(context, vectors, Graph.of(vectors, examples.copies), ROOM_IN_TRAINED)
     metrics = {"history": history.condensed(), "labels": snapshot.labels}
     context.publish(metrics, coordinates=coordinates(post_ids, spots))
     shutil.rmtree(context.checkpoints, ignore_errors=True)

@@ -6,7 +6,18 @@ import signal
 
 import pandas as pd
 from playwright.sync_api import expect
-from support.browser import choose, decide, download, enter, on_show, press, saved, settle, visit
+from support.browser import (
+    choose,
+    click_mark,
+    decide,
+    download,
+    enter,
+    on_show,
+    press,
+    saved,
+    settle,
+    visit,
+)
 from support.data import first_posts, publish_map
 from support.processes import answers, free_port, wait_until
 
@@ -57,8 +68,8 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     _, port = serve()
 
     page.goto(f"http://127.0.0.1:{port}/map")
-    expect(page.get_by_text("◆ the anchor").first).to_be_visible()
-    where = "document.querySelector('.st-key-map .js-plotly-plot')?.layout?.meta?.join()"
+    expect(page.locator(".map .anchor").first).to_be_visible()
+    where = "document.querySelector('.map .plot')?.layout?.xaxis.range.join()"
     before = page.wait_for_function(where).json_value()
     choose(page, "Space", "Trained with SharedCon")
     page.wait_for_function(f"before => ({where} ?? before) != before", arg=before)
@@ -107,11 +118,14 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
     page.on("request", lambda request: requests.append(request.url))
     enter(page, port, name=trap)
     signs = {"Overview": "Signals", "Export": "So far", "Clusters": "Nearest of another label"}
-    for name, sign in (signs | {"Posts": "20 posts in all", "Map": "◆ the anchor"}).items():
+    for name, sign in (
+        signs | {"Posts": "20 posts in all", "Map": "Save picture", "Topics": "Add a rule"}
+    ).items():
         visit(page, name)
         check(sign)
+    visit(page, "Map")
     choose(page, "Colour by", f"Colour: Your column: {trap}")
-    page.locator(".st-key-map .annotation .cursor-pointer").last.click()
+    click_mark(page, page.locator(".map .anchor").first)
     check("Nearest of another label")
     press(page, "Decide all")
     check("Label as")

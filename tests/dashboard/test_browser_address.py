@@ -2,7 +2,18 @@
 
 import pandas as pd
 from playwright.sync_api import expect
-from support.browser import at, choose, deafen, enter, on_show, press, settle, tick, visit
+from support.browser import (
+    at,
+    choose,
+    click_mark,
+    deafen,
+    enter,
+    on_show,
+    press,
+    settle,
+    tick,
+    visit,
+)
 from support.data import publish_map
 from support.processes import answers, wait_until
 
@@ -51,12 +62,12 @@ def test_what_is_shown_outlasts_a_reload_a_restart_and_going_back(page, serve, s
     publish_map("s")
     server, port = serve(None, "--no-worker")
     enter(page, port, "map?dataset=s")
-    choose(page, "Colour by", "Colour: Label")
-    page.locator(".st-key-map .annotation .cursor-pointer").last.click()
+    choose(page, "Colour by", "Colour: Topic")
+    click_mark(page, page.locator(".map .anchor").first)
     cluster = page.locator(".st-key-panel .card b").first.text_content()
     page.wait_for_url("**/*anchor=*")
     page.reload()
-    expect(page.get_by_role("combobox", name="Colour by")).to_have_value("Colour: Label")
+    expect(page.get_by_role("combobox", name="Colour by")).to_have_value("Colour: Topic")
     expect(page.locator(".st-key-panel .card b").first).to_have_text(cluster)
 
     visit(page, "Posts")
@@ -77,7 +88,7 @@ def test_what_is_shown_outlasts_a_reload_a_restart_and_going_back(page, serve, s
     page.go_back()
     expect(page.get_by_text("300 posts in all")).to_be_visible()
     page.go_back()
-    expect(page.get_by_role("combobox", name="Colour by")).to_have_value("Colour: Label")
+    expect(page.get_by_role("combobox", name="Colour by")).to_have_value("Colour: Topic")
     link = page.get_by_test_id("stSidebarNav").get_by_role("link", name="Export")
     link.hover()
     assert link.get_attribute("href").endswith("/export?dataset=s")
@@ -86,7 +97,7 @@ def test_what_is_shown_outlasts_a_reload_a_restart_and_going_back(page, serve, s
         "review?queue=Selection&selection=0": "no longer kept",
         "review?queue=Nonsense": "no queue named “Nonsense”",
         "rounds?round=7": "no round 7",
-        "clusters?open=99.1": "from an earlier scan",
+        "clusters?open=99": "not in the latest scan",
         "experiments?experiment=old": "no experiment named “old”",
     }.items():
         page.goto(f"http://127.0.0.1:{port}/{address}&dataset=s")

@@ -1,60 +1,79 @@
 """The map and the table in Chromium."""
 
 import re
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 from playwright.sync_api import expect
-from support.browser import choose, enter, lasso, on_show, pixel, press, settle, visit
+from support.browser import (
+    choose,
+    click_mark,
+    download,
+    enter,
+    lasso,
+    on_show,
+    pixel,
+    press,
+    settle,
+    visit,
+)
 from support.data import publish_map
 from support.processes import wait_until
 
 import relook
-from relook.dashboard.components.map_figure import DRAWN
+from relook.dashboard.components.map_scene import DRAWN
 
-PLOT = "document.querySelector('.st-key-map .js-plotly-plot')"
-DOTS = f"{PLOT}?.data?.[0].customdata.length"
-# All within one turn of the event loop, so that Plotly's throttled hover cannot catch up.
-QUICK_CLICK = """([passing, target]) => {
-  const fire = (type, [clientX, clientY]) => document.querySelector('.st-key-map .nsewdrag')
-    .dispatchEvent(new MouseEvent(type, { clientX, clientY, bubbles: true, cancelable: true }));
-  fire('mousemove', passing);
-  for (const type of ['mousemove', 'pointerdown', 'mousedown', 'mouseup']) fire(type, target);
-}"""
+EDGES = "document.querySelector('.map .plot').layout.xaxis.range.join()"
+BOXES = "(marks) => marks.map((mark) => mark.getBoundingClientRect().toJSON())"
+
+
+def dots(page, count):
+    expect(page.locator(".map")).to_have_attribute("data-dots", str(count))
+    settle(page)
+
+
+def outlines(page, count):
+    expect(page.locator(".map .outline")).to_have_attribute(
+        "d", re.compile(f"^(M[^M]+){{{count}}}$")
+    )
+
+
+def holds(box, x, y):
+    return box["left"] < x < box["right"] and box["top"] < y < box["bottom"]
 
 
 def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
     publish_map("s")
     posts = relook.scores("s")
-    enter(page, serve()[1], "map")
+    enter(page, serve(None, "--no-worker")[1], "map")
     panel = page.locator(".st-key-panel")
-
-    page.locator(".st-key-map .annotation .cursor-pointer").last.click()
-    expect(panel.get_by_text("contested")).to_be_visible()
+    click_mark(page, page.locator(".map .anchor").first)
+    expect(panel.get_by_text("Nearest of another label")).to_be_visible()
     anchor = panel.locator(".text").first.text_content()
     (number,) = posts.cluster[(posts.text.str.strip() == anchor) & (posts.is_anchor == 1)]
-    page.wait_for_function(f"{DOTS} == {(posts.cluster == number).sum()}")
+    dots(page, (posts.cluster == number).sum())
+    expect(page.locator(".map .extent")).to_have_attribute("d", re.compile("^M"))
     press(page, "Name")
     page.get_by_role("textbox", name="The cluster's name").fill("Neighbours")
     press(page, "Save the name")
-    expect(page.locator(".st-key-map .annotation", has_text="Neighbours")).to_be_visible()
+    expect(page.locator(".map .title", has_text="Neighbours")).to_be_visible()
     assert relook.clusters("s").set_index("cluster")["name"][number] == "Neighbours"
-    page.keyboard.press("Escape")
 
+    page.keyboard.press("Escape")
     page.get_by_placeholder("Search").fill("THEY")
     page.keyboard.press("Enter")
     hits = posts[posts.text.str.contains(r"(?i)\bthey")]
     expect(panel).to_contain_text(f"{len(hits)} posts found")
-    page.wait_for_function(f"{DOTS} == {len(hits)}")
-    settle(page)
+    dots(page, len(hits))
+    names = page.locator(".map :is(.topic, .title)").evaluate_all(BOXES)
+    spots = [pixel(page, post.x, post.y) for post in hits.itertuples()]
+    assert names and not any(holds(box, *spot) for box in names for spot in spots)
 
-    def is_free(post):
-        covering = "([x, y]) => document.elementFromPoint(x, y).closest('.annotation')"
-        return not page.evaluate(covering, pixel(page, post.x, post.y))
-
-    post = next(filter(is_free, hits.itertuples()))
+    post = hits[hits.is_anchor == 0].iloc[0]
     page.mouse.move(*pixel(page, post.x, post.y), steps=3)
-    expect(page.locator(".hovertext")).to_contain_text(post.text[:20])
+    expect(page.locator(".map .tip")).to_contain_text(post.text[:20])
     page.mouse.down()
     page.mouse.up()
     expect(panel.locator(".text")).to_have_text([post.text])
@@ -62,77 +81,101 @@ def test_clicks_search_and_naming_on_the_map(page, serve, scanned):
     expect(panel).to_contain_text("51 posts alike")
     expected = relook.search("s", like=post.id).text.head(30).tolist()
     expect(panel.locator(".text")).to_have_text(expected)
+    picture = Image.open(download(page, lambda: press(page, "Save picture")).path())
+    assert picture.width == 3 * page.locator(".map").evaluate("map => map.clientWidth")
+    assert (0x00, 0x72, 0xB2, 255) in {colour for _, colour in picture.getcolors(2**24)}
 
 
-def test_a_quick_click_opens_the_dot_under_the_pointer(page, serve, scanned):
-    # Anchors lie apart, so that no title covers a dot.
-    anchors = relook.scores("s").is_anchor.to_numpy()
-    y, x = np.divmod(np.arange(len(anchors)), 20)
-    publish_map("s", x, y + 40 * anchors)
-    posts = relook.scores("s").query("is_anchor == 0")
-    enter(page, serve()[1], "map")
-    page.wait_for_function(f"{DOTS} == 300")
-    settle(page)
-    another_dot, nothing = posts.iloc[100][["x", "y"]], (10, 25)
-    for tool, passing, post in [
-        ("Lasso", another_dot, posts.iloc[150]),
-        ("Pan", nothing, posts.iloc[65]),
-    ]:
-        page.get_by_text(tool, exact=True).click()
-        settle(page)
-        page.evaluate(QUICK_CLICK, [pixel(page, *passing), pixel(page, post.x, post.y)])
-        expect(page.locator(".st-key-panel .text")).to_have_text([post.text])
+def test_every_anchor_shows_though_all_share_a_spot_and_the_view_stays(page, serve, scanned):
+    is_anchor = relook.scores("s").is_anchor.to_numpy(bool)
+    y, x = np.divmod(np.arange(300), 20)
+    publish_map("s", np.where(is_anchor, 10, x), np.where(is_anchor, 7, y))
+    enter(page, serve(None, "--no-worker")[1], "map")
+    dots(page, 300)
+    boxes = page.locator(".map .anchor").evaluate_all(BOXES)
+    corners = [np.array([box["x"], box["y"]]) for box in boxes]
+    assert len(boxes) == is_anchor.sum()
+    assert min(abs(one - other).max() for one, other in combinations(corners, 2)) >= 13
 
-
-def test_a_zoom_outlasts_a_click_on_an_anchor(page, serve, scanned):
-    publish_map("s")
-    enter(page, serve()[1], "map")
-    anchor = page.locator(".st-key-map .annotation .cursor-pointer").last
-    anchor.wait_for()
-    settle(page)
-    box, edges = anchor.bounding_box(), f"{PLOT}?.layout?.xaxis.range.join()"
-    whole = page.evaluate(edges)
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] - 12)
-    page.mouse.wheel(0, -100)
-    page.wait_for_function(f"{edges} != '{whole}'")
-    zoomed = page.evaluate(edges)
-    anchor.click()
-    page.wait_for_function(f"{DOTS} < 100 && {edges} == '{zoomed}'")
+    whole = page.evaluate(EDGES)
+    page.mouse.move(*pixel(page, 10, 7))
+    for _ in range(8):
+        page.mouse.wheel(0, -100)
+    page.wait_for_function(f"{EDGES} != '{whole}'")
+    page.wait_for_timeout(600)
+    zoomed = page.evaluate(EDGES)
+    page.get_by_text("Anchors", exact=True).click()
+    page.locator(".st-key-panel .rows button", has_text="◆").last.click()
+    expect(page.locator(".map .anchor.open")).to_be_visible()
+    choose(page, "Colour by", "Colour: Topic")
+    page.get_by_placeholder("Search").fill("the")
+    expect(page.get_by_text("outside the view")).to_be_visible()
+    assert page.evaluate(EDGES) == zoomed
     press(page, "Whole map")
-    page.wait_for_function(f"{edges} == '{whole}'")
+    page.wait_for_function(f"{EDGES} == '{whole}'")
+    expect(page.get_by_text("outside the view")).to_have_count(0)
 
 
-def test_a_lasso_takes_undrawn_posts_too(page, serve, scanned):
-    count = 3 * DRAWN
+def test_the_outline_and_the_panel_agree_on_more_posts_than_are_drawn(page, serve, scanned):
+    count = 15_000
     more = pd.DataFrame({"id": range(count - 300), "label": "harmless"})
     relook.import_data(more.assign(text="post " + more.id.astype(str)), "s")
-    # Two blocks with a gap between them, so that the lasso's exact path does not matter.
+    # Blocks with gaps between them, so that the lasso's exact path does not matter.
     rng = np.random.default_rng(0)
-    x, y = rng.random(count) + 2 * (np.arange(count) % 3 > 0), rng.random(count)
-    x[1:3], y[1:3] = [-1, 3], [-1, 2]
+    x, y = rng.random(count) + 2 * (np.arange(count) % 3), rng.random(count)
+    x[2:6:3], y[2:6:3] = [-1, 6], [-1, 2]
     publish_map("s", x, y)
-    enter(page, serve()[1], "map")
-    page.wait_for_function(f"{DOTS} == {DRAWN}")
-    expect(page.locator(".imagelayer image")).to_have_count(1)
-    settle(page)
+    relook.import_data(pd.DataFrame({"id": ["late"], "text": "late", "label": "harmless"}), "s")
+    enter(page, serve(None, "--no-worker")[1], "map")
+    dots(page, DRAWN)
+    expect(page.get_by_text("Not on the map: 1 post")).to_be_visible()
 
-    lasso(page, [(-0.5, -0.5), (1.5, -0.5), (1.5, 1.5), (-0.5, 1.5)])
+    def around(left):
+        lasso(page, [(left - 0.4, -0.4), (left + 1.4, -0.4), (left + 1.4, 1.4), (left - 0.4, 1.4)])
+
+    around(2)
+    page.keyboard.down("Shift")
+    around(0)
+    page.keyboard.up("Shift")
+    expect(page.get_by_text("10,000 posts selected")).to_be_visible()
+    outlines(page, 2)
+    page.mouse.dblclick(*pixel(page, 5.5, -0.8))
+    expect(page.get_by_role("button", name="Decide all")).to_have_count(0)
+    outlines(page, 0)
+
+    around(0)
     expect(page.get_by_text("5,000 posts selected")).to_be_visible()
     press(page, "Decide all")
     press(page, "Apply to 5,000 posts")
     wait_until(lambda: relook.info("s")["decided"] == {"sent": 5000})
-    assert set(relook.export("s", "relabel").id) == set(relook.export("s").id[::3])
+    assert set(relook.export("s", "relabel").id) == set(relook.export("s").id[:count:3])
     page.keyboard.press("Escape")
     press(page, "Undo")
     wait_until(lambda: not relook.info("s")["decided"])
 
     press(page, "Zoom in")
-    expect(page.locator(".imagelayer image")).to_have_count(0)
+    expect(page.get_by_text("until you zoom in")).to_have_count(0)
+    choose(page, "Colour by", "Colour: Cluster")
     settle(page)
-    lasso(page, [(-0.4, -0.4), (1.4, -0.4), (1.4, 1.4), (-0.4, 1.4)])
+    outlines(page, 1)
     press(page, "Review")
     expect(page.get_by_text("0 of 5,000 selected posts settled")).to_be_visible()
     expect(on_show(page)).to_be_visible()
+
+
+def test_a_topics_rule_shows_beside_its_posts_alone(page, serve, scanned):
+    posts, (_, port) = relook.scores("s"), serve(None, "--no-worker")
+    own, other = posts[posts.topic == 1], posts[posts.topic == 2]
+    enter(page, port, "topics?dataset=s&subject=1")
+    press(page, "Add a rule")
+    page.get_by_role("textbox", name="The rule").fill("Teasing is <b>harmless</b>.")
+    page.get_by_role("textbox", name="further examples").fill(own.id.iloc[0])
+    press(page, "Save the rule")
+    expect(page.locator(".rule")).to_contain_text("Teasing is <b>harmless</b>.")
+    for post, rules in ((own.iloc[1], 1), (other.iloc[0], 0)):
+        page.goto(f"http://127.0.0.1:{port}/post?dataset=s&id={post.id}")
+        expect(on_show(page)).to_be_visible()
+        expect(page.locator(".rule .text")).to_have_text([own.text.iloc[0]] * rules)
 
 
 def test_filters_and_a_bulk_decision_in_the_table(page, serve, scanned):

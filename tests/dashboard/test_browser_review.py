@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 from support.browser import (
     choose,
+    click_mark,
     deafen,
     decide,
     enter,
@@ -229,11 +230,9 @@ def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
 
     publish_map("s")
     visit(page, "Map")
-    expect(page.locator(".st-key-map .annotation", has_text="Cluster 1").first).to_be_visible()
-    assert (
-        page.evaluate("document.querySelector('.st-key-map .js-plotly-plot').data[0].hovertext")
-        is None
-    )
+    expect(page.locator(".map .topic").first).to_have_text(re.compile(r"^Topic \d+$"))
+    assert page.evaluate("document.querySelector('.map').chart.scene.texts") is None
+    click_mark(page, page.locator(".map .anchor").first)
     expect(page.locator(".card .text").first).to_have_css("filter", re.compile("blur"))
 
 

@@ -129,12 +129,12 @@ def saved(page):
 
 
 def pixel(page, x, y):
-    """Where a point of the map is on the screen."""
+    """Where a point of the map is on the screen, by Plotly's own axes."""
     return page.evaluate(
         """([x, y]) => {
-          const plot = document.querySelector('.st-key-map .js-plotly-plot');
+          const plot = document.querySelector('.map .plot');
           const { xaxis, yaxis } = plot._fullLayout;
-          const box = document.querySelector('.st-key-map .nsewdrag').getBoundingClientRect();
+          const box = plot.getBoundingClientRect();
           return [box.x + xaxis.l2p(x), box.y + yaxis.l2p(y)];
         }""",
         [float(x), float(y)],
@@ -147,6 +147,14 @@ def lasso(page, corners):
         if step == 0:
             page.mouse.down()
     page.mouse.up()
+
+
+def click_mark(page, mark):
+    """An anchor or a name, through which the pointer passes to the map."""
+    mark.wait_for()
+    settle(page)
+    box = mark.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
 def download(page, click):

@@ -140,9 +140,9 @@ def test_a_frame_comes_back_whole_or_by_rows(workspace, monkeypatch):
 def test_a_lasso_holds_what_matplotlib_says(seed, corners):
     rng = np.random.default_rng(seed)
     outline, posts = rng.random((corners, 2)), pd.DataFrame(rng.random((2000, 2)), None, [*"xy"])
-    differ = posts.index.isin(plane.inside(posts, outline).index) != Path(outline).contains_points(
-        posts
-    )
+    differ = posts.index.isin(plane.inside(posts, [outline]).index) != Path(
+        outline
+    ).contains_points(posts)
     # Only posts on the line itself may differ.
     line = np.linspace(outline, np.roll(outline, 1, axis=0), 3000).reshape(-1, 2)
     assert all(np.hypot(*(line - post).T).min() < 0.002 for post in posts[differ].to_numpy())
@@ -182,9 +182,8 @@ def test_clusters_are_measured_and_keep_their_names(scanned, sample, run_here):
     relook.import_data(first_posts(sample, 400), "s")
     assert relook.scores("s").cluster.isna().sum() == 100
     run_here("s")
-    now = relook.scores("s").set_index("id").cluster[clusters.anchor_id[2]]
     assert relook.clusters("s").query("name != ''")[["cluster", "name"]].values.tolist() == [
-        [now, "Rent"]
+        [2, "Rent"]
     ]
 
 
