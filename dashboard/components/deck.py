@@ -18,7 +18,7 @@ from relook.core.review.evidence import Evidence, Row
 from relook.core.review.queues import Review
 from relook.core.services import Dataset, reviewing
 from relook.dashboard import session
-from relook.dashboard.components import guideline, item, rules, scripts
+from relook.dashboard.components import buttons, guideline, item, rules, scripts
 from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import errors_on_the_page, explained, toast
 
@@ -79,7 +79,7 @@ def last_in_words(last: Row) -> str:
     posts = f", {counted(last.posts, 'post')}" if last.posts > 1 else ""
     if last.entries > last.posts:
         return "several answers" + posts
-    return masked(item.done(last.action, last.label)) + posts
+    return masked(buttons.done(last.action, last.label)) + posts
 
 
 def _connect(key: str, view: dict[str, Any] | None) -> None:

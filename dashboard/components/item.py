@@ -1,7 +1,4 @@
-"""One item under review as HTML: the post, its evidence, and a button with a key for each action.
-
-A button's data attributes are the decision that deck.js records.
-"""
+"""One item under review as HTML: the post, its evidence and its history."""
 
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta, timezone
@@ -10,9 +7,8 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from relook.core.choices import Action, Concern
-from relook.core.dataset.questions import NO, YES, Question, Ratings
-from relook.core.dataset.snapshot import STATUS
+from relook.core.choices import Concern
+from relook.core.dataset.questions import YES, Ratings
 from relook.core.errors import counted
 from relook.core.flags.queue import Queue, all_queues
 from relook.core.review.answers import Answer
@@ -21,7 +17,7 @@ from relook.core.review.opinions import Said
 from relook.core.review.queues import why_only_a_ranking
 from relook.core.services import Run
 from relook.dashboard import address
-from relook.dashboard.components import answers, queues
+from relook.dashboard.components import buttons, queues
 from relook.dashboard.components.cards import (
     anchor_tag,
     card,
@@ -33,14 +29,9 @@ from relook.dashboard.components.cards import (
     status,
 )
 from relook.dashboard.components.colours import GREY, label_colour
-from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import in_html
 
-DIGITS = "1234567890"
-FEW_LABELS = 4  # with more, their buttons leave out the verb
 NEW_VOTES = "It has had new votes since the last scan, so its scores are out of date."
-DONE = STATUS | {Action.ACCEPT: "accepted the leak", Action.SKIP: "skipped"}
-DONE |= {Action.ALLOW: "saved the answers together", Action.CLEAR: "marked as not applying"}
 
 
 def html(evidence: Evidence, given: list[Answer], dealt_from: str, guideline: str) -> str:
@@ -71,28 +62,11 @@ def html(evidence: Evidence, given: list[Answer], dealt_from: str, guideline: st
         if name := getattr(evidence.item, "suggested_by", ""):
             about = facts(f"“{name}” proposes this implication")
         parts.append(card(masked_html(evidence.item.suggestion), about))
-    if implication:
-        buttons = _on_implication(evidence)
-    elif on_pattern:
-        save = _button("Save these answers", "k", Action.ALLOW)
-        buttons = f'{answers.html(given, None)}<div class="row">{save}{_send_and_skip()}</div>'
-    else:
-        question = evidence.dataset.question
-        buttons = answers.html(given, question) + _on_post(post, labels, question, bool(given))
-    if Concern.LEAK in evidence.concerns:
-        buttons = _on_leak(evidence) + buttons
-    note = _field("note", "n", "Note")
     return (
         f'<div class="item"><div class="subject"><div class="scroll">{"".join(parts)}</div>'
-        f'<div class="actions">{buttons}{note}</div></div>'
+        f'<div class="actions">{buttons.html(evidence, given)}</div></div>'
         f'<div class="scroll">{_beside(evidence, labels, guideline)}</div></div>'
     )
-
-
-def done(action: str, label: str | None) -> str:
-    """A decision in words."""
-    joint = " as " if action == Action.RELABEL else " "
-    return DONE[Action(action)] + (f"{joint}“{label}”" if label else "")
 
 
 def _heading(evidence: Evidence, dealt_from: str) -> str:
@@ -212,76 +186,6 @@ def _opinion(said: Said, labels: list[str]) -> str:
     return f'<div class="votes opinion">{facts(f"“{said.name}”")} says: {view}{aside}{reason}</div>'
 
 
-def _on_post(post: Row, labels: list[str], question: Question, has_others: bool) -> str:
-    def labelling(label: str) -> str:
-        if question.option:
-            words = f"{'Not ' * (label == NO)}“{question.option}”"
-            if label == post.label:
-                return _button(f"Keep: {words}", f"{keys[label]} k", Action.KEEP, label=label)
-            return _button(words, keys[label], Action.RELABEL, label=label)
-        if label == post.label:
-            return _button(f"Keep “{label}”", f"{keys[label]} k".strip(), Action.KEEP, label=label)
-        verb = "Relabel as" if post.label else "Label as"
-        words = f"{verb} “{label}”" if len(labels) <= FEW_LABELS else label
-        return _button(words, keys[label], Action.RELABEL, label=label)
-
-    # Labels that are digits are their own keys.
-    digits = labels if set(labels) <= set(DIGITS) else [*DIGITS, *[""] * len(labels)]
-    keys = dict(zip(labels, digits, strict=False))
-    if len(labels) <= FEW_LABELS or isinstance(
-        labels, Ratings
-    ):  # each then stays in its place from post to post
-        choices = "".join(map(labelling, labels))
-    else:
-        others = "".join(labelling(label) for label in labels if label != post.label)
-        hint = f'<span class="hint">{"or relabel" if post.label else "Label"} as</span>'
-        choices = (labelling(post.label) if post.label else "") + hint + others
-    contest = _button("Mark as contested", "x", Action.CONTEST)
-    if has_others and not question.option:
-        contest += _button("Does not apply", "d", Action.CLEAR)
-    size = " many" * (len(labels) > FEW_LABELS)
-    rest = f'<div class="row">{contest}{_send_and_skip()}</div>'
-    return f'<div class="row labels{size}">{choices}</div>{rest}'
-
-
-def _on_implication(evidence: Evidence) -> str:
-    suggestion = evidence.item.suggestion
-    use = _button("Use the suggestion", "a", Action.REWRITE, text=suggestion) if suggestion else ""
-    return (
-        f'<div class="row">{_button("Keep", "k", Action.KEEP)}{_button("Drop", "d", Action.DROP)}'
-        f"{use}{_send_and_skip()}</div>" + _field("text", "e", "A better implication, then Enter")
-    )
-
-
-def _on_leak(evidence: Evidence) -> str:
-    accept = _button(f"Accept the leak, and leave it in {evidence.post.split}", "a", Action.ACCEPT)
-    both = Concern.LABEL in evidence.concerns
-    hint = "Its label needs a decision too." if both else "Only the leak is open."
-    return f'<div class="row">{accept}<span class="hint">{hint}</span></div>'
-
-
-def _field(name: str, key: str, hint: str) -> str:
-    field = f'<input name="{name}" data-key="{key}" dir="auto" placeholder="{hint}">'
-    return f"<label><kbd>{key.upper()}</kbd>{field}</label>"
-
-
-def _send_and_skip() -> str:
-    return _button("Send for relabelling", "s", Action.SEND) + _button("Skip", "space", Action.SKIP)
-
-
-def _button(words: str, keys: str, action: Action, label: str = "", text: str = "") -> str:
-    data = {
-        "key": keys,
-        "action": action,
-        "label": label,
-        "text": text,
-        "done": masked(done(action, label)),
-    }
-    attributes = " ".join(f'data-{name}="{escape(value)}"' for name, value in data.items())
-    caps = "".join(f"<kbd>{key.title()}</kbd>" for key in keys.split())
-    return f"<button {attributes}><span>{in_html(words)}</span>{caps}</button>"
-
-
 def _beside(evidence: Evidence, labels: list[str], guideline: str) -> str:
     others = implication_lines(one.text for one in evidence.implications)
     sections = {
@@ -303,7 +207,7 @@ def _entry(entry: Row, names_question: bool) -> str:
         datetime.fromtimestamp(entry.created_at, UTC).astimezone(zone).strftime("%d %b %Y, %H:%M")
     )
     on_implication = pd.notna(entry.implication_id)
-    what = done(entry.action, entry.label) + (" (an implication)" if on_implication else "")
+    what = buttons.done(entry.action, entry.label) + (" (an implication)" if on_implication else "")
     undone = pd.notna(entry.undone_at)
     said = facts(
         entry.reviewer, entry.question * names_question, what, when, "undone" if undone else ""

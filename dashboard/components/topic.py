@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from relook.core.browsing import topics
-from relook.core.browsing.posts import with_text
+from relook.core.browsing.posts import scored, with_text
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, Run
@@ -83,7 +83,9 @@ def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int) -> 
     if section == "Rules":
         rules.listing(dataset, number)
     elif section == "Pairs":
-        _pairs(current, posts, pairs)
+        _pairs(
+            current, run, pairs[pairs[["post_id", "other_id"]].isin(set(members.index)).any(axis=1)]
+        )
     elif section == "Anchors":
         central = (members.distance == 0) | (members.index == one.central_id)
         cards.post_list(dataset, members[central], "distance", about=(run.id, number, section))
@@ -115,9 +117,9 @@ def _figures(one: pd.Series, current: CurrentLabels) -> str:
     return " · ".join(said) + cards.spread(mix, current.labels) + "".join(chips)
 
 
-def _pairs(current: CurrentLabels, posts: pd.DataFrame, pairs: pd.DataFrame) -> None:
+def _pairs(current: CurrentLabels, run: Run, pairs: pd.DataFrame) -> None:
     post_ids = pd.Index([*pairs.post_id, *pairs.other_id], dtype="int64")
-    shown, _ = with_text(current.dataset, posts.reindex(post_ids), quoted=True)
+    shown, _ = with_text(current.dataset, scored(current, run).loc[post_ids], quoted=True)
     card = {row.Index: cards.post_card(row, current.labels) for row in shown.itertuples()}
     parts = [
         f'<div class="pair"><div class="facts">{one.likeness:.0%} alike</div>'
