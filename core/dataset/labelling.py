@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relook.core.choices import Action
-from relook.core.dataset.questions import Question
+from relook.core.dataset.questions import NO, NONE, Question
+from relook.core.dataset.ratings import positions_of
 from relook.core.dataset.votes import count_votes, in_force, majority
 
 
@@ -64,7 +65,10 @@ def _upheld(
     question: Question,
     labels: list[str],
 ) -> pd.DataFrame:
-    """Less any that later votes have outvoted or, for requests, answered."""
+    """Less any that later votes have outvoted or, for requests, answered.
+
+    A rating is outvoted only by one that lies far from it.
+    """
     if decisions.empty or not (votes.batch_id > decisions.last_batch_id.min()).any():
         return decisions
     pairs = decisions[["id", "post_id", "last_batch_id"]].merge(
@@ -73,11 +77,15 @@ def _upheld(
     if (later := pairs[pairs.batch_id > pairs.last_batch_id]).empty:
         return decisions
     later_counts = count_votes(later.assign(post_id=later.id), pd.Index(decisions.id), labels)
-    later_choice = majority(later_counts, question).to_numpy()
-    overall_choice = lead.reindex(decisions.post_id).to_numpy()
-    chosen = decisions.label.to_numpy()
-    outvoted = (chosen != "") & (later_choice != "") & (later_choice != chosen)
-    outvoted &= overall_choice != chosen
+    later_choice, overall_choice = majority(later_counts, question), lead.reindex(decisions.post_id)
+    values = question.values(labels)
+    chosen, later_place, overall_place = (
+        positions_of(one, labels, values) for one in (decisions.label, later_choice, overall_choice)
+    )
+    outvoted = (abs(later_place - chosen) >= 1) & ~(abs(overall_place - chosen) < 1)
+    nothing = ["", NO if question.option else NONE]
+    applies = ~later_choice.isin(nothing).to_numpy() & ~overall_choice.isin(nothing[1:]).to_numpy()
+    outvoted |= (decisions.action == Action.CLEAR).to_numpy() & applies
     answered = (decisions.action == Action.SEND) & decisions.id.isin(later.id)
 
     # What a reopening decision had replaced must not come back into force.

@@ -70,7 +70,7 @@ def renamed(label: str, own: Mapping[str, str], layouts: Mapping[str, str]) -> s
     if (result := mapped(label, own)) is not None:
         return result
     if (result := mapped(label, layouts)) is not None:
-        return renamed(result, own, {})
+        return result if (again := mapped(result, own)) is None else again
     return "" if label_key(label) in ABSENT or label.strip() in ("NA", "-") else label
 
 

@@ -43,41 +43,39 @@ def corrected_dataset(snapshots: Snapshots) -> pd.DataFrame:
             table = table.join(answers.named_after(name, *own), suffixes=("", "_question"))
     # After the user's own columns, which keep their names and places.
     table = _with_metadata(table, posts.metadata)
-    more = more.rename(columns=lambda name: f"{name}_in_relook" if name in table else name)
+    while len(taken := more.columns.intersection(table.columns)):
+        more = more.rename(columns={name: f"{name}_in_relook" for name in taken})
     return table.join(more.reset_index(drop=True))
 
 
-def relabel_queue(snapshots: Snapshots) -> pd.DataFrame:
-    """The posts that reviewers sent back, for a label or for an implication."""
-    snapshot = next(iter(snapshots.values()))
-    implications = snapshot.implications[snapshot.implications.status == "sent"]
-    sent = [
-        one.posts.assign(question=part.title).query("status == 'sent'")
-        for part, one in snapshots.items()
-    ]
-    requests = pd.concat([*sent, implications.set_index("post_id").assign(question="")])
-    posts = snapshot.posts[snapshot.posts.index.isin(requests.index)]
+def relabel_queue(snapshots: Snapshots, names_questions: bool) -> pd.DataFrame:
+    """The posts that reviewers sent back, with a row for each question that they were sent for.
 
-    def joined(column: str) -> pd.Series:
-        by_post = requests[column].groupby(level=0)
-        return by_post.agg(lambda words: "; ".join(dict.fromkeys(filter(None, words))))
-
-    table = _identity(posts).assign(
-        current_label=next(iter(_columns(snapshots).values()))[0].label.reindex(posts.index),
-        current_votes=answers.tallies(_by_question(snapshots)[snapshot.question.name]).reindex(
-            posts.index
-        ),
-        sent_by=joined("reviewer"),
-        note=joined("note"),
-    )
-    if len(snapshots) > 1:
-        table["sent_for"] = joined("question")
-    if len(implications):
-        table["implications_to_check"] = _texts_by_post(implications, posts)
-    return table.reset_index(drop=True)
+    A request for an implication is in the first question's row.
+    """
+    implications = next(iter(snapshots.values())).implications.query("status == 'sent'")
+    tables: list[pd.DataFrame] = []
+    for name, own in _by_question(snapshots).items():
+        sent = [one.posts.query("status == 'sent'") for one in own]
+        requests = pd.concat([*sent, implications.set_index("post_id")[: 0 if tables else None]])
+        posts = own[0].posts[own[0].posts.index.isin(requests.index)]
+        said = requests[["reviewer", "note"]].groupby(level=0)
+        said = said.agg(lambda words: "; ".join(dict.fromkeys(filter(None, words))))
+        columns: dict[str, object] = {"question": name} if names_questions else {}
+        columns |= {
+            "current_label": answers.columns(own)[0].label.reindex(posts.index),
+            "current_votes": answers.tallies(own).reindex(posts.index),
+            "sent_by": said.reviewer,
+            "note": said.note,
+        }
+        if len(implications):
+            lists = _texts_by_post(implications[: 0 if tables else None], posts)
+            columns["implications_to_check"] = pd.Series(lists, posts.index, object)
+        tables.append(_identity(own[0].posts).loc[posts.index].assign(**columns))
+    return pd.concat(tables).sort_index(kind="stable").reset_index(drop=True)
 
 
-def all_votes(snapshots: list[Snapshot]) -> pd.DataFrame:
+def all_votes(snapshots: list[Snapshot], names_questions: bool) -> pd.DataFrame:
     """A row for each vote, each implication and each post with neither. It imports as it was.
 
     There is a snapshot of each whole question.
@@ -95,7 +93,7 @@ def all_votes(snapshots: list[Snapshot]) -> pd.DataFrame:
         ]
     ).set_index("post_id")
     columns = ["annotator", "label", *(["implication", "target"] if len(implications) else [])]
-    columns = ["question"] * (len(snapshots) > 1) + columns
+    columns = ["question"] * names_questions + columns
     table = _identity(posts).assign(of_post=posts.metadata).join(rows.astype("str")).fillna("")
     return _with_metadata(table[[*_identity(posts), *columns]], table.of_post, table.metadata)
 
@@ -104,12 +102,18 @@ def exported(dataset: Dataset, what: Export, post_ids: pd.Index | None = None) -
     """Of all posts, or of those given."""
     if what == Export.DECISIONS:
         return log_table(dataset, post_ids)
+    # So that the file finds its question again, and the kind with several answers, on import.
+    has_others = len(datasets.answered(dataset)) > 1
     if what == Export.VOTES:
-        return all_votes([datasets.load(dataset.about(one), post_ids) for one in dataset.questions])
+        wholes = [datasets.load(dataset.about(one), post_ids) for one in dataset.questions]
+        return all_votes(wholes, has_others or dataset.question.has_several)
     if what == Export.RELABEL:
         sent = sent_posts(dataset) if post_ids is None else post_ids
-        return relabel_queue(datasets.load_parts(dataset, sent))
-    return corrected_dataset(datasets.load_parts(dataset, post_ids))
+        return relabel_queue(datasets.load_parts(dataset, sent), has_others)
+    table = corrected_dataset(datasets.load_parts(dataset, post_ids))
+    if has_others and len(dataset.questions) == 1 and "question" not in table:
+        table["question"] = dataset.question.name
+    return table
 
 
 def _by_question(snapshots: Snapshots) -> dict[str, list[Snapshot]]:

@@ -65,10 +65,11 @@ def assemble(opened: list[Opened], own: Options, existing: Existing) -> tuple[Co
 
 
 def _drop_exported(joined: JoinedSheets, existing: Existing) -> None:
-    if len(existing.texts) and not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
-        further = [re.escape(one.name) + OF_A_QUESTION for one in [*existing.questions][1:]]
-        ours = joined.extra.filter(regex=f"^({'|'.join([EXPORTED, *further])})$")
-        joined.extra = joined.extra.drop(columns=ours.columns)
+    if not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
+        names = dict.fromkeys(one.name for one in [*existing.questions, *joined.questions])
+        ours = [re.escape(name) + OF_A_QUESTION for name in ("label", *names) if len(names) > 1]
+        ours += [f"({EXPORTED})(_in_relook)*"] * bool(len(existing.texts))
+        joined.extra = joined.extra.drop(columns=joined.extra.filter(regex=f"^({'|'.join(ours)})$"))
 
 
 def _match_guarded_ids(joined: JoinedSheets, existing: Existing) -> None:

@@ -9,6 +9,7 @@ from relook.core import spreadsheets
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing import limits
 from relook.core.importing.answers import Answers
+from relook.core.importing.cells import items
 from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.proposing import LABEL_CURES, likely_labels
 from relook.core.importing.sheet import Sheet
@@ -60,6 +61,21 @@ def refuse_names(answers: Answers, votes: pd.DataFrame, known: Collection[str]) 
             Cure("If that row is the header, say so", "header-row", "N"),
             Cure("give each no new name, which makes it no vote,", "map", "FROM="),
         )
+
+
+def refuse_numbered_ticks(answers: Answers) -> None:
+    """Columns such as `rude_1` and `rude_2` may be people's votes, unless each row ticks one."""
+    sheet, group = answers.sheet, answers.sheet.columns.groups.get(answers.columns[0], {})
+    is_numbered = [*group.values()] == [str(n) for n in range(1, len(group) + 1)]
+    if group and is_numbered and not sheet.columns["annotator"]:
+        ticks = {len(items(raw)) for raw in answers.votes.raw.unique() if raw}
+        if ticks - {1}:
+            raise RelookError(
+                f"{listed(group)} in {sheet.table.title} may be people's votes, or ticks for "
+                "numbered labels.",
+                Cure("If they are votes, say so", "votes", "COL,COL"),
+                Cure("If they are ticks, choose keep, skip, first or combine", "several-labels"),
+            )
 
 
 def refuse_unread_answers(sheets: list[Sheet], options: Options) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from relook.core.dataset.corpus import Existing
 from relook.core.dataset.questions import Question
 from relook.core.importing.answers import Answers, read_answers
+from relook.core.importing.follow_ups import Skips
 from relook.core.importing.matching import Matcher
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
@@ -24,6 +25,7 @@ class JoinedSheets:
     answers: list[Answers]
     questions: list[Question]
     votes: pd.DataFrame  # question (its name), annotator, label, raw, source (its columns)
+    skips: Skips
     implications: pd.DataFrame  # text, target, author
     extra: pd.DataFrame  # the user's other columns
 
@@ -45,7 +47,7 @@ class JoinedSheets:
             report,
             rows,
             answers,
-            *read_votes(answers, matcher),
+            *read_votes(answers, matcher, rows.id.mask(rows.id == "", rows.text)),
             pd.concat([sheet.implications() for sheet in sheets]),
             pd.concat([sheet.metadata() for sheet in sheets]),
         )

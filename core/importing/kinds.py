@@ -45,6 +45,14 @@ def are_all_lists(every: list[Answers], options: Options) -> bool:
     )
 
 
+def has_empty_list(every: list[Answers]) -> bool:
+    """As it was written. A row of columns without a tick may only be unanswered."""
+    return any(
+        one.columns[0] in one.sheet.cells and (one.votes.raw.str.strip() == "[]").any()
+        for one in every
+    )
+
+
 def are_numbers(labels: Collection[str]) -> bool:
     return bool(labels) and all(NUMBER.fullmatch(label_key(label)) for label in labels)
 

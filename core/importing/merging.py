@@ -13,6 +13,7 @@ from relook.core.importing.sheet import Sheet
 VOTE = ["key", "question", "annotator"]
 MANY = 0.1  # of a file's votes; a few repeats are what annotators do
 TIME = r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{2,4}|1\d{9}(\d{3})?(\.\d+)?$"
+ASKING = ("question", "aspect", "dimension", "criterion", "attribute")  # as columns' names
 CURES = (
     Cure("If they are different posts, name the column that tells them apart", "id", "COL"),
     Cure("If they answer different questions, name that column", "question-column", "COL"),
@@ -72,9 +73,9 @@ def _refuse_mixed_questions(sheet: Sheet, votes: pd.DataFrame) -> None:
             continue
         groups = rows.label.groupby(cells[rows.index])
         labels = [set(found) for _, found in groups if found.nunique() > 1]
-        if any(one.isdisjoint(other) for one, other in combinations(labels, 2)):
+        if key(name) in ASKING or any(a.isdisjoint(b) for a, b in combinations(labels, 2)):
             raise RelookError(
-                f"{sheet.table.title} has other labels for each value of {name!r}, so its rows "
+                f"{sheet.table.title} has a row for each value of {name!r}, so a post's rows "
                 "may answer different questions.",
                 Cure("If they do, name that column", "question-column", "COL"),
                 Cure("If they are votes on one question, say so", "merge-repeats"),

@@ -155,10 +155,18 @@ def _take_label(columns: Columns) -> None:
     if chosen := columns["label"]:
         if not spreadsheets.OWN_COLUMNS.isdisjoint(names):
             chosen += [n for n in columns.free if {f"{n}_original", f"{n}_tied"} <= {*names}]
+            if len(chosen) > 1 and _is_copy(columns.table.cells, chosen[1]):
+                del chosen[0]
         elif key(chosen[0]) in VAGUE and (likely := likely_labels(columns)):
             columns.doubt_among("label", chosen + likely)
     elif likely := likely_labels(columns) or _likely_scores(columns):
         _doubt_unnamed(columns, likely)
+
+
+def _is_copy(cells: pd.DataFrame, first: str) -> bool:
+    """In an export of several questions, `label` repeats the first one's column."""
+    pairs = {"label": first, "original_label": f"{first}_original", "tied": f"{first}_tied"}
+    return all(one in cells and (cells[one] == cells[other]).all() for one, other in pairs.items())
 
 
 def _doubt_unnamed(columns: Columns, likely: list[str]) -> None:
@@ -187,12 +195,15 @@ def _likely_scores(columns: Columns) -> list[str]:
 def _take_question_column(columns: Columns) -> None:
     """As in Relook's own export of votes, where a post has rows for each question."""
     cells, post = columns.table.cells, columns["id"] or columns["text"]
-    if not (post and columns["annotator"] and (names := columns.named("question"))):
+    if not (post and (names := columns.named("question"))):
         return
     asked = cells[cells[names[0]] != ""]
     posts = asked.drop_duplicates([*post, names[0]])[names[0]].value_counts()
     is_one_of_several = asked.groupby(post)[names[0]].nunique().max() > 1
-    if len(posts) <= FEW and is_one_of_several and (posts.max() > 1 or columns["id"]):
+    is_ours = ",question,annotator,label," in f",{','.join(cells)},"
+    is_ours &= bool(asked[columns["label"][0]].str.match(r"\[").all())
+    is_likely = is_one_of_several and (posts.max() > 1 or columns["id"])
+    if 0 < len(posts) <= FEW and (is_ours or is_likely):
         columns.roles["question_column"] = names[:1]
 
 

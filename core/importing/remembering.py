@@ -45,7 +45,8 @@ def reading_with_questions(
             options, mapping=rules | {r: earlier[r] for r in earlier if r not in rules}
         )
     pairs = joined.votes[["source", "question"]].drop_duplicates()
-    return reading_of(opened, options) | {"questions": dict(pairs.to_numpy().tolist())}
+    reading = reading_of(opened, options) | {"questions": dict(pairs.to_numpy().tolist())}
+    return reading | {"skips": joined.skips} if joined.skips else reading
 
 
 def remembered(own: Options, opened: list[Opened], existing: Existing) -> Options:

@@ -10,8 +10,9 @@ import pandas as pd
 from relook.core.dataset.labels import NUMBER, label_key
 from relook.core.importing.cells import as_list, items
 
+COMMA = r",(?![^()]*\))"  # outside brackets
 # The comma comes last, as it may be part of the labels that another mark separates.
-MARKS = (r"\r?\n", r";", r"\|", r"(?<=\S)#(?=\S)", r",")
+MARKS = (r"\r?\n", r";", r"\|", r"(?<=\S)#(?=\S)", COMMA)
 BRACKETED = r"(?s)\s*(?:[\[({][^:]*[\])}]|set\(\))?\s*"
 
 
@@ -33,11 +34,16 @@ def as_lists(column: pd.Series) -> pd.Series:
 
 
 def parts_of(
-    cells: Sequence[str], known: Collection[str], separator: str = "", freely: bool = False
+    cells: Sequence[str],
+    known: Collection[str],
+    separator: str = "",
+    freely: bool = False,
+    at_commas: bool = True,
 ) -> dict[str, list[str]]:
     """The labels in each of a question's distinct cells. A `known` label is never taken apart.
 
-    A mark separates labels where their pieces also occur apart, or anywhere if `freely`.
+    A mark separates labels where their pieces also occur apart, or anywhere if `freely`. For a
+    comma that also takes `at_commas`, and that no other mark has made lists.
     """
     whole = set(map(label_key, known))
     lists = {cell: items(cell) for cell in cells if as_list(cell) is not None}
@@ -58,8 +64,8 @@ def parts_of(
         if not cut:
             continue
         alone = whole | set(map(label_key, labels - set(cut)))
-        if not freely or (mark == "," and has_lists):
-            cut = _lists_among(cut, alone, is_comma=mark == ",")
+        if not freely or (mark == COMMA and (has_lists or not at_commas)):
+            cut = _lists_among(cut, alone, is_comma=mark == COMMA)
         elif not _are_lists_of_numbers(cut, alone):
             cut = {label: pieces for label, pieces in cut.items() if not _is_number(label)}
         has_lists |= bool(cut)

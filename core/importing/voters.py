@@ -59,6 +59,10 @@ def like_votes(votes: list[str], columns: Columns) -> list[str]:
 def _voters(columns: Columns) -> dict[str, str]:
     """Each with its number or letter. Of `Rater 1` and `Rater 1 (sure?)`, the plain one votes."""
     matches = [match for name in columns.free if (match := VOTER.fullmatch(name))]
+    # Beside `annotator_1` and `annotator_2`, a lone `annotator_n` is their count.
+    lettered = [match for match in matches if not match["which"][-1].isdigit()]
+    if len(lettered) == 1:
+        matches.remove(lettered[0])
     plain = {key(match["which"]) for match in matches if not match["name"]}
     return {
         match[0]: key(match["which"]).lstrip("-")
@@ -75,7 +79,7 @@ def _more_voters(votes: list[str], columns: Columns) -> list[str]:
         name
         for name in like_votes(votes, columns)
         if re.match(rf"{WHO}[\s_\d-]", name) and not theirs.match(name)
-        if not re.search(rf"{REMARKS}|mean|avg|count|major", name)
+        if not re.search(rf"{REMARKS}|mean|avg|count|major|[\s_-]n$", name)
     ]
 
 

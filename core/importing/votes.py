@@ -1,18 +1,25 @@
 """Answers as they were written, turned into votes on questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from relook.core.choices import QuestionKind, SeveralLabels
+from relook.core.dataset.corpus import Existing
 from relook.core.dataset.labels import label_key, mapped, one_spelling, renamed
-from relook.core.dataset.questions import Question, answer_of, options_of
+from relook.core.dataset.questions import NONE, Question, answer_of, options_of
 from relook.core.errors import Cure, RelookError, counted, listed
-from relook.core.importing import kinds, limits
+from relook.core.importing import follow_ups, kinds, limits
 from relook.core.importing.answers import Answers
 from relook.core.importing.cells import as_list
-from relook.core.importing.guards import refuse_free_text, refuse_names, refuse_scraps
+from relook.core.importing.follow_ups import Skips
+from relook.core.importing.guards import (
+    refuse_free_text,
+    refuse_names,
+    refuse_numbered_ticks,
+    refuse_scraps,
+)
 from relook.core.importing.matching import Matcher
 from relook.core.importing.several import parts_of
 
@@ -20,22 +27,46 @@ COLUMNS = ["question", "annotator", "label", "raw", "source"]
 OUTCOMES = {"skip": "no vote", "first": "the first counts", "combine": "they count as one label"}
 
 
-def read_votes(every: list[Answers], matcher: Matcher) -> tuple[list[Question], pd.DataFrame]:
+def read_votes(
+    every: list[Answers], matcher: Matcher, posts: pd.Series
+) -> tuple[list[Question], pd.DataFrame, Skips]:
     """The questions, and `COLUMNS` for each vote under its row's position."""
     matched = matcher.questions(every)
     ordered = kinds.called_ordered(matched, matcher.options)
     is_only = len(set(matched.values())) == 1
-    questions, frames = [], [pd.DataFrame(columns=COLUMNS, index=pd.Index([], int), dtype="str")]
+    votes = {}
     for question in dict.fromkeys(matched.values()):
         own = [one for one in every if matched[one] == question]
         reader = QuestionReader(question, own, matcher, is_only)
         reader.settle_kind(ordered.get(question))
-        frames.append(reader.votes())
-        questions.append(reader.question)
-    return questions, pd.concat(frames).sort_index(kind="stable")
+        votes[reader] = reader.votes()
+    skips, skipped = _follow_ups(votes, posts, matcher.existing)
+    frames = [pd.DataFrame(columns=COLUMNS, index=pd.Index([], int), dtype="str")]
+    for reader, cast in votes.items():
+        frames += [cast, *reader.empty_cells(skipped.get(reader.question.name, pd.Index([])))]
+    return [reader.question for reader in votes], pd.concat(frames).sort_index(kind="stable"), skips
 
 
-@dataclass
+def _follow_ups(
+    votes: dict[QuestionReader, pd.DataFrame], posts: pd.Series, existing: Existing
+) -> tuple[Skips, dict[str, pd.Index]]:
+    if len(votes) < 2:
+        return {}, {}
+    columns, open_to_none = {}, []
+    for reader, cast in votes.items():
+        blanks = [pd.Series("", rows) for rows in reader.empty.values()]
+        answers = pd.concat([cast.label, *blanks])
+        columns[reader.question.name] = answers[~answers.index.duplicated(keep=False)]
+        if reader.is_new and not (
+            reader.question.is_ordered or kinds.are_numbers(cast.label.unique().tolist())
+        ):
+            open_to_none.append(reader.question.name)
+    table = pd.DataFrame(columns)
+    skips = follow_ups.remembered(existing.readings) | follow_ups.find(table, posts, open_to_none)
+    return skips, follow_ups.skipped(table, skips)
+
+
+@dataclass(eq=False)
 class QuestionReader:
     question: Question
     every: list[Answers]
@@ -48,6 +79,8 @@ class QuestionReader:
         self.rules = {one: self.matcher.rules(one, self.question) for one in self.every}
         self.mode = self.matcher.options.several_labels
         self.choices: dict[Answers, dict[str, list[str]]] = {}  # the labels in each cell
+        self.empty: dict[Answers, pd.Index] = {}  # the rows without an answer
+        self.about = "" if self.is_only else f" on {self.question.name!r}"
 
     def settle_kind(self, called_ordered: str | None) -> None:
         question, options = self.question, self.matcher.options
@@ -63,7 +96,10 @@ class QuestionReader:
         is_open = self.is_new and not self.question.is_ordered
         is_called_several = question.name in options.several
         keeps = is_called_several or self.mode == SeveralLabels.KEEP
-        self._read_cells(freely=question.has_several or (is_open and keeps))
+        is_meant = is_called_several or self.is_only
+        self._read_cells(
+            question.has_several or (is_open and keeps), question.has_several or is_meant
+        )
         found = [labels for cells in self.choices.values() for labels in cells.values()]
         if not is_open:
             return
@@ -71,7 +107,7 @@ class QuestionReader:
             self.question = kinds.as_ordered(question, ())
         elif kinds.are_all_lists(self.every, options) or (
             keeps
-            and (is_called_several or self.is_only or any(len(labels) > 1 for labels in found))
+            and (is_meant or kinds.has_empty_list(self.every) or any(len(x) > 1 for x in found))
         ):
             self.question = replace(question, kind=QuestionKind.SEVERAL)
 
@@ -88,7 +124,20 @@ class QuestionReader:
         limits.check_labels({*known, *labels})
         return votes.assign(question=self.question.name)[COLUMNS]
 
-    def _read_cells(self, freely: bool) -> None:
+    def empty_cells(self, skipped: pd.Index) -> Iterator[pd.DataFrame]:
+        """Accounts for them. Those in the rows that `skipped` a follow-up are votes."""
+        for one, rows in self.empty.items():
+            label = "" if self.question.is_ordered else renamed(NONE, self.rules[one], {})
+            votes = one.votes[one.votes.index.isin(rows.intersection(skipped)) & bool(label)]
+            one.sheet.note(
+                rows.difference(votes.index), f"no vote{self.about}, as the label is empty"
+            )
+            reason = f"“{label}”{self.about}, as another answer says that it does not apply"
+            one.sheet.note(votes.index, reason)
+            votes = votes.assign(question=self.question.name, label=label, source=one.source)
+            yield votes[COLUMNS]
+
+    def _read_cells(self, freely: bool, at_commas: bool) -> None:
         cells = list(dict.fromkeys(raw for one in self.every for raw in one.votes.raw.unique()))
         known = [*self.known, *self.question.scale]
         for one in self.every:
@@ -96,11 +145,14 @@ class QuestionReader:
             # A layout's classes give way to the ratings that they were made from.
             if self.question.unplaced(layouts.values()):
                 layouts = {}
+            layouts = {label: label for label in self.question.scale} | layouts
             # A rule for the whole cell settles one that holds several labels.
             whole = [cell for cell in cells if rules and mapped(cell, rules) is not None]
             if self.question.is_ordered or one.sheet.columns["counts"]:
                 whole += [cell for cell in cells if as_list(cell) is None]
-            parts = parts_of(cells, known + whole, one.sheet.layout.label_separator, freely)
+            parts = parts_of(
+                cells, known + whole, one.sheet.layout.label_separator, freely, at_commas
+            )
             parts |= {cell: [cell] for cell in whole}
             parts = {raw: parts[raw] for raw in one.votes.raw.unique()}
             refuse_free_text(one, {part for found in parts.values() for part in found}, rules)
@@ -117,7 +169,7 @@ class QuestionReader:
 
     def _cast(self, one: Answers) -> pd.DataFrame:
         sheet, votes, choices = one.sheet, one.votes, self.choices[one]
-        about = "" if self.is_only else f" on {self.question.name!r}"
+        about = self.about
         if self.question.has_several:
             labels = {raw: _answer(raw, found) for raw, found in choices.items()}
             several, blank = votes.index[:0], [""]
@@ -129,13 +181,14 @@ class QuestionReader:
                 raise self._several_refusal(one, votes[is_several])
         votes = votes.assign(label=votes.raw.map(labels).astype("str"), source=one.source)
         written = ~votes.raw.str.strip().isin(blank)
-        empty = one.rows[~one.rows.isin(votes.index[written])]
-        sheet.note(empty, f"no vote{about}, as the label is empty")
+        self.empty[one] = one.rows[~one.rows.isin(votes.index[written])]
         sheet.note(several, f"several labels{about}, so {OUTCOMES.get(self.mode or '')}")
         if (unused := (votes.label == "") & written & ~votes.index.isin(several)).any():
             reason = f"no vote{about}, as the label is {listed(votes.raw[unused].unique(), 5)}"
             sheet.note(votes.index[unused], reason)
         cast = votes[votes.label != ""]
+        if self.is_new and not self.mode:
+            refuse_numbered_ticks(one)
         refuse_names(one, cast, [*self.known, *self.question.scale])
         idle = set(votes.annotator.unique()) - set(cast.annotator.unique()) - {""}
         if idle and sheet.columns["label"] and self.is_only:

@@ -13,6 +13,7 @@ from relook.core.dataset.labels import label_key, one_spelling
 from relook.core.dataset.questions import SEPARATOR, Question, named
 from relook.core.dataset.record import Record
 from relook.core.errors import Cure, RelookError, listed
+from relook.core.importing import follow_ups
 from relook.core.importing.files import Source
 from relook.core.importing.opening import open_sources
 from relook.core.importing.options import Options
@@ -20,9 +21,9 @@ from relook.core.importing.remembering import reading_of
 from relook.core.review.current_labels import current_labels
 from relook.core.rounds import fields
 from relook.core.rounds.fields import OURS
-from relook.core.rounds.readers import read_answers
+from relook.core.rounds.readers import read_answers, with_skips
 from relook.core.rounds.receipt import Receipt
-from relook.core.store import batches, datasets, decisions, rounds, sources
+from relook.core.store import batches, datasets, decisions, importing, rounds, sources
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
 from relook.core.store.rounds import ANSWER, VOTER, Round
@@ -48,6 +49,8 @@ def take_answers(
         planned = {named(dataset.parts, options.question).whole}
     lone = fields.alone(asked, *planned) if len(planned) == 1 else None
     rows = read_answers(opened, options, asked, lone, sent)
+    if skips := follow_ups.remembered(importing.readings(dataset)):
+        rows = with_skips(rows, asked, skips)
     matched = {one.number: _matched(rows, one) for one in meant}
     round_ = _round_of(meant, matched)
     rows = matched[round_.number]

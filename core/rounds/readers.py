@@ -5,9 +5,12 @@ from dataclasses import replace
 import pandas as pd
 
 from relook.core.dataset.corpus import Existing
+from relook.core.dataset.questions import NONE
 from relook.core.errors import Cure, RelookError, listed
+from relook.core.importing import follow_ups
 from relook.core.importing.cells import key
 from relook.core.importing.columns import question_name
+from relook.core.importing.follow_ups import Skips
 from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.opening import Opened, settle
 from relook.core.importing.options import Options
@@ -54,6 +57,22 @@ def read_answers(
             )
         tables.append(_read(rest, options, lone))
     return pd.concat(tables, ignore_index=True)
+
+
+def with_skips(rows: pd.DataFrame, fields: list[Field], skips: Skips) -> pd.DataFrame:
+    """A follow-up that was left empty, as it does not apply, is answered “none of these”."""
+    names = {one.question.id: one.question.name for one in fields if not one.question.is_ordered}
+    cells = rows.assign(
+        sitting=rows.groupby(["id", "given"], dropna=False).ngroup(),
+        name=rows.question_id.map({one.question.id: one.question.name for one in fields}),
+    )
+    answers = cells.drop_duplicates(["sitting", "name"], keep="last")
+    answers = answers.pivot(index="sitting", columns="name", values="label")
+    rows = rows.copy()
+    for name, sittings in follow_ups.skipped(answers, skips).items():
+        if name in names.values():
+            rows.loc[(cells.name == name) & cells.sitting.isin(sittings), "label"] = NONE
+    return rows
 
 
 def _columns(one: Opened, fields: list[Field]) -> dict[str, str]:

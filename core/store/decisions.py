@@ -207,7 +207,10 @@ def _labelling(rows: Rows, post_ids: list[int], action: str, label: str) -> list
     if set(chosen) - set(labels):
         problem = f"{label!r} is not a label here" if label else "There is no label to record"
         whom = "the post" if len(chosen) == 1 else "the posts that have none"
-        raise RelookError(f"{problem}. Relabel {whom} as one of {listed(labels)}.")
+        cure = f"as one of {listed(labels)}"
+        if rows.question.option and not label:
+            cure = "with the options that apply"
+        raise RelookError(f"{problem}. Relabel {whom} {cure}.")
     pairs = zip(chosen, current, strict=True)
     return [(str(Action.KEEP if new == old else Action.RELABEL), new) for new, old in pairs]
 

@@ -59,11 +59,12 @@ def _option(answer: Answer) -> str:
     """One button, which a second click turns off."""
     ticks, voters = answer.votes[answer.labels.index(YES)], sum(answer.votes)
     votes = f"{ticks}/{voters}" if ticks else ""
-    return _button(answer, YES, answer.question.option, votes, answer.is_flagged, off=NO)
+    off = NO if voters or answer.label else ""  # or it is unanswered again
+    return _button(answer, YES, answer.question.option, votes, answer.is_flagged, off)
 
 
 def _button(
-    answer: Answer, label: str, words: str, votes: str, is_flagged: bool, off: str = ""
+    answer: Answer, label: str, words: str, votes: str, is_flagged: bool, off: str | None = None
 ) -> str:
     # A tie has no label, but is not a question that does not apply.
     is_on = label == answer.label and bool(
@@ -72,7 +73,7 @@ def _button(
     look = (
         f'style="--colour:{label_colour(label, answer.labels)}" aria-pressed="{str(is_on).lower()}"'
     )
-    data = f'data-choice="{escape(label)}"' + f' data-off="{off}"' * bool(off)
+    data = f'data-choice="{escape(label)}"' + f' data-off="{off}"' * (off is not None)
     flag = '<span title="The model suggests a change">⚑</span>' * is_flagged
     count = f'<small title="Votes">{votes}</small>' * bool(votes)
     return f"<button {data} {look}><span>{in_html(words)}</span>{count}{flag}</button>"

@@ -227,8 +227,14 @@ function mark(button) {
     for (const one of answer.querySelectorAll("button")) one.ariaPressed = String(one.dataset.choice === label);
   };
   const { choice, off } = button.dataset;
-  if (choice !== undefined) choose(button.closest(".answer"), off && button.ariaPressed === "true" ? off : choice);
-  else for (const answer of button.closest(".stage").querySelectorAll("[data-suggestion]")) choose(answer, answer.dataset.suggestion);
+  if (choice === undefined) {
+    for (const answer of button.closest(".stage").querySelectorAll("[data-suggestion]")) choose(answer, answer.dataset.suggestion);
+    return;
+  }
+  const answer = button.closest(".answer");
+  const turnsOff = off !== undefined && button.ariaPressed === "true";
+  choose(answer, turnsOff ? off : choice);
+  if (turnsOff && !off) answer.classList.remove("changed");
 }
 
 // A flagged answer that was left as it is shares the card's fate, unless that is a skip or a doubt.

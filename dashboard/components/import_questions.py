@@ -14,13 +14,8 @@ from relook.core.importing.report import Report
 from relook.core.importing.summary import may_be_ratings
 from relook.core.services import Dataset
 from relook.dashboard.components import masking
+from relook.dashboard.components.questions import KINDS
 from relook.dashboard.components.text import plain
-
-KINDS = {
-    QuestionKind.CHOICE: "One choice",
-    QuestionKind.ORDERED: "Ordered",
-    QuestionKind.SEVERAL: "Several answers",
-}
 
 
 def ask_question(dataset: Dataset, key: str) -> str | None:
@@ -75,7 +70,8 @@ def ask_labels_and_kinds(
 
 def _ask_names(labels: list[str], key: str) -> dict[str, str]:
     renames = st.session_state.setdefault(f"renames-{key}", {})
-    for label in labels:
+    in_order = Question(kind=QuestionKind.ORDERED).labels_in if are_numbers(labels) else list
+    for label in in_order(labels):
         name, own = renames.get(label, label), f"{key}-rename-{label}"
         renames[label] = masking.editable(plain(label), name, key=own, width=170).strip()
     return {label: renames[label] for label in labels if renames[label] != label}

@@ -13,7 +13,7 @@ from relook.dashboard.components import actions
 from relook.dashboard.components.text import plain, why_it_failed
 from relook.jobs import wording
 
-NEW_VOTES = "posts or votes have come since the last scan"
+NEW_VOTES = "posts, votes or questions have changed since the last scan"
 OTHER_OPINIONS = "the second opinions have changed"
 
 

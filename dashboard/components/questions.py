@@ -14,8 +14,8 @@ from relook.dashboard.components.text import toast
 
 KINDS = {
     QuestionKind.CHOICE: "One answer",
-    QuestionKind.SEVERAL: "Several answers",
     QuestionKind.ORDERED: "Ordered",
+    QuestionKind.SEVERAL: "Several answers",
 }
 SHOW_ALL = ("overview", "review", "post")  # the pages that can show all questions at once
 SHOW_ONE = ("posts", "map", "topics", "clusters", "annotators", "opinions", "rounds")
@@ -53,7 +53,7 @@ def overview(dataset: Dataset, summary: dict[str, Any]) -> None:
         chips = "".join(cards.chip(name, labels, f"· {n:,}") for name, n in own["labels"].items())
         reviews = reviewing.reviews(session.user(), about.each_option())
         flags = [
-            f"{review.progress.waiting:,} {review.queue.title.lower()}"
+            f"{review.queue.title}: {review.progress.waiting:,}"
             for review in reviews.values()
             if review.queue.post_score
         ]

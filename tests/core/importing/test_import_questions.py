@@ -264,3 +264,67 @@ def test_a_question_named_label_is_known_by_the_column_that_it_came_from(label, 
     existing = Existing(questions={Question(): ["no", "yes"]}, readings=[reading])
     _, report = assembled("text,rude,spam\na,yes,no", existing=existing, label=label)
     assert list(report.questions) == questions and not report.assumed
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "labels"),
+    [
+        (
+            "text,annotator_1,annotator_2,annotator_n\none,1,2,2\ntwo,1,1,2",
+            {},
+            {"label": {"1": 3, "2": 1}},
+        ),
+        (
+            'text,rude,kinds\none,"Yes, clearly",a;b\ntwo,"Yes, somewhat",a\nthree,No,b',
+            {"label": ["rude", "kinds"], "several_labels": "keep"},
+            {"rude": {"No": 1, "Yes, clearly": 1, "Yes, somewhat": 1}, "kinds": {"a": 2, "b": 2}},
+        ),
+        (
+            'text,label\none,"Insult, Race (skin, origin)"\ntwo,Insult',
+            {"several_labels": "keep"},
+            {"label": {"Insult": 2, "Race (skin, origin)": 1}},
+        ),
+        (
+            "id,text,question,label\n1,one,rude,yes\n1,one,lewd,no\n2,two,rude,no\n2,two,lewd,no",
+            {},
+            {"rude": {"no": 1, "yes": 1}, "lewd": {"no": 2}},
+        ),
+        (
+            "text,s\none,-\ntwo,--\nthree,+",
+            {"ordered": {"s": ["--", "-", "0", "+"]}},
+            {"s": {"--": 1, "-": 1, "0": 0, "+": 1}},
+        ),
+    ],
+)
+def test_labels_and_columns_that_look_like_something_else(save, table, options, labels):
+    report = relook.import_data(save("x.csv", table), "d", **options)
+    assert {name: one["labels"] for name, one in report.questions.items()} == labels
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "cure"),
+    [
+        ("text,rude_1,rude_2\none,yes,no\ntwo,no,no", {"label": "rude"}, "people's votes"),
+        (
+            "id,text,aspect,label\n1,one,rude,yes\n1,one,lewd,no\n2,two,rude,no\n2,two,lewd,yes",
+            {},
+            "different questions",
+        ),
+    ],
+)
+def test_answers_that_could_be_read_two_ways_are_asked_about(save, table, options, cure):
+    with pytest.raises(relook.RelookError, match=cure):
+        relook.import_data(save("x.csv", table), "d", **options)
+
+
+def test_an_empty_list_makes_several_answers_beside_another_question(save):
+    table = 'text,rude,tags\none,yes,"[""a""]"\ntwo,no,[]'
+    report = relook.import_data(
+        save("x.csv", table), "d", label=["rude", "tags"], several_labels="keep"
+    )
+    assert report.questions["tags"] == {
+        "kind": "several",
+        "votes": 2,
+        "labels": {"a": 1},
+        "none": 1,
+    }
