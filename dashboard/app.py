@@ -23,6 +23,7 @@ from relook.dashboard.views import (
     review,
     rounds,
     topics,
+    slices,
     welcome,
 )
 
@@ -35,6 +36,7 @@ VIEWS = {
     "topics": topics.show,
     "clusters": clusters.show,
     "rounds": rounds.show,
+    "slices": slices.show,
     "annotators": annotators.show,
     "export": export.show,
     "experiments": experiments.show,

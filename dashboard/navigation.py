@@ -21,13 +21,17 @@ GROUPS = {
         "topics": "topic",
         "clusters": "workspaces",
         "annotators": "group",
+        "slices": "bar_chart",
         "experiments": "science",
     },
     "Correct": {"rounds": "cycle", "export": "download"},
     "Data": {"import": "upload", "batches": "stacks", "datasets": "database"},
 }
 ICONS = {name: icon for group in GROUPS.values() for name, icon in group.items()}
-FOR_LEADS = ("opinions", "rounds", "export", "experiments", "import", "batches", "datasets")
+FOR_LEADS = (
+    *("opinions", "slices", "rounds", "export", "experiments"),
+    *("import", "batches", "datasets"),
+)
 WITHOUT_DATASET = ("experiments", "import", "datasets")
 WITHOUT_POSTS = (*WITHOUT_DATASET, "batches")
 WITH_SCORES = (

@@ -18,15 +18,9 @@ KINDS = {
     QuestionKind.SEVERAL: "Several answers",
 }
 SHOW_ALL = ("overview", "review", "post")  # the pages that can show all questions at once
-SHOW_ONE = ("posts", "map", "topics", "clusters", "annotators", "opinions", "rounds")
-OF_ONE_QUESTION = (
-    "label",
-    "direction",
-    "strict",
-    "cluster",
-    "anchor",
-    "open",
-)  # its labels or clusters
+SHOW_ONE = ("posts", "map", "topics", "clusters", "annotators", "slices", "opinions", "rounds")
+# Choices that name its labels or its clusters.
+OF_ONE_QUESTION = ("label", "direction", "strict", "measure", "cluster", "anchor", "open")
 ALL = "All questions"
 
 

@@ -16,6 +16,7 @@ from relook.core.services import Dataset, Kind, Run, opinions, reviewing
 from relook.core.services.jobs import finished, plan_scan, plan_training
 from relook.dashboard import address, changes, session
 from relook.dashboard.components import actions, cards, charts, choices, directions, jobs, questions
+from relook.dashboard.components.slice_batches import warn_of_batches
 from relook.dashboard.components.text import plain
 from relook.jobs import wording
 
@@ -34,6 +35,7 @@ def show() -> None:
     else:
         labels.html(_label_mix(summary, session.current_labels(dataset).labels))
     reviews = reviewing.reviews(session.user(), parts)
+    warn_of_batches(parts)
     st.info(f"**Next:** {_next_step(dataset, reviews, summary['decided'].get('sent', 0))}")
     if reviews:
         for column, name in zip(st.columns(len(reviews), border=True), reviews, strict=True):

@@ -56,6 +56,7 @@ if TYPE_CHECKING:
         round_report,
         write_round,
     )
+    from relook.api.slices import slices
     from relook.api.upkeep import backup, prune, restore
 
 # On a GPU, transformers would otherwise download native code for its layers, and fail offline.
@@ -113,6 +114,7 @@ __all__ = [
     "scores",
     "search",
     "set_guideline",
+    "slices",
     "topic_pairs",
     "topics",
     "train",
@@ -124,7 +126,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
-    parts = "data importing batches browsing reviewing models opinions judge rounds upkeep"
+    parts = "data importing batches browsing reviewing models opinions judge rounds slices upkeep"
     for part in parts.split() if name in __all__ else ():
         module = import_module(f"relook.api.{part}")
         if getattr(function := getattr(module, name, None), "__module__", "").startswith(

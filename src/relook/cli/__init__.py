@@ -14,6 +14,7 @@ from relook.cli import (
     results,
     rounds,
     serving,
+    slices,
     topics,
     upkeep,
 )
@@ -34,6 +35,7 @@ for commands in (
     jobs,
     results,
     topics,
+    slices,
     opinions,
     judge,
     rounds,

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import relook
+from relook.cli.slices import say_odd_batches
 from relook.cli.terminal import Background, Name, Paraphrases, Question, progress_bars, say, write
 from relook.core.choices import Anchor, Depth, Method, RecipeName
 from relook.core.errors import counted
@@ -90,6 +91,7 @@ def _start(name: str, start: Callable[..., int], background: bool) -> None:
     scoring = relook.runs(name).query(f"job_id == {job_id} and kind in ('scan', 'train')")
     say(wording.reading(scoring.provenance.iloc[-1]))
     _say_flags(name)
+    say_odd_batches(name)
     say("Review them with `relook serve`, or list them with `relook queue`.")
 
 

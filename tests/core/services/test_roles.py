@@ -63,6 +63,7 @@ FOR_REVIEWERS = {
     "reviewing.selection",
     "reviewing.undecided",
     "reviewing.undo",
+    "slices.batch_warnings",
     "topics.list_rules",
     "topics.pairs",
 }

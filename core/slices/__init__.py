@@ -1,0 +1,1 @@
+"""Rates within parts of a dataset, and the parts that stand out."""
