@@ -42,8 +42,10 @@ def table(
             ],
         }
     ).query("person >= 0")
+    votes = votes[votes.post.duplicated(keep=False)]
     by_topic = votes.groupby(topics[votes.post])
     scopes = [(None, votes), *((topic, own) for topic, own in by_topic if topic)]
+    scopes = [(topic, own.assign(post=pd.factorize(own.post)[0])) for topic, own in scopes]
     found = [
         {"group": group, "topic": topic} | row
         for topic, own in scopes
@@ -70,46 +72,53 @@ def _measures(current: CurrentLabels) -> pd.DataFrame:
 def _compared(
     votes: pd.DataFrame, is_member: np.ndarray, measures: pd.DataFrame, smallest: int
 ) -> Iterator[dict[str, object]]:
-    """On the posts that have votes from both sides."""
-    post = pd.factorize(votes.post)[0]
-    mix = _means(post, is_member[votes.person])[post]
+    """Of the people who share a post with the other side.
+
+    Leans come from all of their posts. On the shared ones alone, one busy and strict member would
+    make everyone outside the group seem mild, and would so be counted many times.
+    """
+    post, person, label = (votes[name].to_numpy() for name in ("post", "person", "label"))
+    ours = is_member[person]
+    mix = _means(post, ours)[post]
     shared = (mix > 0) & (mix < 1)
-    post, (person, people) = pd.factorize(post[shared])[0], pd.factorize(votes.person[shared])
-    inside, sizes = is_member[people], np.bincount(person)
+    people = np.unique(person[shared])
+    inside = is_member[people]
     if min(inside.sum(), (~inside).sum()) < smallest:
         return
+    sizes = np.bincount(person)[people]
     weights = sizes / (sizes + HALF_WEIGHT)
     weights /= np.where(inside, weights[inside].sum(), weights[~inside].sum())
-    contrast, ours = np.where(inside, weights, -weights), inside[person]
+    contrast = np.where(inside, weights, -weights)
     # A vote is part of the mean that it is measured from, so leans show only part of a difference.
-    shown = contrast @ _means(person, ours - mix[shared])
-    for (measure, label), worth in measures.items():
-        values = worth.to_numpy()[votes.label[shared]]
+    shown = contrast @ _means(person, ours - mix)[people]
+    pulls = np.bincount(people, contrast / sizes, len(is_member))[person]
+    pulls -= _means(post, pulls)[post]
+    for (measure, name), worth in measures.items():
+        values = worth.to_numpy()[label]
         gaps = values - _means(post, values)[post]
-        noise = gaps @ gaps / (len(gaps) - post.max() - 1)
-        leans = _means(person, gaps)
+        leans = _means(person, gaps)[people]
         error, freedom = _error(leans, weights, inside)
         # A few people can agree by luck, and their votes' own noise is the least that there is.
-        chance = (contrast / sizes)[person]
-        error = max(error, (noise * ((chance - _means(post, chance)[post]) ** 2).sum()) ** 0.5)
-        difference, margin = contrast @ leans, stdtrit(freedom, 1 - LEVEL / 2) * error
-        difference, low, high = (difference + np.array([0, -margin, margin])) / shown
+        noise = gaps @ gaps / (len(gaps) - post.max() - 1)
+        error, gap = max(error, (noise * pulls @ pulls) ** 0.5), contrast @ leans
+        margin = stdtrit(freedom, 1 - LEVEL / 2) * error
+        difference, low, high = np.clip(np.array([gap, gap - margin, gap + margin]) / shown, -1, 1)
+        theirs, others = (
+            _means(post[side], values[side])[np.bincount(post[side]) > 0]
+            for side in (shared & ours, shared & ~ours)
+        )
         yield {
             "measure": measure,
-            "label": label,
+            "label": name,
             "people": inside.sum(),
             "other_people": (~inside).sum(),
-            "posts": post.max() + 1,
-            "rate": _means(post[ours], values[ours]).mean(),
-            "others_rate": _means(post[~ours], values[~ours]).mean(),
-            **dict(
-                zip(
-                    ("difference", "low", "high"),
-                    np.clip([difference, low, high], -1, 1),
-                    strict=True,
-                )
-            ),
-            "p_value": 2 * stdtr(freedom, -abs(contrast @ leans) / error) if error > 1e-9 else 1.0,
+            "posts": len(theirs),
+            "rate": theirs.mean(),
+            "others_rate": others.mean(),
+            "difference": difference,
+            "low": low,
+            "high": high,
+            "p_value": 2 * stdtr(freedom, -abs(gap) / error),
         }
 
 
@@ -124,10 +133,10 @@ def _error(leans: np.ndarray, weights: np.ndarray, inside: np.ndarray) -> tuple[
         sizes[place] = 1 / (weight @ weight)
         variances[place] = sizes[place] * (weight**2 / (1 - weight)) @ (own - weight @ own) ** 2
     freedoms = np.maximum(sizes - 1, 1)
-    pooled = max(variances @ freedoms / freedoms.sum(), 1e-24)
+    pooled = max(variances @ freedoms / freedoms.sum(), 1e-18)
     parts = np.maximum(variances, pooled) / sizes
     return parts.sum() ** 0.5, parts.sum() ** 2 / (parts**2 / freedoms).sum()
 
 
 def _means(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.bincount(codes, values) / np.bincount(codes)
+    return np.bincount(codes, values) / np.maximum(np.bincount(codes), 1)

@@ -13,10 +13,13 @@ def warn_of_batches(parts: list[Dataset], with_link: bool = True) -> None:
     if not (warnings := [words for part in parts for words in _warnings(part)]):
         return
     cure = "Check how its file gives its labels. It can be undone under *Batches*."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(" ".join([*map(plain, warnings), cure if session.is_lead() else "Tell a lead."]))
-        if with_link and session.is_lead():
-            st.button("Compare batches", on_click=partial(address.go, "slices", by="batch"))
+    words = " ".join([*map(plain, warnings), cure if session.is_lead() else "Tell a lead."])
+    if not (with_link and session.is_lead()):
+        st.warning(words)
+        return
+    left, right = st.columns([5, 1], vertical_alignment="center")
+    left.warning(words)
+    right.button("Compare batches", on_click=partial(address.go, "slices", by="batch"))
 
 
 def _warnings(dataset: Dataset) -> list[str]:
