@@ -22,7 +22,8 @@ from relook.core.store import origins, results
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 
-MOST_READ = 1_000  # of each batch's posts, drawn at random from more
+MOST_READ = 50_000  # posts, drawn at random and shared out among the batches
+LEAST_READ = 200  # of one batch, however many there are
 MOST_LABELS = 6  # the commonest, whose pairs are tried
 FEWEST = 5  # posts with each of two labels
 NEIGHBOURS = 10
@@ -178,11 +179,12 @@ def _sample(dataset: Dataset, run: Run) -> Sample | None:
     workspace = dataset.workspace
     post_ids = results.predictions(workspace, run).index
     batches = origins.batch_numbers(dataset, run.batches, post_ids)
-    if len(pd.unique(batches)) < 2:
+    if (count := len(pd.unique(batches))) < 2:
         return None
     priors = results.priors(workspace, run)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(priors.notna().all(axis=1)))
-    rows = np.sort(rows[pd.Series(rows).groupby(batches[rows]).cumcount() < MOST_READ])
+    places = pd.Series(rows).groupby(batches[rows]).cumcount()
+    rows = np.sort(rows[places < max(MOST_READ // count, LEAST_READ)])
     if len(pd.unique(batches[rows])) < 2:
         return None
     nearest = results.nearest(workspace, run).iloc[rows, :NEIGHBOURS].to_numpy()

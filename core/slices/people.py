@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from relook.core.dataset.fields import metadata_table
-from relook.core.dataset.record import Record
 from relook.core.importing.answers import SEPARATORS
 from relook.core.importing.cells import items
 from relook.core.slices.bins import BINS, binned, in_order
-from relook.core.store import datasets, indexes
+from relook.core.store import indexes, origins
 from relook.core.store.datasets import Dataset
 
 READ = 25  # of an annotator's first posts, and as many of their last
@@ -23,31 +22,28 @@ def groups(dataset: Dataset, batches: tuple[int, ...]) -> dict[str, pd.Series]:
     """By column, each annotator's group: the value that most of their votes have, if any."""
     voters = indexes.read(dataset, batches, "voters")
     theirs = voters[voters.annotator != ""].groupby("annotator").post_id
-    record = datasets.record(dataset, {*theirs.head(READ), *theirs.tail(READ)}, batches)
-    votes, found = record.votes, {}
-    for name, values in _of_votes(record).items():
+    votes = origins.votes_as_given(dataset, batches, {*theirs.head(READ), *theirs.tail(READ)})
+    found = {}
+    for name, values in _of_votes(votes).items():
         given = votes.assign(value=values.str.strip()).query("value != '' and annotator != ''")
         given = given.drop_duplicates(["post_id", "annotator"], keep="last")
         if len(given) and (own := _of_people(given.value, given.annotator)) is not None:
-            found[str(name)] = own
+            found[name] = own
     return found
 
 
-def _of_votes(record: Record) -> pd.DataFrame:
-    """Each vote's own columns, and those that its post came with in the vote's batch.
+def _of_votes(votes: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each vote's own columns, and those that its post came with in the same batch.
 
-    A file of one group's votes has the same value throughout, so it was stored as the posts'.
+    A file of one group's votes has the same value throughout, so that was stored as the posts'.
     """
-    votes = record.votes[["post_id", "batch_id"]].reset_index(drop=True)
-    first = record.posts.metadata.reset_index().assign(batch_id=0)
-    given = pd.concat([first, record.fields[[*first]]]).sort_values("batch_id", kind="stable")
-    cells = pd.merge_asof(votes, given, on="batch_id", by="post_id").metadata.fillna("")
     ballots = votes.groupby(["post_id", "batch_id"]).post_id
     seats, sizes = ballots.cumcount().tolist(), ballots.transform("size").to_numpy()
-    columns = {name: _dealt(own, seats, sizes) for name, own in metadata_table(cells).items()}
-    for name, own in metadata_table(record.votes.metadata).items():
+    of_posts = metadata_table(votes.of_post)
+    columns = {name: _dealt(own, seats, sizes) for name, own in of_posts.items()}
+    for name, own in metadata_table(votes.metadata).items():
         columns[name] = own.mask(own == "", columns.get(name, ""))
-    return pd.DataFrame(columns, votes.index).set_axis(record.votes.index)
+    return columns
 
 
 def _dealt(cells: pd.Series, seats: list[int], sizes: np.ndarray) -> pd.Series:

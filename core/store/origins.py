@@ -1,4 +1,6 @@
-"""Which batch brought each post."""
+"""Which batch brought each post, and what each vote came with."""
+
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -25,3 +27,23 @@ def batch_numbers(dataset: Dataset, batches: tuple[int, ...], post_ids: pd.Index
     numbers = starts.index.to_numpy()[starts.searchsorted(post_ids, "right") - 1]
     numbers[post_ids.get_indexer(given_again.id)] = every.id.searchsorted(given_again.batch)
     return numbers + 1
+
+
+def votes_as_given(
+    dataset: Dataset, batches: tuple[int, ...], post_ids: Collection[int]
+) -> pd.DataFrame:
+    """Oldest first, with those given again: post_id, batch_id, annotator, metadata and `of_post`.
+
+    That is the post's metadata as the vote's own batch gave it.
+    """
+    v, f = t.votes.c, t.fields.c
+    with dataset.workspace.reading() as connection:
+        rows = dataset.rows(connection, post_ids, batches)
+        query = rows.of(t.votes, *v["id", "post_id", "batch_id", "annotator", "metadata"])
+        votes = fetch(connection, query.where(v.question_id == dataset.question.id))
+        first = rows.posts(p.id.label("post_id"), p.batch_id, p.metadata)
+        later = rows.of(t.fields, *f["post_id", "batch_id", "metadata"])
+        given = pd.concat([fetch(connection, first), fetch(connection, later)])
+    given = given.rename(columns={"metadata": "of_post"})
+    votes = votes.sort_values("id").merge(given, "left", ["post_id", "batch_id"])
+    return votes.drop(columns="id").fillna({"of_post": ""})

@@ -12,7 +12,7 @@ def test_an_inverted_batch_is_named_and_a_slice_leads_to_its_posts(
 ):
     import_weeks(week(1, 200).assign(site="forum"), inverted(week(2, 50)).assign(site=SITE))
     run_here("d", encoder=tiny_model)
-    _, port = serve()
+    _, port = serve(None, "--no-worker")
     enter(page, port)
     expect(page.get_by_text("Batch 2 looks inverted")).to_be_visible()
     press(page, "Compare batches")

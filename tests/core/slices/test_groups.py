@@ -39,11 +39,11 @@ def test_a_full_panel_is_a_t_test_of_its_people():
     relook.import_data(votes, "d")
     rates = (votes.label == "rude").groupby(votes.annotator).mean()
     own = compared("d", "team").loc["south"]
-    # Between the two tests, since neither side is taken to vary less than both together.
     assert own.difference == pytest.approx(rates[5:].mean() - rates[:5].mean())
     assert (own.rate, own.others_rate) == pytest.approx((rates[5:].mean(), rates[:5].mean()))
     variances = np.array([rates[5:].var(), rates[:5].var()])
     low, high = ttest_ind(rates[5:], rates[:5]).confidence_interval()
+    # Neither side is taken to vary less than both do together.
     widening = (np.maximum(variances, variances.mean()).sum() / variances.sum()) ** 0.5
     assert own.high - own.low == pytest.approx((high - low) * widening, rel=0.02)
     assert own.differs == 1
@@ -64,6 +64,7 @@ def test_small_groups_are_hidden_and_are_not_among_the_others():
         relook.slices("d", "team")
 
 
+@pytest.mark.databases
 def test_a_group_is_read_from_a_list_beside_the_votes_or_from_its_own_file():
     votes = votes_of([0] * 5 + [0.3] * 5, posts=40).sample(frac=1, random_state=0)
     votes["team"] = np.where(votes.annotator < "p05", "north", "south")
@@ -71,9 +72,11 @@ def test_a_group_is_read_from_a_list_beside_the_votes_or_from_its_own_file():
     relook.import_data(votes, "rows")
     lists = votes.groupby(["id", "text"], as_index=False).agg(",".join)
     lists = lists.rename(columns={"team": "about.team"})
-    relook.import_data(lists, "lists", votes="label", annotator="annotator")
+    for given in (lists.drop(columns="about.team"), lists):
+        relook.import_data(given, "lists", votes="label", annotator="annotator")
     for _, own in votes.groupby("team"):
         relook.import_data(own, "files")
+    relook.import_data(votes[["id", "text", "label"]][:1].assign(annotator="of no team"), "files")
     for name in ("lists", "files"):
         pd.testing.assert_frame_equal(compared(name, "team"), compared("rows", "team"))
     with pytest.raises(relook.RelookError, match=r"No column 'mood'.*There is 'team'\.$"):
