@@ -19,7 +19,7 @@ ANNOTATOR = "annotator:"
 COLUMN = "column:"  # needed only before a name that would mean something else
 SMALLEST_GROUP = 5  # people
 MOST_TERMS = 200
-SHOW_SMALLER = Cure("Where those people may be told apart, lower the limit", "smallest-group", "N")
+SHOW_SMALLER = Cure("If their votes need not stay private, lower the limit", "smallest-group", "N")
 
 
 def ways(current: CurrentLabels) -> list[str]:

@@ -40,7 +40,9 @@ def shortcuts(current: CurrentLabels) -> Slices:
     labelled = _labelled(current, reading)
     counts = (reading.uses.T @ labelled).toarray()
     tried = np.flatnonzero(counts.sum(axis=1) >= FEWEST_USES)
-    found = judged(counts[tried], labelled.sum(axis=0), len(tried)).set_axis(reading.words[tried])
+    totals = labelled.sum(axis=0)
+    likely = tried[_decides(counts[tried], totals).any(axis=1)]  # the test is slow on common words
+    found = _judged(counts[likely], totals, len(tried)).set_axis(reading.words[likely])
     found = found[found.is_shortcut].sort_values("p_value", kind="stable")
     whole_words = {word: f'"{word}"' for word in found.index[:MOST_LISTED]}
     slices = _searched(current, whole_words, len(tried))
@@ -63,13 +65,20 @@ def _searched(current: CurrentLabels, terms: dict[str, str], tried: int) -> Slic
     counts = np.zeros((len(terms), labelled.shape[1]), int)
     for place, rows in enumerate(members):
         counts[place] = labelled[np.isin(reading.rows, rows)].sum(axis=0)
-    found = judged(counts, labelled.sum(axis=0), tried)
+    found = _judged(counts, labelled.sum(axis=0), tried)
     about = pd.DataFrame({"slice": [*terms], "search": [*terms.values()]}, dtype="str")
     decided = pd.Series(names[found.side.where(found.is_shortcut, -1)], dtype="str")
     return Slices(about.assign(shortcut_for=decided, p_value=found.p_value), members)
 
 
-def judged(counts: np.ndarray, totals: np.ndarray, tried: int) -> pd.DataFrame:
+def _decides(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Terms x labels."""
+    usual = totals / max(totals.sum(), 1)
+    least = np.maximum(usual + LEAST_GAIN * (1 - usual), LEAST_SHARE)
+    return counts >= least * counts.sum(axis=1, keepdims=True) - 1e-9
+
+
+def _judged(counts: np.ndarray, totals: np.ndarray, tried: int) -> pd.DataFrame:
     """For terms x labels, the `side` that each term leans to most clearly, and how clearly.
 
     It is Fisher's exact test, with Bonferroni's allowance for every term and label.
@@ -78,12 +87,10 @@ def judged(counts: np.ndarray, totals: np.ndarray, tried: int) -> pd.DataFrame:
 
     if not counts.size or not totals.any():
         return pd.DataFrame({"side": 0, "p_value": 1.0, "is_shortcut": False}, range(len(counts)))
-    uses, usual = counts.sum(axis=1, keepdims=True), totals / totals.sum()
-    chances = hypergeom.sf(counts - 1, totals.sum(), totals, uses)
-    decides = counts >= uses * np.maximum(usual + LEAST_GAIN * (1 - usual), LEAST_SHARE) - 1e-9
+    chances = hypergeom.sf(counts - 1, totals.sum(), totals, counts.sum(axis=1, keepdims=True))
     best = np.arange(len(counts)), chances.argmin(axis=1)
     p_value = np.minimum(chances[best] * tried * np.count_nonzero(totals), 1)
-    is_shortcut = decides[best] & (p_value < LEVEL)
+    is_shortcut = _decides(counts, totals)[best] & (p_value < LEVEL)
     return pd.DataFrame({"side": best[1], "p_value": p_value, "is_shortcut": is_shortcut})
 
 

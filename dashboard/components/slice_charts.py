@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from relook.dashboard.components.colours import GREY, PALETTE
+from relook.dashboard.components.colours import GREY
 from relook.dashboard.components.masking import masked
 from relook.dashboard.components.text import in_chart
 
@@ -56,7 +56,8 @@ def confusion(table: pd.DataFrame) -> go.Figure:
         texttemplate="%{z:.0%}" if len(columns) <= 15 else "",
         hovertemplate="%{z:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%}) on "
         "%{customdata[2]:,} posts<br>%{customdata[3]:.1%} by chance<extra></extra>",
-        colorscale=["#eef4f9", PALETTE[0]],
+        colorscale=["#eef4f9", "#3d9bd6"],
+        textfont={"color": "#111111", "size": 14},
         zmin=0,
         showscale=False,
         xgap=2,

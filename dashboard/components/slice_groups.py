@@ -23,10 +23,12 @@ DIFFERENCE_HELP = (
 CAPTION = "Bars are 95% intervals. Red marks what differs after allowing for every comparison."
 
 
-def show(current: CurrentLabels, found: pd.DataFrame, fields: DeltaGenerator) -> None:
+def show(current: CurrentLabels, found: pd.DataFrame, column: str, fields: DeltaGenerator) -> None:
     with fields:
         names = found.group.unique()
-        group = choices.one_of("By topic, for", "group", names, placeholder=ALL, width=180)
+        group = choices.one_of(
+            "By topic, for", f"group.{column}", names, placeholder=ALL, width=180
+        )
         if current.values is None:
             labels, rarest = current.labels, rarest_label(current)
             label = choices.one_of("Label", "strict", labels, rarest, width=180)

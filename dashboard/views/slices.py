@@ -48,7 +48,7 @@ def show() -> None:
     elif by.startswith(ANNOTATOR):
         if hidden := table.attrs["hidden"]:
             st.caption(plain(choosing.hidden_words(hidden, smallest)))
-        slice_groups.show(current, table, fields)
+        slice_groups.show(current, table, by.removeprefix(ANNOTATOR), fields)
     elif table.empty:
         st.info(NO_SHORTCUT)
     else:
