@@ -41,7 +41,7 @@ def shortcuts(current: CurrentLabels) -> Slices:
     counts = (reading.uses.T @ labelled).toarray()
     tried = np.flatnonzero(counts.sum(axis=1) >= FEWEST_USES)
     totals = labelled.sum(axis=0)
-    likely = tried[_decides(counts[tried], totals).any(axis=1)]  # the test is slow on common words
+    likely = tried[_decides(counts[tried], totals).any(axis=1)]
     found = _judged(counts[likely], totals, len(tried)).set_axis(reading.words[likely])
     found = found[found.is_shortcut].sort_values("p_value", kind="stable")
     whole_words = {word: f'"{word}"' for word in found.index[:MOST_LISTED]}
@@ -87,7 +87,13 @@ def _judged(counts: np.ndarray, totals: np.ndarray, tried: int) -> pd.DataFrame:
 
     if not counts.size or not totals.any():
         return pd.DataFrame({"side": 0, "p_value": 1.0, "is_shortcut": False}, range(len(counts)))
-    chances = hypergeom.sf(counts - 1, totals.sum(), totals, counts.sum(axis=1, keepdims=True))
+
+    def tail(count: int, total: int, uses: int) -> float:
+        # hypergeom.sf takes a second for each on a large dataset.
+        more = np.arange(count, uses + 1)
+        return np.exp(hypergeom.logpmf(more, totals.sum(), total, uses)).sum()
+
+    chances = np.vectorize(tail)(counts, totals, counts.sum(axis=1, keepdims=True))
     best = np.arange(len(counts)), chances.argmin(axis=1)
     p_value = np.minimum(chances[best] * tried * np.count_nonzero(totals), 1)
     is_shortcut = _decides(counts, totals)[best] & (p_value < LEVEL)
