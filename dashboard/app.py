@@ -22,8 +22,8 @@ from relook.dashboard.views import (
     posts,
     review,
     rounds,
-    topics,
     slices,
+    topics,
     welcome,
 )
 
