@@ -68,7 +68,7 @@ def _drop_exported(joined: JoinedSheets, existing: Existing) -> None:
     if not spreadsheets.OWN_COLUMNS.isdisjoint(joined.extra):
         names = dict.fromkeys(one.name for one in [*existing.questions, *joined.questions])
         ours = [re.escape(name) + OF_A_QUESTION for name in ("label", *names) if len(names) > 1]
-        ours += [f"({EXPORTED})(_in_relook)*"] * bool(len(existing.texts))
+        ours += [f"(imported_)*({EXPORTED})(_in_relook)*"] * bool(len(existing.texts))
         joined.extra = joined.extra.drop(columns=joined.extra.filter(regex=f"^({'|'.join(ours)})$"))
 
 
