@@ -131,6 +131,10 @@ class Chart {
       return box;
     };
 
+    this.part(".whole").hidden = view.every((edge, n) => Math.abs(edge - scene.whole[n]) < 1e-6);
+    const { offsetWidth: w, offsetHeight: h } = this.part(".tools");
+    take({ x: width - w / 2, y: h / 2, w, h });
+
     const marks = [];
     for (const anchor of scene.anchors) {
       const at = this.pixel(anchor.x, anchor.y);
@@ -153,7 +157,7 @@ class Chart {
       const lines = name.title.split(/(?<=,) /).slice(0, 2).map((line) => line.replace(/,$/, ""));
       const widest = Math.max(...lines.map((line) => pen.measureText(line).width));
       // Names stand further apart than they must, so that the rest wait for a closer view.
-      const box = settle(name.at, widest + 14, lines.length * name.size * 1.15 + 8, name.isOwn || name.isOpen ? AROUND.length : 70);
+      const box = settle(name.at, widest + 14, lines.length * name.size * 1.15 + 8, name.isOwn || name.isOpen || name.kind === "topic" ? AROUND.length : 70);
       if (box) marks.push({ ...name, ...box, words: lines.join("\n") });
     }
     this.marks = marks;
@@ -162,7 +166,6 @@ class Chart {
       Object.assign(button.style, { left: `${mark.x}px`, top: `${mark.y}px`, fontSize: mark.size && `${mark.size}px`, color: mark.kind === "anchor" ? mark.colour : "" });
       return Object.assign(button, { mark, dir: "auto", ariaLabel: mark.title });
     }));
-    this.part(".whole").hidden = view.every((edge, n) => Math.abs(edge - scene.whole[n]) < 1e-6);
     this.outline();
   }
 
@@ -261,12 +264,12 @@ class Chart {
       ink.fillText(words, x, y);
     };
     for (const { words, x, y, kind, colour, size = 15, isDim } of this.marks) {
-      ink.globalAlpha = isDim ? 0.35 : 1;
+      Object.assign(ink, { globalAlpha: isDim ? 0.35 : 1 }, kind === "anchor" ? { strokeStyle: color, lineWidth: 2 } : { strokeStyle: paper, lineWidth: 3 });
       words.split("\n").forEach((line, n, lines) => {
         write(line, x, y + (n - (lines.length - 1) / 2) * size * 1.15, kind === "anchor" ? colour : color, `600 ${size}px`, "center");
       });
     }
-    ink.globalAlpha = 1;
+    Object.assign(ink, { globalAlpha: 1, strokeStyle: paper });
     for (const { words, colour, x, y } of keys) write("●", x, y, colour, "13px", "left"), write(words, x + 15, y, color, "13px", "left");
     Object.assign(ink, { strokeStyle: color, lineWidth: 1 });
     for (const path of this.root.querySelectorAll("svg > .outline, svg > .extent")) ink.stroke(new Path2D(path.getAttribute("d")));
