@@ -15,11 +15,11 @@ from relook.core.signals.folds import Examples
 from relook.core.signals.highlights import Explainer
 from relook.core.signals.quick import QuickSignals, quick_signals
 from relook.core.signals.signal import About, Signal
-from relook.core.store import indexes, opinions, results
+from relook.core.store import opinions, results
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Run
 from relook.jobs.grouping import clustering, kept_clustering
-from relook.jobs.space import Scored, Space
+from relook.jobs.space import Scored, Space, indexed
 from relook.jobs.stored_signals import earlier_signals, signal_frames
 
 
@@ -31,8 +31,7 @@ class Scoring:
         self.vectors, self.seed = space.vectors, context.settings["seed"]
         has_others = len(dataset.parts) > 1
         context.subject = dataset.question.title * has_others
-        snapshot = space.snapshot if dataset == context.dataset else context.load(dataset)
-        indexes.refresh(dataset, context.revision.batches, snapshot)
+        snapshot = space.snapshot if dataset == context.dataset else indexed(context, dataset)
         self.snapshot, self.is_first = snapshot, dataset == dataset.first
         self.duplicates = duplicates.find_duplicates(
             snapshot, space.graph, space.near, self.is_first

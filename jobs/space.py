@@ -9,11 +9,13 @@ import pandas as pd
 
 from relook.core.choices import Depth
 from relook.core.dataset.questions import Question
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.encoders.models import LARGE_ENCODER
 from relook.core.flags.implications import texts_to_embed
 from relook.core.semantics import duplicates
 from relook.core.signals.folds import Examples
-from relook.core.store import results, runs
+from relook.core.store import indexes, results, runs
+from relook.core.store.datasets import Dataset
 from relook.jobs.context import RunContext
 from relook.jobs.embedding import embedded, in_english, neighbour_graph, sentence_encoder
 from relook.jobs.grouping import topic_frames
@@ -32,7 +34,7 @@ class Space:
     """The posts' embeddings, neighbours and duplicates."""
 
     def __init__(self, context: RunContext, chosen_encoder: str) -> None:
-        self.context, self.snapshot = context, (snapshot := context.load())
+        self.context, self.snapshot = context, (snapshot := indexed(context, context.dataset))
         examples = Examples.of(snapshot)
         self.encoder = encoder = sentence_encoder(context, chosen_encoder, examples.texts)
         pairs = texts_to_embed(snapshot) if context.dataset == context.dataset.first else []
@@ -65,6 +67,13 @@ class Space:
             nearest=results.nearest_frame(post_ids.to_numpy()[self.graph.nearest_posts], post_ids),
             **topic_frames(context, posts, self.vectors, self.graph, embed),
         )
+
+
+def indexed(context: RunContext, dataset: Dataset) -> Snapshot:
+    """Pages read the indexes, and so need not wait for the rest of the run."""
+    snapshot = context.load(dataset)
+    indexes.refresh(dataset, context.revision.batches, snapshot)
+    return snapshot
 
 
 def _has_gone_deep(context: RunContext) -> bool:

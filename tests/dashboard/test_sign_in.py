@@ -143,7 +143,7 @@ def test_a_reviewer_browses_and_decides_and_no_more(scanned, site, users):
         saved(page)
         assert relook.history("s").reviewer.tolist() == ["bo"]
 
-        allowed = ["Overview", "Review", "Posts", "Map", "Clusters", "Annotators"]
+        allowed = ["Overview", "Review", "Posts", "Map", "Topics", "Clusters", "Annotators"]
         expect(pages(page)).to_contain_text(allowed)
         expect(pages(page)).to_have_count(len(allowed))
         for name in allowed:
