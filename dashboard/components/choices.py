@@ -67,11 +67,12 @@ def whole_number(title: str, name: str, default: int | None, **look: Any) -> int
     return number
 
 
-def number_among(name: str, numbers: Iterable[int], noun: str) -> int | None:
+def number_among(name: str, numbers: Callable[[], Iterable[int]], noun: str) -> int | None:
     """The cluster or topic that the address names."""
-    asked = address.one(name)
-    number = next((one for one in numbers if str(one) == asked), None)
-    if asked and number is None:
+    if not (asked := address.one(name)):
+        return None
+    number = next((one for one in numbers() if str(one) == asked), None)
+    if number is None:
         st.info(f"The {noun} that was open is not in the latest scan. Choose another.")
     return number
 

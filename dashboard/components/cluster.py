@@ -33,7 +33,7 @@ def titles(dataset: Dataset, run: Run | None) -> dict[int, str]:
 
 
 def opened(choice: str, current: CurrentLabels, run: Run) -> int | None:
-    return choices.number_among(choice, titles(current.dataset, run), "cluster")
+    return choices.number_among(choice, lambda: titles(current.dataset, run), "cluster")
 
 
 def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int, choice: str) -> None:

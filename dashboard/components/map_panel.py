@@ -59,11 +59,21 @@ class Choice:
         self.view, self.turn = region, self.turn + 1
 
 
+def groups(current: CurrentLabels, run: Run) -> tuple[int | None, int | None]:
+    """The open cluster, or else the open topic."""
+    opened = cluster.opened(ANCHOR, current, run)
+    return opened, None if opened else topic.opened(REGION, current, run)
+
+
 def show(
-    current: CurrentLabels, run: Run, posts: pd.DataFrame, choice: Choice, filtered: bool
-) -> tuple[int | None, int | None]:
-    """`posts` are the `scored` ones that pass the filters. Returns the open cluster and topic."""
-    opened, region = cluster.opened(ANCHOR, current, run), topic.opened(REGION, current, run)
+    current: CurrentLabels,
+    run: Run,
+    posts: pd.DataFrame,
+    choice: Choice,
+    opened: int | None,
+    region: int | None,
+) -> None:
+    """`posts` are the `scored` ones that pass the filters."""
     with st.container(horizontal=True, gap="small"):
         if address.get(ANCHOR) or address.get(REGION) or choice.post or choice.outlines:
             look: dict[str, Any] = {"icon": ":material/arrow_back:", "type": "tertiary"}
@@ -80,12 +90,11 @@ def show(
         around = Region.around(corners[:, 0], corners[:, 1], 0.05)
         with _listing(current, plane.inside(posts, choice.outlines), "selected", corners.sum()):
             st.button("Zoom in", on_click=choice.zoom_to, args=[around])
-    elif filtered:
+    elif choice.wanted:
         _listing(current, posts, "alike" if "likeness" in posts else "found", choice.wanted)
     else:
         st.caption(HELP)
         _contents(current, run, posts)
-    return opened, region if not opened else None
 
 
 def _contents(current: CurrentLabels, run: Run, posts: pd.DataFrame) -> None:

@@ -34,7 +34,7 @@ def titles(dataset: Dataset, run: Run | None) -> dict[int, str]:
 
 
 def opened(choice: str, current: CurrentLabels, run: Run) -> int | None:
-    return choices.number_among(choice, titles(current.dataset, run), "topic")
+    return choices.number_among(choice, lambda: titles(current.dataset, run), "topic")
 
 
 def listing(current: CurrentLabels, run: Run, name: str, opening: str, brief: bool = False) -> None:

@@ -63,8 +63,8 @@ def show() -> None:
     everything = browsing.scored(current, run, map_run)
     passing = wanted.apply(current, run, everything)
     left, right = st.columns([7, 3.2], gap="small")
-    with right.container(key="panel", gap="xsmall"):
-        cluster, topic = map_panel.show(current, run, passing, choice, bool(wanted))
+    with (panel := right.container(key="panel", gap="xsmall")):
+        cluster, topic = map_panel.groups(current, run)
     lit = passing if wanted else None
     if cluster or topic:
         lit = passing[passing.cluster == cluster] if cluster else passing[passing.topic == topic]
@@ -111,6 +111,9 @@ def show() -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="small", key="foot"):
             _legend(legend, colouring, drawing["undrawn"])
             _out_of_sight(everything if lit is None else lit, lit is not None, choice)
+    # Last, so that the browser draws the map while the server reads the panel's posts.
+    with panel:
+        map_panel.show(current, run, passing, choice, cluster, topic)
     filters.prepare_search(current)
 
 
