@@ -60,8 +60,9 @@ def test_convabuses_severity_types_and_target_are_three_questions(public_data):
     voters = ["annotator_id", "prev_agent", "prev_user", "agent", "user"]
     for name, kind in {"is_abuse": "ordered", "type": "several", "target": "choice"}.items():
         ticks = table.filter(regex=rf"^{name}\.").rename(columns=lambda n: n.partition(".")[2])
-        answered = table[ticks.any(axis=1) | (kind == "several")]
-        last = answered.drop_duplicates(voters, keep="last").index
+        if name == "target":  # a follow-up, which whoever finds no abuse skips
+            ticks["none of these"] = ~ticks.any(axis=1)
+        last = table.drop_duplicates(voters, keep="last").index
         assert (questions[name]["kind"], questions[name]["votes"]) == (kind, len(last))
         assert questions[name]["labels"] == ticks.loc[last].sum().to_dict()
 
