@@ -71,7 +71,7 @@ TASKS = json.dumps([{"id": 1, "data": {"text": "a", "label": "old"}, "annotation
         (
             [rows("id,text,field,label", *ASKED)],
             {},
-            "other labels for each value of 'field'",
+            "a row for each value of 'field'",
             {"question_column": "field"},
             {"n": 2, "y": 2},
         ),
