@@ -54,10 +54,10 @@ def relabel_queue(snapshots: Snapshots, names_questions: bool) -> pd.DataFrame:
     A request for an implication is in the first question's row.
     """
     implications = next(iter(snapshots.values())).implications.query("status == 'sent'")
-    tables: list[pd.DataFrame] = []
+    tables, has_implications = [], len(implications) > 0
     for name, own in _by_question(snapshots).items():
         sent = [one.posts.query("status == 'sent'") for one in own]
-        requests = pd.concat([*sent, implications.set_index("post_id")[: 0 if tables else None]])
+        requests = pd.concat([*sent, implications.set_index("post_id")])
         posts = own[0].posts[own[0].posts.index.isin(requests.index)]
         said = requests[["reviewer", "note"]].groupby(level=0)
         said = said.agg(lambda words: "; ".join(dict.fromkeys(filter(None, words))))
@@ -68,10 +68,11 @@ def relabel_queue(snapshots: Snapshots, names_questions: bool) -> pd.DataFrame:
             "sent_by": said.reviewer,
             "note": said.note,
         }
-        if len(implications):
-            lists = _texts_by_post(implications[: 0 if tables else None], posts)
+        if has_implications:
+            lists = _texts_by_post(implications, posts)
             columns["implications_to_check"] = pd.Series(lists, posts.index, object)
         tables.append(_identity(own[0].posts).loc[posts.index].assign(**columns))
+        implications = implications[:0]
     return pd.concat(tables).sort_index(kind="stable").reset_index(drop=True)
 
 

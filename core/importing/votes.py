@@ -169,7 +169,6 @@ class QuestionReader:
 
     def _cast(self, one: Answers) -> pd.DataFrame:
         sheet, votes, choices = one.sheet, one.votes, self.choices[one]
-        about = self.about
         if self.question.has_several:
             labels = {raw: _answer(raw, found) for raw, found in choices.items()}
             several, blank = votes.index[:0], [""]
@@ -182,9 +181,9 @@ class QuestionReader:
         votes = votes.assign(label=votes.raw.map(labels).astype("str"), source=one.source)
         written = ~votes.raw.str.strip().isin(blank)
         self.empty[one] = one.rows[~one.rows.isin(votes.index[written])]
-        sheet.note(several, f"several labels{about}, so {OUTCOMES.get(self.mode or '')}")
+        sheet.note(several, f"several labels{self.about}, so {OUTCOMES.get(self.mode or '')}")
         if (unused := (votes.label == "") & written & ~votes.index.isin(several)).any():
-            reason = f"no vote{about}, as the label is {listed(votes.raw[unused].unique(), 5)}"
+            reason = f"no vote{self.about}, as the label is {listed(votes.raw[unused].unique(), 5)}"
             sheet.note(votes.index[unused], reason)
         cast = votes[votes.label != ""]
         if self.is_new and not self.mode:
@@ -201,7 +200,7 @@ class QuestionReader:
         sheet, name = one.sheet, self.question.name
         cause = (
             f"{sheet.table.title} has {counted(len(votes), 'vote')} with several labels"
-            f"{'' if self.is_only else f' on {name!r}'}, such as {listed(votes.raw[:1])} at "
+            f"{self.about}, such as {listed(votes.raw[:1])} at "
             f"{sheet.table.unit} {sheet.lines[votes.index[0]]}."
         )
         others = Cure("If the list holds different people's votes, name its column", "votes", "COL")
