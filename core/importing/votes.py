@@ -57,9 +57,9 @@ def _follow_ups(
         blanks = [pd.Series("", rows) for rows in reader.empty.values()]
         answers = pd.concat([cast.label, *blanks])
         columns[reader.question.name] = answers[~answers.index.duplicated(keep=False)]
-        if reader.is_new and not (
-            reader.question.is_ordered or kinds.are_numbers(cast.label.unique().tolist())
-        ):
+        is_rating = reader.question.is_ordered or kinds.are_numbers(cast.label.unique().tolist())
+        is_kept = all(renamed(NONE, rules, {}) for rules in reader.rules.values())
+        if reader.is_new and is_kept and not is_rating:
             open_to_none.append(reader.question.name)
     table = pd.DataFrame(columns)
     skips = follow_ups.remembered(existing.readings) | follow_ups.find(table, posts, open_to_none)

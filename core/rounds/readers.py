@@ -61,7 +61,7 @@ def read_answers(
 
 def with_skips(rows: pd.DataFrame, fields: list[Field], skips: Skips) -> pd.DataFrame:
     """A follow-up that was left empty, as it does not apply, is answered “none of these”."""
-    names = {one.question.id: one.question.name for one in fields if not one.question.is_ordered}
+    open_to_none = {one.question.name for one in fields if NONE in one.choices}
     cells = rows.assign(
         sitting=rows.groupby(["id", "given"], dropna=False).ngroup(),
         name=rows.question_id.map({one.question.id: one.question.name for one in fields}),
@@ -70,7 +70,7 @@ def with_skips(rows: pd.DataFrame, fields: list[Field], skips: Skips) -> pd.Data
     answers = answers.pivot(index="sitting", columns="name", values="label")
     rows = rows.copy()
     for name, sittings in follow_ups.skipped(answers, skips).items():
-        if name in names.values():
+        if name in open_to_none:
             rows.loc[(cells.name == name) & cells.sitting.isin(sittings), "label"] = NONE
     return rows
 

@@ -53,14 +53,17 @@ def test_cells_that_are_empty_at_random_are_no_vote():
     assert report.questions["target"]["labels"] == {"group": 48, "person": 24}
 
 
-def test_a_round_counts_a_skipped_follow_up(run_here, save, tmp_path):
-    relook.import_data(nested(), "q", **NESTED)
+@pytest.mark.parametrize(
+    ("mapping", "answers"), [({}, [NONE, []]), ({NONE: ""}, ["person", ["slur", "threat"]])]
+)
+def test_a_round_reads_skips_as_the_import_did(run_here, save, tmp_path, mapping, answers):
+    relook.import_data(nested(), "q", **NESTED, mapping=mapping)
     run_here("q")
     relook.decide("q", "p2", "send")
     relook.plan_round("q", 20, out=tmp_path / "round.csv")
     sheet = "post_id,annotator,rude,target,kinds\n" + "".join(f"p2,new{n},no,,\n" for n in range(4))
     relook.round_answers("q", save("answers.csv", sheet))
-    assert row("p2")[["rude", "target", "kinds"]].tolist() == ["no", NONE, []]
+    assert row("p2")[["rude", "target", "kinds"]].tolist() == ["no", *answers]
 
 
 @pytest.mark.parametrize(("rating", "label"), [(10, "9"), (1, "2")])
