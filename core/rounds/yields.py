@@ -72,17 +72,24 @@ def corrections(
     return gains
 
 
+def contenders(
+    alpha: np.ndarray, counts: np.ndarray, values: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The same, with few enough labels to go through every way that votes could fall."""
+    if values is None:
+        likeliest = np.lexsort([-alpha, -counts], axis=1)[:, :CONTENDERS]
+        alpha, counts = (np.take_along_axis(v, likeliest, axis=1) for v in (alpha, counts))
+        return alpha, counts, None
+    points, values = ratings.coarse(values)
+    return alpha @ points, counts @ points, values
+
+
 def expected_corrections(
     alpha: np.ndarray, counts: np.ndarray, panel: np.ndarray, values: np.ndarray | None = None
 ) -> np.ndarray:
     """Posts x 0 to MOST_NEW more votes, summed over every way that they could fall."""
     room = panel - counts.sum(axis=1)
-    if values is None:
-        likeliest = np.lexsort([-alpha, -counts], axis=1)[:, :CONTENDERS]
-        alpha, counts = (np.take_along_axis(v, likeliest, axis=1) for v in (alpha, counts))
-    else:
-        points, values = ratings.coarse(values)
-        alpha, counts = alpha @ points, counts @ points
+    alpha, counts, values = contenders(alpha, counts, values)
     gains, labels = np.zeros((len(alpha), MOST_NEW + 1)), alpha.shape[1]
     for votes in range(1, MOST_NEW + 1):
         rows = room >= votes
@@ -105,6 +112,12 @@ def allot(gains: np.ndarray, clusters: np.ndarray, budget: int, given: np.ndarra
                 wanted[row], left = end, left - cost
                 spent[clusters[row]] += cost
     return wanted
+
+
+def allot_evenly(gains: np.ndarray, each: int, budget: int, given: np.ndarray) -> np.ndarray:
+    """As `allot`, where a post gets `each` votes or none. Equal gains keep their order."""
+    order = np.lexsort([-gains[:, min(each, MOST_NEW)], given == 0])
+    return each * np.isin(np.arange(len(gains)), order[: budget // each])
 
 
 def _steps(gains: np.ndarray, start: np.ndarray) -> list[list[int]]:

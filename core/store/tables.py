@@ -229,6 +229,7 @@ rounds = Table(
     # Its posts' votes with a higher id came after the round was planned.
     Column("last_vote_id", Integer, nullable=False),
     Column("closed", Boolean, nullable=False),
+    *_texts("token"),  # in the annotators' link, if it is answered in the dashboard
     Column("created_at", Float, nullable=False),
     UniqueConstraint("dataset_id", "number"),
 )
@@ -243,6 +244,7 @@ round_items = Table(
     Column("wanted", Integer, nullable=False),
     Column("expected", Float, nullable=False),
     Column("implication_id", Integer),
+    *_numbers("spared"),  # of the wanted votes, since they could not have changed its label
 )
 
 # `given` is the name in the file, and `annotator` that on the vote. An empty label is a skip.
@@ -255,6 +257,42 @@ round_answers = Table(
     Column("batch_id", Integer, primary_key=True),
     Column("question_id", Integer, primary_key=True),
     *_texts("annotator", "label"),
+)
+
+# What people gave in the dashboard. `answers` is by question, and empty for a skip.
+round_entries = Table(
+    "round_entries",
+    schema,
+    _id(),
+    _owner("round_id", "rounds", index=True),
+    *_numbers("post_id"),
+    *_texts("person", "implication"),
+    Column("answers", Json, nullable=False),
+    Column("token", Text, nullable=False, unique=True),  # so that one sent twice is stored once
+    Column("withdrawn", Boolean, nullable=False),
+    *_numbers("batch_id"),  # that made votes of it; 0 until one has
+    Column("created_at", Float, nullable=False),
+)
+
+# What a lead has said of somebody who answers in the dashboard.
+round_people = Table(
+    "round_people",
+    schema,
+    _owner("round_id", "rounds", key=True),
+    Column("person", Text, primary_key=True),
+    *_texts("known_as"),  # among the dataset's annotators
+    Column("set_aside", Boolean, nullable=False),
+)
+
+# The posts that each person has been dealt in a round.
+round_hands = Table(
+    "round_hands",
+    schema,
+    _owner("round_id", "rounds", key=True),
+    Column("person", Text, primary_key=True),
+    Column("post_id", Integer, primary_key=True),
+    Column("place", Integer, nullable=False),
+    Column("dealt_at", Float, nullable=False),
 )
 
 # The posts that are dealt to a reviewer, and so to nobody else.

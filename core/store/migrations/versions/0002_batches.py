@@ -20,9 +20,11 @@ NEW_NUMBERS = {
     "implications": ["batch_id", "repeats"],
     "decisions": ["question_id", "batch_id", "last_batch_id"],
     "rounds": ["question_id"],
+    "round_items": ["spared"],
 }
 NEW_TEXTS = {
     "datasets": ["guideline"],
+    "rounds": ["token"],
     "decisions": ["concern", "wording", "option"],
 }
 # A dataset's rows in each table, as far as imports brought them.
@@ -151,6 +153,32 @@ def _create_tables() -> None:
         *filled(sa.Text, None, "examples"),
         *filled(sa.Float, None, "created_at"),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "round_entries",
+        sa.Column("id", sa.Integer, primary_key=True),
+        owner("round_id", "rounds", index=True),
+        *filled(sa.Integer, "0", "post_id", "batch_id"),
+        *filled(sa.Text, "", "person", "implication"),
+        *filled(sa.Text, None, "answers"),
+        *filled(sa.Text, None, "token", unique=True),
+        *filled(sa.Boolean, None, "withdrawn"),
+        *filled(sa.Float, None, "created_at"),
+    )
+    op.create_table(
+        "round_people",
+        owner("round_id", "rounds", primary_key=True),
+        sa.Column("person", sa.Text, primary_key=True),
+        *filled(sa.Text, "", "known_as"),
+        *filled(sa.Boolean, None, "set_aside"),
+    )
+    op.create_table(
+        "round_hands",
+        owner("round_id", "rounds", primary_key=True),
+        sa.Column("person", sa.Text, primary_key=True),
+        sa.Column("post_id", sa.Integer, primary_key=True),
+        *filled(sa.Integer, None, "place"),
+        *filled(sa.Float, None, "dealt_at"),
     )
     for table, names in NEW_NUMBERS.items():
         for column in filled(sa.Integer, "0", *names):
