@@ -7,8 +7,8 @@ import traceback
 from importlib import import_module
 
 from relook.core.errors import RelookError, full_disk_explained
-from relook.core.store import runs
-from relook.core.store.runs import Status
+from relook.core.store import runs, superseded
+from relook.core.store.runs import Kind, Status
 from relook.core.store.workspace import Workspace, open_workspace
 from relook.jobs.context import RunContext
 from relook.jobs.processes import die_with_parent
@@ -16,11 +16,14 @@ from relook.jobs.processes import die_with_parent
 
 def execute(workspace: Workspace, job_id: int) -> None:
     try:
+        context = None
         # Read anew each time, since an import gives the later runs their dataset.
         while waiting := [r for r in runs.of_job(workspace, job_id) if r.status == Status.QUEUED]:
             with full_disk_explained():
                 context = RunContext.start(workspace, waiting[0])
                 import_module(f"relook.jobs.pipelines.{waiting[0].kind}").run(context)
+        if context and context.run.kind in (*superseded.KINDS, Kind.MODEL):
+            superseded.clear(context.dataset, job_id)
     except RelookError as error:
         runs.stop(workspace, job_id, Status.FAILED, str(error), error.cures)
     except Exception as error:

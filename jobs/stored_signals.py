@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.signals.signal import Signal
-from relook.core.store import results, runs
+from relook.core.store import locks, results, runs
 from relook.core.store.datasets import Dataset
 
 
@@ -22,11 +22,12 @@ def signal_frames(
 def earlier_signals(dataset: Dataset, post_ids: pd.Index, labels: list[str]) -> dict[str, Signal]:
     """The latest published signal of each name, with NaN for posts that came after it."""
     newest = {}
-    for run in runs.finished(dataset, *runs.SCORING):
-        stored_frames = results.of_run(dataset.workspace, run.id, run.prefix)
-        for row in stored_frames.read("signals").itertuples():
-            if list(row.labels) == labels:
-                newest[row.name] = row.about, stored_frames
+    with locks.holding(dataset.workspace, locks.SIGNALS):
+        for run in runs.finished(dataset, *runs.SCORING):
+            stored_frames = results.of_run(dataset.workspace, run.id, run.prefix)
+            for row in stored_frames.read("signals").itertuples():
+                if list(row.labels) == labels:
+                    newest[row.name] = row.about, stored_frames
     signals = {}
     for name, (about, stored_frames) in newest.items():
         outputs = stored_frames.read(f"signal_{name}").set_index("post_id").reindex(post_ids)

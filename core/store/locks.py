@@ -13,6 +13,7 @@ from relook.core.store.workspace import Workspace
 BATCHES = "batches"  # held from reading what a dataset has until a batch is added or undone
 MODELS = "models"  # held while finished runs' models are copied or removed
 UPLOADS = "uploads"  # held from saving an upload until its job exists, and to remove strays
+SIGNALS = "signals"  # held to go through a dataset's stored signals, and to clear runs away
 POLL_SECONDS = 0.1
 
 

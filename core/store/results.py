@@ -46,10 +46,16 @@ def write(
 def discard(workspace: Workspace, run_id: int) -> None:
     """Remove whatever a run has written, once readers no longer count it as done."""
     shutil.rmtree(workspace.model_folder(run_id), ignore_errors=True)
-    of_run(workspace, run_id).clear()
     with workspace.writing() as connection:
         for table in (t.evaluations, t.highlights):
             connection.execute(table.delete().filter_by(run_id=run_id))
+    of_run(workspace, run_id).clear()  # last, so that `with_frames` finds what a kill left
+
+
+def with_frames(workspace: Workspace, run_ids: Collection[int]) -> list[int]:
+    owner = t.run_frames.c.run_id
+    with workspace.reading() as connection:
+        return list(connection.scalars(sa.select(owner).where(among(owner, run_ids)).distinct()))
 
 
 def queue_frames(queues: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

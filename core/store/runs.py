@@ -90,6 +90,15 @@ class Run:
         return (self.provenance or {}).get("notice", "")
 
     @property
+    def is_cleared(self) -> bool:
+        """Whether later runs have taken its place, and its results have been removed."""
+        return (self.provenance or {}).get("cleared", False)
+
+    @property
+    def has_results(self) -> bool:
+        return self.status == Status.DONE and not self.is_cleared
+
+    @property
     def batches(self) -> tuple[int, ...]:
         """The ids of those that it worked on."""
         return tuple((self.provenance or {}).get("revision", [()])[0])
@@ -167,7 +176,7 @@ def finished(dataset: Dataset, *kinds: Kind) -> list[Run]:
 
 def published(dataset: Dataset, *kinds: Kind) -> list[Run]:
     """Of these kinds and on the dataset's question, the most recently published last."""
-    done = [run for run in of_dataset(dataset) if run.status == Status.DONE and run.kind in kinds]
+    done = [run for run in of_dataset(dataset) if run.has_results and run.kind in kinds]
     own = filter(None, (run.about(dataset.question) for run in done))
     return sorted(own, key=lambda run: run.finished_at or 0)
 
@@ -203,6 +212,12 @@ def claiming(workspace: Workspace, job_id: int) -> Iterator[bool]:
 def update(workspace: Workspace, run_id: int, **values: Any) -> None:
     """Change a run that has not ended."""
     _update(workspace, (t.runs.c.id == run_id) & t.runs.c.status.in_(UNFINISHED), **values)
+
+
+def mark_cleared(workspace: Workspace, run: Run) -> None:
+    _update(
+        workspace, t.runs.c.id == run.id, provenance={**(run.provenance or {}), "cleared": True}
+    )
 
 
 def withdraw(workspace: Workspace, job_id: int) -> None:

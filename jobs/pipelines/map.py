@@ -22,7 +22,8 @@ def run(context: RunContext) -> None:
     graph = neighbour_graph(context, encoder, snapshot, examples, vectors)
 
     last = runs.latest(context.dataset, runs.Kind.MAP)
-    same = last and last.settings == context.settings and context.has_space_of(last)
+    seed = context.settings["seed"]
+    same = last and last.settings.get("seed") == seed and context.has_space_of(last)
     laid_out = (last.metrics or {})["laid_out"] if last and same else 0
     if last and laid_out >= (1 - REDRAW_FROM) * len(post_ids):
         known = results.coordinates(context.workspace, last).reindex(post_ids).to_numpy()
