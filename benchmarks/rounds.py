@@ -2,6 +2,7 @@
 
 corrections   Corrections per vote, against ActiveLab, split votes first and random order
 coverage      How often the report's 95% intervals hold the figure over every post
+advice        What the report says of a next round after partial returns, against what it gives
 
 The truth is the majority of all five votes. A tie keeps the old label.
 """
@@ -28,11 +29,12 @@ PANEL, BATCHES = 5, 5
 class Replay:
     """Each post's votes in a random order, of which the first `start` are known."""
 
-    def __init__(self, chosen: Namespace, start: int) -> None:
+    def __init__(self, chosen: Namespace, start: int, split: str = "") -> None:
         votes = published_votes(chosen.data, "MD-Agreement").sample(frac=1, random_state=0)
+        votes = votes[votes.split == split] if split else votes
         votes = votes[votes.groupby("id").label.transform("size") == PANEL].drop(columns="split")
         votes = votes.assign(post=pd.factorize(votes.id)[0], turn=votes.groupby("id").cumcount())
-        self.home, self.start, self.name = chosen.home, start, f"from {start}"
+        self.home, self.start, self.name = chosen.home, start, f"{split} from {start}".strip()
         self.votes = votes.sort_values(["post", "turn"])
         self.posts = self.votes.drop_duplicates("post").set_index("id")
         if self.name not in set(relook.list_datasets().name):
@@ -77,7 +79,8 @@ class Replay:
             wanted = pd.read_csv(file, dtype={"post_id": str}).set_index("post_id").votes_wanted
             bought = wanted.reindex(self.posts.index, fill_value=0).to_numpy()
             answers = self.known(bought).query("turn >= @self.start")
-            relook.round_answers(self.name, answers[["id", "annotator", "label"]])
+            rows = answers[["id", "annotator", "label"]]
+            relook.round_answers(self.name, rows, namesakes="different")
             yield bought, plan.items
             os.environ["RELOOK_HOME"] = str(self.home)
 

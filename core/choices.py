@@ -88,6 +88,13 @@ class QuestionKind(StrEnum):
     ORDERED = "ordered"
 
 
+class Namesakes(StrEnum):
+    """Whether a round's annotators are the people whose names are like theirs."""
+
+    SAME = "same"
+    DIFFERENT = "different"
+
+
 class SeveralLabels(StrEnum):
     SKIP = "skip"
     FIRST = "first"

@@ -109,8 +109,8 @@ def topic_pairs(current: CurrentLabels, run: Run, topic: int) -> pd.DataFrame:
 
 
 def round_report(dataset: Dataset, run: Run, number: int) -> Report:
-    are_open = [one.is_open for one in rounds.all_rounds(user(), dataset)]
-    state = dataset.view, dataset.name, current_labels(dataset).revision, run.id, are_open
+    marks = rounds.marks(user(), dataset)
+    state = dataset.view, dataset.name, current_labels(dataset).revision, run.id, marks
     return cached(partial(rounds.outcome, user(), dataset, number), "report", number, *state)
 
 

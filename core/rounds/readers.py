@@ -16,19 +16,20 @@ from relook.core.importing.opening import Opened, settle
 from relook.core.importing.options import Options
 from relook.core.importing.proposing import propose
 from relook.core.importing.report import Report
+from relook.core.importing.sheet import Sheet
 from relook.core.rounds.fields import LONE, Field
 
 WRITTEN = ("answer.implication", "Answer.implication", "user_input")
 SETTINGS = ("id", "annotator", "label", "map", "annotator-per-file")  # of an import's
-
-
 ONE_QUESTION = ("doccano", "Prodigy")
+MOST_PLACES = 4
 
 
 def read_answers(
     files: list[Opened], options: Options, fields: list[Field], lone: Field | None, sent: set[str]
 ) -> pd.DataFrame:
-    """id, given (the annotator), question_id, label, implication and void, for each vote or blank.
+    """A row for each vote or blank: file, id, given (the annotator), question_id, label,
+    implication and void.
 
     A file that names none of the `fields` answers `lone`, which is None if that is unclear.
     """
@@ -136,26 +137,49 @@ def _read(opened: list[Opened], options: Options, field: Field) -> pd.DataFrame:
     voted = rows.label != ""
     if len(nameless := rows[voted & (rows.given == "")]):
         raise RelookError(
-            f"{joined.sheets[nameless.file.iloc[0]].table.title}: some answers, as on post "
-            f"{nameless.id.iloc[0]!r}, name no annotator, so a second import could not tell them "
-            "from new ones.",
+            f"Some answers, as in {joined.sheets[nameless.file.iloc[0]].place(nameless.index[0])}, "
+            "name no annotator, so a second import could not tell them from new ones.",
             Cure("Fill in an `annotator` column, or name one", "annotator", "COL"),
             Cure("name them after the files", "annotator-per-file"),
         )
-    if strange := sorted(set(question.labels_in(rows.label[voted].unique())) - set(labels)):
-        whose = "the dataset" if field.name == LONE else repr(question.name)
-        raise RelookError(
-            f"The answers have the label {listed(strange)}, but {whose} has {listed(labels)}.",
-            Cure("Rename it, or make it a skip by giving no new name,", "map", "FROM=TO"),
-        )
+    _refuse_strange_labels(rows[voted], joined.sheets, field)
     void = [row for sheet in joined.sheets for row in sheet.void_rows]
     written = joined.implications.text[~joined.implications.index.duplicated()]
     rows = rows.assign(void=rows.index.isin(void), implication=written.reindex(rows.index).array)
-    return rows[rows.id != ""].assign(question_id=question.id)
+    files = rows.file.map(dict(enumerate(sheet.table.title for sheet in joined.sheets)))
+    return rows.assign(file=files, question_id=question.id)[rows.id != ""]
+
+
+def _refuse_strange_labels(votes: pd.DataFrame, sheets: list[Sheet], field: Field) -> None:
+    strange = {
+        label: sorted(unknown)
+        for label in votes.label.unique()
+        if (unknown := set(field.question.labels_in([label])) - set(field.labels))
+    }
+    if len(bad := votes[votes.label.isin(strange)]):
+        first, *others = (
+            f"{sheets[file].place(row)} has the label {listed(strange[label])}"
+            for row, file, label in bad[["file", "label"]].head(MOST_PLACES).itertuples()
+        )
+        others += [f"there are {len(bad) - MOST_PLACES:,} more"] * (len(bad) > MOST_PLACES)
+        whose = "the dataset" if field.name == LONE else repr(field.question.name)
+        also = f" Likewise, {'; '.join(others)}." * bool(others)
+        raise RelookError(
+            f"{first}, but {whose} has {listed(field.labels)}.{also}",
+            Cure(
+                "Correct the file, or rename the label (to nothing, for a skip)", "map", "FROM=TO"
+            ),
+        )
 
 
 def _without(sent: set[str], one: Opened) -> Opened:
     """A tool or a spreadsheet may have changed the text, and what went out is no answer."""
-    cells = one.table.cells.drop(columns=list(sent), errors="ignore")
+    cells = one.table.cells
+    if "votes_wanted" in cells and not one.table.sheet:
+        # A program may leave a CSV's blanks alone, and add columns of its own.
+        sent = sent | {
+            name for name in cells.filter([LONE, "annotator"]) if (cells[name] == "").all()
+        }
+    cells = cells.drop(columns=list(sent), errors="ignore")
     cells = cells.rename(columns=dict.fromkeys(WRITTEN, "implication"))
     return replace(one, table=replace(one.table, cells=cells))

@@ -51,9 +51,7 @@ def files(dataset: Dataset, items: pd.DataFrame, settings: Settings, tool: Tool)
 
 
 def _csv(tasks: pd.DataFrame, asked: list[Field]) -> Files:
-    return {
-        ".csv": formats.as_file(_with_blanks(tasks, asked) if len(asked) > 1 else tasks, Format.CSV)
-    }
+    return {".csv": formats.as_file(tasks.assign(**_blanks(tasks, asked)), Format.CSV)}
 
 
 def _jsonl(tasks: pd.DataFrame, asked: list[Field]) -> Files:
@@ -64,14 +62,15 @@ def _xlsx(tasks: pd.DataFrame, asked: list[Field]) -> Files:
     lists = {
         one.name: spreadsheets.DropDown(one.choices, one.question.has_several) for one in asked
     }
-    return {".xlsx": spreadsheets.workbook(_with_blanks(tasks, asked), lists)}
+    blanks = _blanks(tasks, asked)
+    first, table = ["post_id", *tasks.filter(["context"]), "text", *blanks], tasks.assign(**blanks)
+    return {".xlsx": spreadsheets.workbook(table[[*first, *table.columns.drop(first)]], lists)}
 
 
-def _with_blanks(tasks: pd.DataFrame, asked: list[Field]) -> pd.DataFrame:
-    blanks = [*(one.name for one in asked), "annotator", *["implication"] * ("request" in tasks)]
-    first = ["post_id", *tasks.filter(["context"]), "text", *blanks]
-    table = tasks.assign(**dict.fromkeys(blanks, ""))
-    return table[[*first, *table.columns.drop(first)]]
+def _blanks(tasks: pd.DataFrame, asked: list[Field]) -> dict[str, str]:
+    """The columns to fill in."""
+    names = [*(one.name for one in asked), "annotator", *["implication"] * ("request" in tasks)]
+    return dict.fromkeys(names, "")
 
 
 def _label_studio(tasks: pd.DataFrame, asked: list[Field]) -> Files:

@@ -1,16 +1,16 @@
 """Relabel rounds: planning one, its files, its answers and its outcome."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from relook.core.choices import Tool
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, listed
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
-from relook.core.rounds import answers, planning, receipt, sending, writers
+from relook.core.rounds import answers, owed, planning, receipt, sending, writers
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.report import Report, report
 from relook.core.services.users import User, as_is, for_leads
@@ -19,6 +19,7 @@ from relook.core.store.datasets import Dataset
 
 plan = for_leads(as_is(planning.plan))
 count = for_leads(as_is(rounds.count))
+marks = for_leads(as_is(rounds.marks))
 all_rounds = for_leads(as_is(rounds.all_rounds))
 
 
@@ -43,12 +44,11 @@ def take_answers(
     dataset: Dataset,
     given: Sequence[Source],
     options: Options,
-    round: int | None,
-    same_as: Mapping[str, str],
+    origin: answers.Origin,
     dry_run: bool = False,
 ) -> receipt.Receipt:
     with locks.holding(user.workspace, locks.BATCHES):
-        return answers.take_answers(dataset, user.name, given, options, round, same_as, dry_run)
+        return answers.take_answers(dataset, user.name, given, options, origin, dry_run)
 
 
 @for_leads
@@ -77,3 +77,26 @@ def overview(user: User, dataset: Dataset) -> pd.DataFrame:
 def close(user: User, dataset: Dataset, round: int | None = None) -> None:
     """Stop waiting for its answers, so that its posts can go into another round."""
     rounds.close(rounds.find(dataset, round))
+
+
+@for_leads
+def reopen(user: User, dataset: Dataset, round: int | None = None) -> None:
+    """Wait again for the votes that a closed round lacks."""
+    rounds.reopen(rounds.find(dataset, round))
+
+
+@for_leads
+def delete(user: User, dataset: Dataset, round: int) -> None:
+    """Remove a round that has no answers. The others keep their numbers."""
+    rounds.delete(rounds.find(dataset, round))
+
+
+@for_leads
+def still_owed(
+    user: User, dataset: Dataset, round: int | None = None, by: str = "post"
+) -> pd.DataFrame:
+    """The votes that a round lacks, by "post" or by "annotator"."""
+    tables = {"post": owed.by_post, "annotator": owed.by_annotator}
+    if by not in tables:
+        raise RelookError(f"{by!r} is not one of {listed(tables)}.")
+    return tables[by](rounds.find(dataset, round))

@@ -1,13 +1,13 @@
 """Rounds, their items and their answers."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 import sqlalchemy as sa
 
 from relook.core.dataset.round_settings import Settings
-from relook.core.errors import Cure, RelookError
+from relook.core.errors import Cure, RelookError, counted
 from relook.core.store import batches, questions
 from relook.core.store import tables as t
 from relook.core.store.batches import Batch
@@ -15,14 +15,16 @@ from relook.core.store.datasets import Dataset
 from relook.core.store.frames import fetch, insert
 
 ITEM_COLUMNS = ["role", "label", "wanted", "expected", "implication_id"]
-VOTER = ["post_id", "given"]
+VOTER = ["post_id", "annotator"]
 ANSWER = [*VOTER, "question_id"]
+HISTORY = ["batch_id", *ANSWER, "given", "label"]
 
 
 @dataclass(frozen=True)
 class Round:
     """items, by post_id in the order of sending: key, ITEM_COLUMNS, votes and skips
-    answers: post_id, given, question_id, annotator, label
+    history: HISTORY, for every answer that came, oldest first; `given` is the name in the file
+    answers: those of them that stand
     """
 
     dataset: Dataset  # as seen through the whole question that it was planned for
@@ -32,12 +34,30 @@ class Round:
     last_vote_id: int
     closed: bool
     items: pd.DataFrame
+    history: pd.DataFrame
     answers: pd.DataFrame
+
+    @property
+    def owed(self) -> pd.Series:
+        """By post_id. One post's surplus makes up for no other's lack."""
+        return (self.items.wanted - self.items.votes).clip(lower=0)
+
+    @property
+    def names(self) -> pd.Series:
+        """By annotator, the name under which they first answered."""
+        return self.history.drop_duplicates("annotator").set_index("annotator").given
 
     @property
     def is_open(self) -> bool:
         # A skip does not end the wait, since a half-filled sheet looks the same.
-        return not self.closed and bool((self.items.votes < self.items.wanted).any())
+        return not self.closed and bool(self.owed.any())
+
+    def plus(self, answers: pd.DataFrame) -> Round:
+        """As it would be after one more batch, with these answers."""
+        later = answers.assign(batch_id=self.history.batch_id.to_numpy().max(initial=0) + 1)
+        history = pd.concat([self.history, later[HISTORY]], ignore_index=True)
+        items, history, standing = _counted(self.items, history)
+        return replace(self, items=items, history=history, answers=standing)
 
 
 def all_rounds(dataset: Dataset) -> list[Round]:
@@ -51,9 +71,9 @@ def find(dataset: Dataset, number: int | None) -> Round:
         raise RelookError(
             f"{dataset.name!r} has no round yet.", Cure("Plan one", command="round plan")
         )
-    if number is not None and not 1 <= number <= len(every):
-        raise RelookError(f"There is no round {number}. The latest is {len(every)}.")
-    return every[(number or 0) - 1]
+    if not (meant := [one for one in every if number in (None, one.number)]):
+        raise RelookError(f"There is no round {number}. The latest is {every[-1].number}.")
+    return meant[-1]
 
 
 def posts_out(every: list[Round]) -> list[int]:
@@ -66,12 +86,21 @@ def count(dataset: Dataset) -> int:
         return connection.scalar(query) or 0
 
 
+def marks(dataset: Dataset) -> list[tuple[float, bool]]:
+    """When each was planned, and whether it was closed."""
+    r = t.rounds.c
+    query = sa.select(r.created_at, r.closed).filter_by(dataset_id=dataset.id).order_by(r.number)
+    with dataset.workspace.reading() as connection:
+        return [(row.created_at, row.closed) for row in connection.execute(query)]
+
+
 def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
     with dataset.workspace.writing() as connection:
         earlier = _read(connection, dataset)
         if items.index.isin(posts_out(earlier)).any():
             raise RelookError("Another round took some of these posts meanwhile. Plan it again.")
-        row = {"dataset_id": dataset.id, "number": len(earlier) + 1, "settings": asdict(settings)}
+        number = 1 + max((one.number for one in earlier), default=0)
+        row = {"dataset_id": dataset.id, "number": number, "settings": asdict(settings)}
         row["last_vote_id"] = connection.scalar(sa.select(sa.func.max(t.votes.c.id))) or 0
         row["question_id"] = dataset.question.id
         created = t.rounds.insert().values(**row, closed=False, created_at=time.time())
@@ -86,11 +115,42 @@ def close(round_: Round) -> None:
         connection.execute(t.rounds.update().filter_by(id=round_.id).values(closed=True))
 
 
+def reopen(round_: Round) -> None:
+    if not round_.owed.any():
+        raise RelookError(f"Round {round_.number} has all of its votes, and waits for nothing.")
+    short = round_.items.index[round_.owed > 0]
+    with round_.dataset.workspace.writing() as connection:
+        for other in _read(connection, round_.dataset):
+            if other.id != round_.id and (taken := short.isin(posts_out([other])).sum()):
+                raise RelookError(
+                    f"Round {other.number} is open, and has since taken {counted(taken, 'post')} "
+                    f"that round {round_.number} would wait for.",
+                    Cure(f"First close round {other.number}", command="round close"),
+                )
+        connection.execute(t.rounds.update().filter_by(id=round_.id).values(closed=False))
+
+
+def delete(round_: Round) -> None:
+    """Answers that are undone keep it too, since they can be redone."""
+    b = t.batches.c
+    own = sa.exists().where(b.dataset_id == round_.dataset.id, b.round == round_.number)
+    with round_.dataset.workspace.writing() as connection:
+        if connection.scalar(sa.select(own)):
+            undone = ", which are undone but can be redone" * round_.history.empty
+            raise RelookError(
+                f"Round {round_.number} has answers{undone}, so it cannot be deleted.",
+                Cure("To free its posts, close it", command="round close"),
+            )
+        connection.execute(t.rounds.delete().filter_by(id=round_.id))
+
+
 def add_answers(round_: Round, batch: Batch, answers: pd.DataFrame) -> int:
     """Store them as a batch, and their labels as votes too. Returns the batch's id."""
     votes = answers[answers.label != ""].drop(columns="given").assign(round=round_.number)
     with round_.dataset.workspace.writing() as connection:
         dataset = round_.dataset
+        if not connection.scalar(sa.select(t.rounds.c.id).filter_by(id=round_.id)):
+            raise RelookError("The round was deleted meanwhile, so nothing was stored.")
         batch_id = batches.add(connection, dataset, batch)
         for question in dataset.questions:
             if len(labels := votes.label[votes.question_id == question.id].unique()):
@@ -98,6 +158,20 @@ def add_answers(round_: Round, batch: Batch, answers: pd.DataFrame) -> int:
         insert(connection, t.votes, votes.assign(batch_id=batch_id))
         insert(connection, t.round_answers, answers.assign(round_id=round_.id, batch_id=batch_id))
     return batch_id
+
+
+def _counted(
+    items: pd.DataFrame, history: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The items with their votes and skips, the history, and the answers that stand."""
+    # An answer replaces the annotator's earlier one, but a skip does not.
+    ranked = history.assign(voted=history.label != "").sort_values([*ANSWER, "voted", "batch_id"])
+    answers = ranked.drop_duplicates(ANSWER, keep="last", ignore_index=True)
+    for name, own in {"votes": answers.voted, "skips": ~answers.voted}.items():
+        voters = answers[own].drop_duplicates(VOTER)  # however many questions they answered
+        counts = voters.post_id.value_counts().reindex(items.index, fill_value=0)
+        items = items.assign(**{name: counts})
+    return items, history, answers[HISTORY]
 
 
 def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
@@ -110,17 +184,12 @@ def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
         items = fetch(connection, query).sort_values("place").set_index("post_id")
         items = items[["key", *ITEM_COLUMNS]]
         given = fetch(connection, theirs.of(t.round_answers).where(a.round_id == row.id))
-        # An answer replaces the annotator's earlier one, but a skip does not.
-        given = given.assign(voted=given.label != "").sort_values([*ANSWER, "voted", "batch_id"])
-        answers = given.drop_duplicates(ANSWER, keep="last", ignore_index=True)
-        for name, own in {"votes": answers.label != "", "skips": answers.label == ""}.items():
-            voters = answers[own].drop_duplicates(VOTER)  # however many questions they answered
-            items[name] = voters.post_id.value_counts().reindex(items.index, fill_value=0)
+        history = given[HISTORY].sort_values(HISTORY, ignore_index=True)
         known = row.id, row.number, Settings(**row.settings), row.last_vote_id, row.closed
         asked = next(
             (q for q in dataset.questions if q.id == row.question_id), dataset.questions[0]
         )
-        return Round(dataset.about(asked), *known, items, answers[[*ANSWER, "annotator", "label"]])
+        return Round(dataset.about(asked), *known, *_counted(items, history))
 
     query = sa.select(t.rounds).filter_by(dataset_id=dataset.id).order_by(t.rounds.c.number)
     return [whole(row) for row in connection.execute(query).all()]

@@ -30,7 +30,6 @@ CONTROLS = {
     "unnamed-votes": "under “Unnamed votes”",
     "new-labels": "by ticking “Allow new labels”",
     "same-as": "under “Annotators that the dataset has”",
-    "round": "by opening that round first",
     "search": "with a number under “Optuna picks”",
     "encoder": "in an experiment's Encoder field, or with --encoder on the command line",
 }

@@ -111,16 +111,7 @@ def _ask_reading(key: str) -> tuple[Options, DeltaGenerator]:
             accept_new_options=True,
             width=160,
         )
-        encoding = st.selectbox(
-            "Encoding",
-            ENCODINGS,
-            None,
-            key=f"{key}-encoding",
-            help="Of a text file. Any other can be typed in.",
-            placeholder="Find it",
-            accept_new_options=True,
-            width=160,
-        )
+        encoding = encoding_field(key)
         columns = {"label": "none"} if st.checkbox(NO_LABELS, key=f"{key}-unlabelled") else {}
     if header not in (None, "None") and not str(header).isdecimal():
         raise RelookError(f"{header!r} is no row's number. Count the header's row from 1.")
@@ -231,3 +222,16 @@ def _ask_rules(key: str) -> dict[str, str]:
             persist_state="session",
         )
     return parse_rules(filter(str.strip, rules.splitlines()))
+
+
+def encoding_field(key: str) -> str | None:
+    return st.selectbox(
+        "Encoding",
+        ENCODINGS,
+        None,
+        key=f"{key}-encoding",
+        help="Of a text file. Any other can be typed in.",
+        placeholder="Find it",
+        accept_new_options=True,
+        width=160,
+    )

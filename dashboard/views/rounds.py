@@ -5,26 +5,25 @@ from functools import partial
 
 import streamlit as st
 
-from relook.core.dataset.labels import parse_rules
+from relook.core.choices import Format
 from relook.core.errors import RelookError
-from relook.core.importing.files import ENDINGS, File
-from relook.core.importing.options import Options
-from relook.core.services import Round, rounds
+from relook.core.exporting import formats
+from relook.core.rounds import owed, receipt
+from relook.core.services import Dataset, Round, batches, rounds
 from relook.core.services.users import User
 from relook.dashboard import address, changes, downloads, session
-from relook.dashboard.components import actions, choices, jobs, masking, round_form
+from relook.dashboard.components import actions, choices, jobs, masking, round_form, round_upload
 from relook.dashboard.components.round_form import TOOLS
-from relook.dashboard.components.text import errors_on_the_page, explained, plain
+from relook.dashboard.components.text import explained, plain
 
 NEW = "new"
-ROLES = ("id", "annotator", "label")  # with fields of the names that an error's cure gives
 
 
 def show() -> None:
     user, dataset = session.user(), address.dataset()
     if not (run := session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "A round's choice of posts")
-    changes.watch(lambda: rounds.count(user, dataset))
+    changes.watch(lambda: (rounds.marks(user, dataset), batches.marks(user, dataset)))
     by_number = {one.number: one for one in rounds.all_rounds(user, dataset)}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Rounds", anchor=False, width="content")
@@ -33,10 +32,15 @@ def show() -> None:
         number = choices.tabs("Round", "round", titles, max(by_number, default=NEW), gone)
     if number == NEW:
         return round_form.show(session.current_labels(dataset))
+    round_ = by_number[number]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(receipt.terms(round_), width="content")
+        _manage(round_)
     left, right = st.columns([2, 3], gap="large")
     with left:
-        _send(by_number[number])
-        _receive(by_number[number])
+        _send(round_)
+        round_upload.show(round_, list(by_number))
+        _owed(round_)
     with right, st.spinner("Working out the outcome"):
         outcome = session.round_report(dataset, run, number)
         st.html(masking.masked_page(outcome.body()))
@@ -62,41 +66,40 @@ def _one_file(files: Callable[[], Mapping[str, bytes | str]], ending: str) -> by
     return files()[ending]
 
 
-def _receive(round_: Round) -> None:
-    """Only the outcome of the last upload is shown, whether a receipt or a refusal."""
-    key = actions.key("Answers", round_.id)
-    with st.form(f"answers-{round_.id}", border=False):
-        uploads = st.file_uploader(
-            "**Add answers**, all at once or as they come",
-            list(ENDINGS),
-            accept_multiple_files=True,
-            key=f"uploads-{key}",
-            help="Your tool's export, or a table with post_id, annotator and label.",
-        )
-        # A refusal names these fields, so they open beside it.
-        with st.expander("If the file needs explaining", bool(st.session_state.get(key))):
-            per_file = st.checkbox("Each file is one annotator's")
-            roles = {r: st.text_input(r.title(), placeholder="Its column") for r in ROLES}
-            rules = st.text_area("Rename labels", placeholder="FROM=TO, one a line")
-            same = st.text_area("Annotators that the dataset has", placeholder="NAME=KNOWN NAME")
-        submitted = st.form_submit_button("Add the answers", type="primary", key=key)
+def _owed(round_: Round) -> None:
+    if round_.history.empty or not round_.owed.any():
+        return
+    user, subject = session.user(), (round_.dataset, round_.number)
+    people = owed.by_annotator(round_).sort_values("owed", ascending=False, kind="stable")
+    st.markdown("**Still owed**")
+    titles = {"annotator": "Annotator", "answered": "Posts answered", "owed": "Posts owed"}
+    masking.table(people, column_config=titles)
 
-    def take(user: User) -> None:
-        if not (files := [File(upload.name, upload.getvalue()) for upload in uploads]):
-            raise RelookError("Choose a file of answers first, and wait for it to arrive.")
-        mapping, same_as = (parse_rules(filter(None, t.splitlines())) for t in (rules, same))
-        options = Options({r: name for r, name in roles.items() if name}, mapping, None, per_file)
-        given = round_.dataset, files, options, round_.number, same_as
-        receipts[round_.id] = str(rounds.take_answers(user, *given))
+    def posts() -> bytes:
+        return formats.as_file(rounds.still_owed(user, *subject), Format.CSV)
 
-    receipts = st.session_state.setdefault("receipts", {})
-    if submitted:
-        receipts.pop(round_.id, None)
-        with errors_on_the_page():
-            actions.once(key, take)
-            st.rerun()
-    st.text(masking.masked(receipts.get(round_.id, "")))
+    downloads.button("Download what each post lacks", f"round-{round_.number}-owed.csv", posts)
+
+
+def _manage(round_: Round) -> None:
+    subject, about = (round_.dataset, round_.number), round_.id
     if round_.is_open:
         help = "Stop waiting for answers, so that its posts can go into another round."
-        subject = round_.dataset, round_.number
-        actions.button("Close this round", rounds.close, *subject, about=round_.id, help=help)
+        actions.button("Close this round", rounds.close, *subject, about=about, help=help)
+    elif round_.owed.any():
+        actions.button("Reopen this round", rounds.reopen, *subject, about=about)
+    if round_.history.empty:
+        lost = "It has no answers. Any that come later for its files will be refused."
+        actions.confirmed(
+            "Delete this round…",
+            f"Delete round {round_.number}?",
+            lambda: st.write(lost),
+            "Delete the round",
+            *(_delete, *subject),
+            type="tertiary",
+        )
+
+
+def _delete(user: User, dataset: Dataset, number: int) -> None:
+    rounds.delete(user, dataset, number)
+    address.put("round")

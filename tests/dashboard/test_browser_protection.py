@@ -101,10 +101,9 @@ def test_downloads_hold_beside_other_tabs_and_failures_say_why(
         settle(page)
         page.locator("input[type=file]").set_input_files(save(name, content))
         expect(page.get_by_text(name, exact=True)).to_be_visible()
-        settle(page)
-        press(page, "Add the answers")
 
     answer("good.csv", f"post_id,annotator,label\n{key},ann,hostile")
+    press(page, "Add the answers")
     expect(page.get_by_text("Round 1: 1 new vote")).to_be_visible()
     answer("bad.csv", f"post_id,label\n{key},hostile")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("Each file is one")
@@ -114,6 +113,7 @@ def test_downloads_hold_beside_other_tabs_and_failures_say_why(
     answer("other.csv", "foo,bar\n1,2")
     refusal = re.compile("no column 'post_id'.* in the Id field.$")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text(refusal)
+    page.get_by_text("If the files need explaining").click()
     expect(page.get_by_role("textbox", name="Id", exact=True)).to_be_visible()
 
     page.goto(f"http://127.0.0.1:{port}/export?dataset=long")

@@ -14,10 +14,11 @@ from relook.api.arguments import (
     find,
     user,
 )
-from relook.core.choices import Tool, choose
+from relook.core.choices import Namesakes, Tool, choose
 from relook.core.dataset.round_settings import Settings
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
+from relook.core.rounds.answers import Origin
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.receipt import Receipt
 from relook.core.services import annotators as annotator_services
@@ -26,6 +27,9 @@ from relook.core.services import rounds
 round_report = by_name(rounds.outcome)
 list_rounds = by_name(rounds.overview)
 close_round = by_name(rounds.close)
+reopen_round = by_name(rounds.reopen)
+delete_round = by_name(rounds.delete)
+round_owed = by_name(rounds.still_owed)
 agreement = by_question(annotator_services.agreement)
 annotators = by_option(annotator_services.table)
 labels_without = by_option(annotator_services.labels_without)
@@ -65,13 +69,19 @@ def round_answers(
     question: str | None = None,
     mapping: Mapping[Any, Any] | None = None,
     same_as: Mapping[Any, Any] | None = None,
+    namesakes: str | None = None,
+    restore: bool = False,
     several_labels: str | None = None,
     annotator_per_file: bool = False,
     encoding: str | None = None,
     dry_run: bool = False,
     **columns: str | Sequence[str] | None,
 ) -> Receipt:
-    """Add a round's answers as votes. `same_as` maps its annotators to those of the dataset."""
+    """Add a round's answers as votes. `same_as` maps its annotators to those of the dataset.
+
+    `namesakes` says whether the others with a known name are the "same" people or "different".
+    With `restore`, an old answer may replace the one that corrected it.
+    """
     roles = {role: names for role, names in columns.items() if names is not None}
     options = Options(
         roles,
@@ -81,8 +91,9 @@ def round_answers(
         encoding=encoding,
         question=question,
     )
-    stored, known = find(dataset), as_texts(same_as)
-    return rounds.take_answers(user(), stored, as_list(source), options, round, known, dry_run)
+    alike = choose(Namesakes, namesakes) if namesakes else None
+    origin = Origin(round, same_as=as_texts(same_as), namesakes=alike, restore=restore)
+    return rounds.take_answers(user(), find(dataset), as_list(source), options, origin, dry_run)
 
 
 def _tool(format: str | None, out: str | Path | None) -> Tool:

@@ -19,7 +19,7 @@ from relook.cli.terminal import (
     say,
     write,
 )
-from relook.core.choices import SeveralLabels, Tool
+from relook.core.choices import Namesakes, SeveralLabels, Tool
 
 app, rounds = typer.Typer(), typer.Typer(help="Plan, send and judge relabel rounds.")
 app.add_typer(rounds, name="round", no_args_is_help=True)
@@ -100,6 +100,12 @@ def answers(
         list[str] | None,
         typer.Option(metavar="NAME=KNOWN", help="This annotator is one that the dataset has."),
     ] = None,
+    namesakes: Annotated[
+        Namesakes | None, typer.Option(help="Whether those with a known name are the same people.")
+    ] = None,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Let old answers replace their corrections.")
+    ] = False,
     encoding: Encoding = None,
     several_labels: SeveralLabels | None = None,
     annotator_per_file: Annotated[bool, typer.Option("--annotator-per-file")] = False,
@@ -114,6 +120,8 @@ def answers(
         round=round,
         mapping=parse_rules(map or []),
         same_as=parse_rules(same_as or []),
+        namesakes=namesakes,
+        restore=restore,
         several_labels=several_labels,
         annotator_per_file=annotator_per_file,
         encoding=encoding,
@@ -125,6 +133,8 @@ def answers(
         votes=votes,
     )
     say(str(receipt))
+    if receipt.outdated:
+        say("To go back to the old answers, add them with --restore.")
     if dry_run:
         say(f"Nothing was stored. The answers would bring {receipt.changes.effects}.")
 
@@ -152,6 +162,30 @@ def list_(name: Name) -> None:
 def close(name: Name, round: Number = None) -> None:
     """Stop waiting for a round's answers, and free its posts."""
     relook.close_round(name, round)
+
+
+@rounds.command()
+def reopen(name: Name, round: Number = None) -> None:
+    """Wait again for the votes that a closed round lacks."""
+    relook.reopen_round(name, round)
+
+
+@rounds.command()
+def delete(name: Name, round: Annotated[int, typer.Option(min=1, metavar="N")]) -> None:
+    """Remove a round that has no answers."""
+    relook.delete_round(name, round)
+
+
+@rounds.command()
+def owed(
+    name: Name,
+    round: Number = None,
+    by: Annotated[str, typer.Option(metavar="post|annotator")] = "post",
+    out: Out = None,
+    format: As = None,
+) -> None:
+    """List the votes that a round still lacks."""
+    write(relook.round_owed(name, round, by), out, format)
 
 
 @app.command()

@@ -26,7 +26,8 @@ def test_a_plan_is_blind_shuffled_and_takes_no_post_twice(tmp_path):
     assert relook.list_rounds("d").empty and "60 votes" in str(preview)
     first = relook.plan_round("d", 60, out=tmp_path / "1.csv")
     sent = pd.read_csv(tmp_path / "1.csv", dtype=str)
-    assert list(sent) == ["post_id", "text", "votes_wanted"] and first.items.equals(preview.items)
+    assert list(sent) == ["post_id", "text", "votes_wanted", "label", "annotator"]
+    assert first.items.equals(preview.items)
     assert sent.post_id.tolist() == first.items.key.tolist() != sorted(sent.post_id)
     roles = first.items.set_index("key").role
     assert set(roles.index[roles == "sent by a reviewer"]) == {f"{n:03}" for n in range(5)}
@@ -52,7 +53,7 @@ def test_partial_answers_add_up_and_count_once(tmp_path):
     extra = pd.DataFrame(
         [("nobody", "a", "hate"), (keys[5], "a", ""), (keys[6], "", "")], columns=part.columns
     )
-    receipt = relook.round_answers("d", first := pd.concat([part, extra]))
+    receipt = relook.round_answers("d", first := pd.concat([part, extra]), namesakes="different")
     assert (receipt.returned, receipt.skipped, receipt.unknown) == (5, [keys[5]], ["nobody"])
     assert receipt.missing == list(keys[6:]) and receipt.new_votes == len(part)
 
