@@ -39,7 +39,7 @@ def scanned(count: int) -> str:
         annotator = WORDS[seat + VOTES * rng.integers(100, size=count)]
         relook.import_data(posts.assign(annotator=annotator, label=label), name)
     embeddings.cached(
-        open_workspace(), name, texts, lambda new: rng.normal(0, 0.25, (len(new), 16))
+        open_workspace(), name, texts, lambda new: [rng.normal(0, 0.25, (len(new), 16))]
     )
     publish(name)
     return name

@@ -28,7 +28,7 @@ REVIEWERS, PUBLICATIONS, EMBEDDED = 10, 3, 100_000
 
 def job(name: str) -> None:
     texts, rng = [uuid.uuid4().hex for _ in range(EMBEDDED)], np.random.default_rng(0)
-    embeddings.cached(open_workspace(), "new", texts, lambda new: rng.random((len(new), 384)))
+    embeddings.cached(open_workspace(), "new", texts, lambda new: [rng.random((len(new), 384))])
     for _ in range(PUBLICATIONS):
         synthetic.publish(name)
         relook.prune(name)

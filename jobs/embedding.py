@@ -1,5 +1,6 @@
 """A run's embeddings and neighbours, reusing what the workspace already holds."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.encoders.language import ENGLISH_FROM, english_share
 from relook.core.encoders.models import QUICK_ENCODER, SMALL_MULTILINGUAL, Pretrained, find_model
+from relook.core.progress import part
 from relook.core.semantics.graph import Graph
 from relook.core.signals.folds import Examples
 from relook.core.store import embeddings, results, runs
@@ -15,6 +17,8 @@ from relook.jobs.context import RunContext
 from relook.jobs.devices import quick_encoder, use_cpu, use_torch
 
 REGROWN = 1.05
+# Texts that are stored at once. A run that gives way to others loses only its last piece.
+PIECE, PIECE_IF_UNASKED = 100_000, 2_000
 
 
 def pinned(context: RunContext, name: str) -> Pretrained:
@@ -53,7 +57,7 @@ def space_of(model: Pretrained) -> str:
 def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) -> np.ndarray:
     model = pinned(context, encoder)
 
-    def embed_new(new: list[str]) -> np.ndarray:
+    def embed_new(new: list[str]) -> Iterator[np.ndarray]:
         progress = context.stage(stage)
         # Imported here, because most scans can do without torch.
         if model.name == QUICK_ENCODER:
@@ -64,7 +68,11 @@ def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) ->
             from relook.core.encoders.embeddings import embed
 
             use_torch(context)
-        return embed(model, new, progress, embeddings.stored(context.workspace, str(model), new))
+        step = PIECE_IF_UNASKED if context.run.is_unasked else PIECE
+        for start in range(0, len(new), step):
+            some = new[start : start + step]
+            share = part(progress, start / len(new), (start + len(some)) / len(new))
+            yield embed(model, some, share, embeddings.stored(context.workspace, str(model), some))
 
     vectors = embeddings.cached(context.workspace, space_of(model), texts, embed_new)
     use_cpu(context)

@@ -78,4 +78,6 @@ def indexed(context: RunContext, dataset: Dataset) -> Snapshot:
 
 def _has_gone_deep(context: RunContext) -> bool:
     scans = [context.run, *runs.finished(context.dataset, runs.Kind.SCAN)]
+    if context.settings.get("then_full"):  # the first queues leave the slow reading to that scan
+        scans = [run for run in scans if not run.is_unasked]
     return any(run.settings.get("depth") == Depth.FULL for run in scans)

@@ -100,6 +100,8 @@ def _follow(
             return Status.CANCELLED, ""
         if slot.should_stop() or state[-1].status == Status.FAILED:
             return Status.FAILED, runs.INTERRUPTED
+        if state[0].is_unasked and runs.are_waiting_or_on(workspace, state[0].dataset_id, job_id):
+            return Status.CANCELLED, runs.INTERRUPTED
         watch(state)
         time.sleep(POLL_SECONDS)
     return Status.FAILED, (

@@ -27,6 +27,7 @@ TITLES = {
 
 def title(run: Run) -> str:
     name = TITLES[Kind(run.kind)].format(method=METHOD_NAMES.get(run.settings.get("method", "")))
+    name = "Full scan" if run.is_unasked else name
     return f"{name} on {run.device}" if run.device else name
 
 

@@ -11,12 +11,13 @@ from itertools import count
 from relook.core.errors import RelookError, full_disk_explained
 from relook.core.store import job_queue, locks, runs
 from relook.core.store.workspace import Workspace
-from relook.jobs import supervisor
+from relook.jobs import full_scans, supervisor
 from relook.jobs.slots import Slot, slots
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 3
 POLLS_BETWEEN_ROUNDS = 40
+POLLS_BEFORE_A_FULL_SCAN = 20  # in which the pages of the last job's results are drawn
 
 
 def work(
@@ -49,11 +50,15 @@ def work(
 def _take_jobs(workspace: Workspace, slot: Slot) -> None:
     while not slot.should_stop():
         with _outliving_faults(), job_queue.connected(workspace) as waiting:
+            idle = 0
             while not slot.should_stop():
                 if job_id := waiting.take():
                     supervisor.supervise(workspace, job_id, slot=slot)
-                else:
+                    idle = 0
+                elif (idle := idle + 1) % POLLS_BEFORE_A_FULL_SCAN:
                     time.sleep(POLL_SECONDS)
+                else:
+                    full_scans.run_one(workspace, slot)
 
 
 def _pick_up_after_the_dead(workspace: Workspace) -> None:

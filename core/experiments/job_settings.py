@@ -60,12 +60,17 @@ def ranking_steps(dataset: Dataset) -> Steps:
 
 
 def scan_steps(
-    dataset: Dataset | None, depth: str = Depth.QUICK, encoder: str | None = None, seed: int = 0
+    dataset: Dataset | None,
+    depth: str = Depth.QUICK,
+    encoder: str | None = None,
+    seed: int = 0,
+    then_full: bool = False,
 ) -> Steps:
-    """The queues first and then the map, because UMAP is slow to start."""
+    """The queues first and then the map. With `then_full`, an idle worker adds a full scan."""
     settings = {
         "depth": choose(Depth, depth),
         "encoder": checked("encoder", encoder) if encoder else chosen_encoder(dataset),
         "seed": checked("seed", seed),
     }
-    return [(Kind.SCAN, settings), (Kind.MAP, settings)]
+    followed = {"then_full": True} if then_full and depth == Depth.QUICK else {}
+    return [(Kind.SCAN, settings | followed), (Kind.MAP, settings)]

@@ -37,7 +37,7 @@ def plan_import(user: User, files: Sequence[File], name: str, options: Options) 
         "upload": uuid.uuid4().hex,
     }
     folder = workspace.upload_folder(settings["upload"])
-    steps = [(Kind.INTAKE, settings), *scan_steps(dataset)]
+    steps = [(Kind.INTAKE, settings), *scan_steps(dataset, then_full=True)]
     with locks.holding(workspace, locks.UPLOADS):
         folder.mkdir(parents=True)
         try:
@@ -57,8 +57,10 @@ def plan_scan(
     depth: str = Depth.QUICK,
     encoder: str | None = None,
     seed: int = 0,
+    then_full: bool = False,
 ) -> int:
-    return runs.create_job(user.workspace, dataset.id, scan_steps(dataset, depth, encoder, seed))
+    steps = scan_steps(dataset, depth, encoder, seed, then_full)
+    return runs.create_job(user.workspace, dataset.id, steps)
 
 
 @for_leads
@@ -67,6 +69,7 @@ def plan_training(
     dataset: Dataset,
     method: str = Method.SHAREDCON,
     borrow: Sequence[Dataset] = (),
+    then_full: bool = False,
     **chosen: Any,
 ) -> int:
     """Cross-fitted models for the queues, then one more for the trained map.
@@ -91,7 +94,7 @@ def plan_training(
     scanned = runs.latest(dataset, Kind.MAP) or any(
         run.kind == Kind.MAP and run.status in runs.UNFINISHED for run in runs.of_dataset(dataset)
     )
-    scan = [] if scanned else scan_steps(dataset, seed=settings["seed"])
+    scan = [] if scanned else scan_steps(dataset, seed=settings["seed"], then_full=then_full)
     return runs.create_job(user.workspace, dataset.id, scan + steps)
 
 

@@ -1,8 +1,7 @@
 """Embeddings, kept by model and text so that a rerun embeds only what is new."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,34 +12,44 @@ from relook.core.store import tables as t
 from relook.core.store.frames import insert
 from relook.core.store.workspace import CHUNK_ROWS, Workspace
 
+# Half precision halves the database, and moves a cosine by less than 0.001.
+STORED = np.dtype("<f2")
+
 
 def cached(
     workspace: Workspace,
     model: str,
     texts: Sequence[str],
-    embed: Callable[[list[str]], np.ndarray] | None = None,
+    embed: Callable[[list[str]], Iterable[np.ndarray]] | None = None,
 ) -> np.ndarray:
-    """One vector per text, calling `embed` on those that have none yet."""
-    hashes = [_hash(text) for text in texts]
-    distinct = dict(zip(hashes, texts, strict=True))
-    vectors = _read(workspace, model, distinct)
-    if missing := [key for key in distinct if key not in vectors]:
+    """One vector per text. `embed` yields those that are missing, in pieces, to be stored."""
+    places, hashes = pd.factorize(np.array([*map(_hash, texts)], dtype=object))
+    vectors, missing = np.empty((0, 0), STORED), np.ones(len(hashes), dtype=bool)
+
+    def keep(rows: np.ndarray, piece: np.ndarray) -> None:
+        nonlocal vectors
+        if not len(vectors):
+            vectors = np.empty((len(hashes), piece.shape[1]), STORED)
+        vectors[rows], missing[rows] = piece, False
+
+    for rows, piece in _read(workspace, model, hashes):
+        keep(rows, piece)
+    if len(waiting := np.flatnonzero(missing)):
         if not embed:
             raise RelookError("Some of these posts have no embedding. Scan the dataset again.")
-        # Half precision halves the database, and moves a cosine by less than 0.001.
-        fresh = [row.tobytes() for row in embed([distinct[key] for key in missing]).astype("<f2")]
-        vectors.update(zip(missing, fresh, strict=True))
-        rows = pd.DataFrame({"model": model, "text_hash": missing, "vector": fresh})
-        workspace.write_gently(rows, _insert_new)
-    joined = np.frombuffer(b"".join(vectors[key] for key in hashes), dtype="<f2")
-    return joined.reshape(len(texts), -1).astype(np.float32)
+        firsts = np.unique(places, return_index=True)[1]
+        for piece in embed([texts[first] for first in firsts[waiting]]):
+            rows, waiting = np.split(waiting, [len(piece)])
+            keep(rows, piece)
+            fresh = {"text_hash": hashes[rows], "vector": [row.tobytes() for row in vectors[rows]]}
+            workspace.write_gently(pd.DataFrame({"model": model, **fresh}), _insert_new)
+    return vectors[places].astype(np.float32)
 
 
 def stored(workspace: Workspace, model: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
     """By text, the vectors of those that have one."""
-    distinct = {_hash(text): text for text in texts}
-    vectors = _read(workspace, model, distinct)
-    return {distinct[key]: np.frombuffer(vector, dtype="<f2") for key, vector in vectors.items()}
+    pieces = _read(workspace, model, [*map(_hash, texts)])
+    return {texts[row]: own for piece in pieces for row, own in zip(*piece, strict=True)}
 
 
 def forget_unused(connection: sa.Connection) -> None:
@@ -55,14 +64,23 @@ def forget_unused(connection: sa.Connection) -> None:
         connection.execute(vector, [{"hash": key} for key in unused])
 
 
-def _read(workspace: Workspace, model: str, hashes: Iterable[str]) -> dict[str, bytes]:
-    vectors: dict[str, bytes] = {}
-    e, waiting = t.embeddings.c, iter(hashes)
+def _read(
+    workspace: Workspace, model: str, hashes: Sequence[str] | np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """In pieces: the places of some of the hashes, and their vectors."""
+    e = t.embeddings.c
     with workspace.reading() as connection:
-        while chunk := list(islice(waiting, CHUNK_ROWS)):
-            query = sa.select(e.text_hash, e.vector).where(e.model == model, e.text_hash.in_(chunk))
-            vectors.update((row.text_hash, row.vector) for row in connection.execute(query))
-    return vectors
+        for start in range(0, len(hashes), CHUNK_ROWS):
+            places = {key: n for n, key in enumerate(hashes[start : start + CHUNK_ROWS], start)}
+            query = sa.select(e.text_hash, e.vector).where(
+                e.model == model, e.text_hash.in_(places)
+            )
+            if rows := connection.execute(query).all():
+                joined = np.frombuffer(b"".join(row.vector for row in rows), STORED)
+                yield (
+                    np.array([places[row.text_hash] for row in rows]),
+                    joined.reshape(len(rows), -1),
+                )
 
 
 def _insert_new(connection: sa.Connection, rows: pd.DataFrame) -> None:

@@ -1,6 +1,7 @@
 """Deleting a dataset, an experiment or old runs, and everything that was made from them."""
 
 import shutil
+import time
 
 import sqlalchemy as sa
 
@@ -22,7 +23,7 @@ STILL_ERASING = (
 def delete(dataset: Dataset) -> None:
     """With its text wherever it lies: in uploads, in errors and logs, and in free pages."""
     workspace = dataset.workspace
-    _cancel_waiting_uploads(dataset)
+    _cancel_what_gives_way(dataset)
     history = runs.everything(workspace)
     # An upload that failed to make a dataset may have been an earlier try at this one.
     own = [r for r in history if r.dataset_id == dataset.id or _is_failed_upload(r)]
@@ -62,7 +63,8 @@ def outdated(dataset: Dataset, keep: int) -> list[Run]:
     """
     own = [run for run in runs.of_dataset(dataset) if run.kind != Kind.TRIAL]
     live = set(datasets.revision(dataset).batches)
-    spared = {run.job_id for run in own[-1:] + [r for r in own if r.status in runs.UNFINISHED]}
+    last = own[-1:] + [run for run in own if not run.is_unasked][-1:]
+    spared = {run.job_id for run in last + [r for r in own if r.status in runs.UNFINISHED]}
     done = sorted((r for r in own if r.status == Status.DONE), key=lambda r: r.finished_at or 0)
     kinds: dict[tuple, list[int]] = {}
     for run in done:
@@ -92,15 +94,22 @@ def delete_runs(workspace: Workspace, old: list[Run]) -> None:
                 connection.execute(t.runs.delete().where(own))
 
 
-def _cancel_waiting_uploads(dataset: Dataset) -> None:
-    """They would bring the dataset back. None is cancelled if another job prevents the deletion."""
+def _cancel_what_gives_way(dataset: Dataset) -> None:
+    """Waiting uploads, which would bring the dataset back, and a scan that nobody asked for.
+
+    None is cancelled if another job prevents the deletion.
+    """
     with dataset.workspace.writing() as connection:
         datasets.adopt_uploads(connection, dataset)
     history = runs.of_dataset(dataset)
     waiting = {run.job_id for run in history if run.kind == Kind.INTAKE and not run.worker}
-    _refuse_if_busy([run for run in history if run.job_id not in waiting], dataset.name)
-    for job_id in waiting:
+    unasked = {run.job_id for run in history if run.is_unasked and run.status in runs.UNFINISHED}
+    _refuse_if_busy([run for run in history if run.job_id not in waiting | unasked], dataset.name)
+    for job_id in waiting | unasked:
         runs.request_cancel(dataset.workspace, job_id)
+    for job_id in unasked:
+        while any(run.status in runs.UNFINISHED for run in runs.of_job(dataset.workspace, job_id)):
+            time.sleep(locks.POLL_SECONDS)
 
 
 def _is_failed_upload(run: Run) -> bool:

@@ -90,6 +90,11 @@ class Run:
         return (self.provenance or {}).get("notice", "")
 
     @property
+    def is_unasked(self) -> bool:
+        """A full scan that follows a quick one by itself, and gives way to all other work."""
+        return "follows" in self.settings
+
+    @property
     def is_cleared(self) -> bool:
         """Whether later runs have taken its place, and its results have been removed."""
         return (self.provenance or {}).get("cleared", False)
@@ -193,6 +198,14 @@ def scoring_run(dataset: Dataset) -> Run | None:
 def unclaimed_jobs(workspace: Workspace) -> list[int]:
     waiting = _select(workspace, (t.runs.c.status == Status.QUEUED) & _unclaimed())
     return sorted({run.job_id for run in waiting})
+
+
+def are_waiting_or_on(workspace: Workspace, dataset_id: int | None, besides: int = 0) -> bool:
+    """Whether any job but this one waits for a worker, or is at work on the dataset."""
+    r = t.runs.c
+    others = r.status.in_(UNFINISHED) & (r.job_id != besides)
+    rivals = _select(workspace, others & (_unclaimed() | (r.dataset_id == dataset_id)))
+    return any(run.status in UNFINISHED for run in rivals)
 
 
 def abandoned_jobs(workspace: Workspace) -> list[int]:

@@ -48,7 +48,8 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
         last = reviewing.last_decision(user, dataset, deck.post_id)
         dealt = reviewing.evidence(user, dataset, hand, deck.review)
         answers = reviewing.all_answers(user, dataset, hand.post_id.unique(), queue)
-        scans = sorted({one.run.id for one in dealt if one.run})
+        # A scan that nobody asked for leaves the card on screen as it is.
+        scans = sorted({one.run.settings.get("follows", one.run.id) for one in dealt if one.run})
         general, by_topic = guideline.html(dataset), rules.by_topic(dataset)
         view = {
             "context": str((dataset.view, queue, user.name, chosen, deck.part)),

@@ -1,6 +1,7 @@
 """Starting, watching and cancelling jobs."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -15,6 +16,8 @@ from relook.jobs import wording
 
 NEW_VOTES = "posts, votes or questions have changed since the last scan"
 OTHER_OPINIONS = "the second opinions have changed"
+NO_FULL_SCAN = "The queues are those of the quick scan. The full scan that follows it was left out."
+GIVES_WAY = "It improves the queues in the background, and gives way to any job that you start."
 
 
 def start(user: User, dataset: Dataset, plan: Callable[..., int], *settings: str) -> None:
@@ -23,13 +26,18 @@ def start(user: User, dataset: Dataset, plan: Callable[..., int], *settings: str
     jobs.start(user, plan(user, dataset, *settings))
 
 
+def scan(user: User, dataset: Dataset, depth: str = Depth.QUICK) -> None:
+    start(user, dataset, partial(jobs.plan_scan, then_full=True), depth)
+
+
 def resume(user: User, *job_ids: int) -> None:
     for job_id in job_ids:
         jobs.start(user, jobs.plan_again(user, job_id))
 
 
 def is_busy(dataset: Dataset) -> bool:
-    return any(run.kind != Kind.TRIAL for run in _unfinished(jobs.history(session.user(), dataset)))
+    history = _asked_for(jobs.history(session.user(), dataset))
+    return any(run.kind != Kind.TRIAL for run in _unfinished(history))
 
 
 def rank_again(user: User, dataset: Dataset) -> None:
@@ -61,10 +69,10 @@ def outdated_scores(dataset: Dataset) -> None:
             st.markdown(words)
             actions.button("Rank again", rank_again, dataset)
         else:
-            scans = jobs.finished(session.user(), dataset, Kind.SCAN)
+            scans = _asked_for(jobs.finished(session.user(), dataset, Kind.SCAN))
             depth = scans[-1].settings["depth"] if scans else Depth.QUICK
             st.markdown(words)
-            actions.button("Scan again", start, dataset, jobs.plan_scan, depth, about="outdated")
+            actions.button("Scan again", scan, dataset, depth, about="outdated")
 
 
 def dataset_progress(dataset: Dataset) -> None:
@@ -77,7 +85,14 @@ def progress(read: Callable[[], list[Run]], most: int = 3) -> None:
     history = read()
     if waiting := _unfinished(history):
         st.fragment(_live, run_every=1)(read, [run.id for run in waiting], most)
-    elif history and history[-1].status != Status.DONE:
+    if not _asked_for(waiting):
+        _outcome(_asked_for(history))
+    if history and history[-1].is_unasked and history[-1].status == Status.FAILED:
+        st.caption(NO_FULL_SCAN, help=plain(why_it_failed(history[-1])))
+
+
+def _outcome(history: list[Run]) -> None:
+    if history and history[-1].status != Status.DONE:
         last = next(
             r for r in history if r.job_id == history[-1].job_id and r.status != Status.DONE
         )
@@ -100,7 +115,7 @@ def wait_for(dataset: Dataset, what: str) -> None:
         st.info(f"{what} comes from a scan, which a lead has to start.")
     else:
         st.info(f"{what} comes from a scan, which takes about a minute for 5,000 posts.")
-        actions.button("Scan", start, dataset, jobs.plan_scan, type="primary")
+        actions.button("Scan", scan, dataset, type="primary")
     dataset_progress(dataset)
 
 
@@ -117,6 +132,8 @@ def _live(read: Callable[[], list[Run]], expected: list[int], most: int) -> None
         )
         if current.notice:
             bar.warning(plain(current.notice))
+        if current.is_unasked:
+            bar.caption(GIVES_WAY)
         if later:
             bar.caption("Then: " + ", ".join(map(wording.title, later)))
         if session.is_lead():
@@ -124,6 +141,10 @@ def _live(read: Callable[[], list[Run]], expected: list[int], most: int) -> None
                 actions.button("Cancel", jobs.cancel, job_id, about=job_id)
     if job_ids[most:]:
         st.caption(f"Waiting: {counted(len(job_ids[most:]), 'more job')}")
+
+
+def _asked_for(history: list[Run]) -> list[Run]:
+    return [run for run in history if not run.is_unasked]
 
 
 def _unfinished(history: list[Run]) -> list[Run]:

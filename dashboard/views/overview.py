@@ -13,7 +13,7 @@ from relook.core.errors import counted
 from relook.core.review.all_questions import Joined
 from relook.core.review.queues import Review, why_only_a_ranking
 from relook.core.services import Dataset, Kind, Run, opinions, reviewing
-from relook.core.services.jobs import finished, plan_scan, plan_training
+from relook.core.services.jobs import finished, plan_training
 from relook.dashboard import address, changes, session
 from relook.dashboard.components import actions, cards, charts, choices, directions, jobs, questions
 from relook.dashboard.components.slice_batches import warn_of_batches
@@ -160,12 +160,10 @@ def _forecast(dataset: Dataset, run: Run, reviews: Mapping[str, Review | Joined]
 def _job_buttons(dataset: Dataset, scanned: bool, can_train: bool) -> None:
     busy = jobs.is_busy(dataset)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        help = "*full* adds larger frozen models."
+        help = "*full* adds larger frozen models. It also follows a quick scan, in the background."
         depth = choices.one_of("Depth", "depth", list(Depth), width=100, help=help)
         title, kind = ("Scan again", "secondary") if scanned else ("Scan", "primary")
-        actions.button(
-            title, jobs.start, dataset, plan_scan, depth, about=depth, type=kind, disabled=busy
-        )
+        actions.button(title, jobs.scan, dataset, depth, about=depth, type=kind, disabled=busy)
         if not can_train:
             st.caption("To train a model, choose its question in the sidebar.")
             return

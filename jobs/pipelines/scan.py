@@ -18,10 +18,16 @@ from relook.jobs.scoring import Scoring
 from relook.jobs.space import Scored, Space
 
 TOXICITY = "toxicity encoder"
+MOST_FOLLOWED = (
+    100_000  # posts. On more, a full scan takes hours and gigabytes, so it is asked for.
+)
 
 
 def run(context: RunContext) -> None:
     space = Space(context, context.settings["encoder"])
+    texts = space.snapshot.posts.text
+    if context.settings.get("then_full") and len(texts) <= MOST_FOLLOWED:
+        context.record(full_scan_follows=in_english(context, texts.tolist()))
     space.publish(_scanned(Scoring(space, one)) for one in context.dataset.each_part())
 
 

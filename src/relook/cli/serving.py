@@ -20,6 +20,8 @@ SAMPLE = "sample"
 @app.command()
 def demo(port: Port = 8501, browser: Browser = True) -> None:
     """Load the sample, scan and train in the background, and open the dashboard."""
+    from relook.api.arguments import find, user
+    from relook.core.services import jobs
     from relook.dashboard.launcher import check_port
 
     check_port(port, Access())
@@ -29,7 +31,7 @@ def demo(port: Port = 8501, browser: Browser = True) -> None:
         relook.add_opinion(SAMPLE, str(sample / "opinion.csv"), "simulated model", background=True)
     runs = relook.runs(SAMPLE)
     if not (runs.kind.eq("model") & runs.status.isin(["queued", "running", "done"])).any():
-        relook.train(SAMPLE, background=True)
+        jobs.start(user(), jobs.plan_training(user(), find(SAMPLE), then_full=True))
     _serve(port, browser, Access(), f"/?dataset={SAMPLE}")
 
 
