@@ -72,12 +72,13 @@ def measured(current: CurrentLabels, run: Run) -> pd.DataFrame:
 
 
 def pairs(current: CurrentLabels, run: Run, topic: int) -> pd.DataFrame:
-    """post_id, other_id and likeness of near-alike posts whose labels differ, most alike first."""
+    """post_id, other_id and likeness of its near-alike posts with two labels, nearest first."""
     dataset, posts = current.dataset, scored(current, run)
     own = posts.index[posts.topic == topic]
     nearest = results.nearest(dataset.workspace, run).loc[own].iloc[:, :NEIGHBOURS].to_numpy()
     # Each post's nearest comes before any post's second nearest.
     ends = np.column_stack([np.tile(own, nearest.shape[1]), nearest.T.ravel()])
+    ends = ends[np.isin(ends[:, 1], own)]
     labels, count = posts.shown_label.cat.codes.to_numpy()[current.rows(ends)], len(current.labels)
     ends, labels = (one[(labels < count).all(axis=1)] for one in (ends, labels))
     ends = np.sort(ends[at_odds(count, current.values)[labels[:, 0], labels[:, 1]]], axis=1)

@@ -51,7 +51,8 @@ def test_a_topics_figures_match_a_count_made_apart(scanned):
     assert np.allclose(table.contested, split.groupby(posts.topic).mean())
     usual = split.groupby(posts.label).transform("mean")
     assert np.allclose(table.beyond, (split - usual).groupby(posts.topic).mean(), atol=0.03)
-    pairs = pd.concat(relook.topic_pairs("s", topic) for topic in table.index)
+    pairs = pd.concat(relook.topic_pairs("s", topic).assign(of=topic) for topic in table.index)
+    assert posts.topic[pairs.id].tolist() == posts.topic[pairs.other_id].tolist() == [*pairs.of]
     assert len(pairs) and (pairs.label != pairs.other_label).all()
     assert pairs.other_label.tolist() == posts.label[pairs.other_id].tolist()
 
