@@ -18,7 +18,7 @@ from relook.core.importing.proposing import propose
 from relook.core.services import importing
 from relook.dashboard import session
 from relook.dashboard.components import import_preview, masking
-from relook.dashboard.components.text import explained, plain
+from relook.dashboard.components.text import explained, import_refusal, plain
 
 ROLES = {
     "text": "The post.",
@@ -89,7 +89,7 @@ def options_for(files: list[File], key: str, form: str, name: str) -> Options | 
         options = replace(options, mapping=_ask_rules(form), sheets=sheets)
         return import_preview.confirmed(opened, key, form, name, options)
     except RelookError as error:
-        st.warning(plain(explained(error)))
+        st.warning(import_refusal(explained(error), form))
         return None
 
 

@@ -11,7 +11,7 @@ from relook.core.services import UNFINISHED, Dataset, Kind, Run, Status, jobs, o
 from relook.core.services.users import User
 from relook.dashboard import changes, session
 from relook.dashboard.components import actions
-from relook.dashboard.components.text import plain, why_it_failed
+from relook.dashboard.components.text import import_refusal, plain, why_it_failed
 from relook.jobs import wording
 
 NEW_VOTES = "posts, votes or questions have changed since the last scan"
@@ -97,7 +97,9 @@ def _outcome(history: list[Run]) -> None:
             r for r in history if r.job_id == history[-1].job_id and r.status != Status.DONE
         )
         show = st.error if last.status == Status.FAILED else st.info
-        show(plain(f"{wording.title(last)}: {last.status}. {why_it_failed(last)}"))
+        message = f"{wording.title(last)}: {last.status}. {why_it_failed(last)}"
+        is_refusal = last.kind == Kind.INTAKE and last.error
+        show(import_refusal(message, f"run-{last.id}") if is_refusal else plain(message))
         if last.kind != Kind.INTAKE and session.is_lead():
             actions.button("Resume", resume, last.job_id, about=last.job_id)
     elif history:

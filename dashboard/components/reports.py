@@ -8,6 +8,7 @@ import streamlit as st
 from relook.core.importing.opening import Opened
 from relook.core.importing.report import Note, Report
 from relook.dashboard.components import masking
+from relook.dashboard.components.cards import masked_html
 from relook.dashboard.components.text import plain
 
 
@@ -21,7 +22,9 @@ def show(report: Report, title: str = "", opened: Sequence[Opened] = ()) -> None
 
 def details(report: Report, key: str, opened: Sequence[Opened] = ()) -> None:
     """While the files are `opened` a note shows its rows' cells, and later their numbers."""
-    st.text(masking.masked("\n".join(filter(None, [report.tallies("“{}”"), *report.remarks]))))
+    st.text(masking.masked(report.tallies("“{}”")))
+    if report.remarks:  # which can quote a post, as a sample of the file's encoding
+        st.html(masked_html("\n".join(report.remarks), "remarks"))
     for number, note in enumerate(report.notes):
         own = f"note-{key}-{number}"
         if (rows := st.expander(plain(str(note)), key=f"open-{own}", on_change="rerun")).open:

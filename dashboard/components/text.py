@@ -11,7 +11,7 @@ import streamlit as st
 from relook.core.errors import RelookError, full_disk_explained
 from relook.core.services import Run
 from relook.dashboard.components.cures import on_the_dashboard
-from relook.dashboard.components.masking import masked
+from relook.dashboard.components.masking import hides_text, masked
 
 FAULT = "Your decisions are safe. The details are in the workspace's logs folder."
 
@@ -29,6 +29,13 @@ def explained(error: RelookError) -> str:
 
 def why_it_failed(run: Run) -> str:
     return explained(RelookError.restored(run.error, (run.provenance or {}).get("cures", ())))
+
+
+def import_refusal(message: str, key: str) -> str:
+    """It can quote any cell of a file, and an alert cannot be blurred."""
+    if hides_text(f"refusal-{key}"):
+        return "The import cannot go on. The reason may quote a post, so choose Show the text."
+    return plain(message)
 
 
 def toast(message: str) -> None:

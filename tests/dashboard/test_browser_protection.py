@@ -33,8 +33,9 @@ def everywhere(page, save):
         visit(page, name.title())
         settle(page)
         if name == "import":
+            rows = "text,label,remark\nan Orvel,harmless,says Teskin\nBrullan café,hostile,"
             page.locator("input[type=file]").set_input_files(
-                save("more.csv", "text,label,remark\nan Orvel,harmless,says Teskin\nx,hostile,")
+                save("more.csv", rows.encode("cp1252"))  # whose report has a sample of the text
             )
             expect(page.get_by_text("2 rows gave")).to_be_visible()
         if name in ("import", "export"):
@@ -75,6 +76,14 @@ def test_masks_and_blurring_hold_everywhere(page, serve, scanned, save):
         # The third group is not masked, so only blurring hides it.
         assert "brullan" not in page.evaluate(SHOWN).lower(), name
         page.evaluate("window.blurOn = false")
+
+    visit(page, "Import")
+    twins = save("twins.csv", "id,text,label\n1,a Brullan boat,harmless\n1,the bus,hostile")
+    page.locator("input[type=file]").set_input_files(twins)
+    refusal = page.get_by_test_id("stAlertContentWarning")
+    expect(refusal).to_contain_text("may quote a post")
+    page.get_by_text("Show the text", exact=True).last.click()
+    expect(refusal).to_contain_text("a Brullan boat")
 
 
 def test_downloads_hold_beside_other_tabs_and_failures_say_why(
