@@ -115,7 +115,7 @@ class Changes:
 
 
 def _tallies(snapshot: Snapshot) -> pd.Series:
-    return snapshot.votes.value_counts(["post_id", "annotator", "label"], sort=False)
+    return snapshot.given_votes.value_counts(["post_id", "annotator", "label"], sort=False)
 
 
 def _updated(old: pd.DataFrame, new: pd.DataFrame) -> int:

@@ -7,7 +7,7 @@ import pandas as pd
 from relook.core.choices import Action
 from relook.core.dataset.questions import NO, NONE, Question
 from relook.core.dataset.ratings import positions_of
-from relook.core.dataset.votes import count_votes, in_force, majority
+from relook.core.dataset.votes import applicable, count_votes, in_force, majority
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Labelling:
     label: pd.Series  # by post_id; empty for a post that has never had one
     tied: pd.Series  # its votes are level, and no decision gives its label
     votes: pd.DataFrame  # those that count
+    uncounted: pd.DataFrame  # skips of a rating, and the ratings that they outvote
     counts: pd.DataFrame
     decisions: pd.DataFrame  # those that still stand
     deciding: pd.DataFrame  # by post_id, the one of them that gives the label
@@ -33,6 +34,8 @@ def label_posts(
     `votes` and `decisions` on labels are these posts' rows of a Record.
     """
     current = in_force(votes)
+    is_counted = applicable(current, question)
+    current, uncounted = current[is_counted], current[~is_counted]
     counts = count_votes(current, post_ids, labels)
     label = majority(counts, question)
     upheld = _upheld(decisions, current, label, question, labels)
@@ -45,7 +48,7 @@ def label_posts(
         last = current[current.post_id.isin(post_ids[tied])].groupby("post_id").batch_id.max()
         if any(map(len, earlier := as_of(last - 1, votes, decisions))):
             label.loc[last.index] = label_posts(last.index, question, labels, *earlier).label
-    return Labelling(label, tied, current, counts, upheld, deciding)
+    return Labelling(label, tied, current, uncounted, counts, upheld, deciding)
 
 
 def as_of(

@@ -49,6 +49,11 @@ class Question:
         return self.kind == QuestionKind.SEVERAL
 
     @property
+    def skip(self) -> str | None:
+        """The vote that a rating does not apply. It has no place on the scale, and is no label."""
+        return NONE if self.is_ordered and NONE not in self.scale else None
+
+    @property
     def whole(self) -> Question:
         return replace(self, option="")
 
@@ -60,9 +65,10 @@ class Question:
         """In their order, the labels or options that these stored answers and the scale hold."""
         if self.has_several:
             return sorted({option for answer in answers for option in options_of(answer)})
+        labels = set(answers) - {self.skip}
         if self.is_ordered and not self.scale:
-            return sorted(set(answers), key=lambda label: float(label_key(label)))
-        return [*self.scale, *sorted(set(answers).difference(self.scale))]
+            return sorted(labels, key=lambda label: float(label_key(label)))
+        return [*self.scale, *sorted(labels.difference(self.scale))]
 
     def outcomes(self, answers: Iterable[str]) -> list[str]:
         """What a post's label can be. Taken whole, several answers count as one."""
@@ -77,6 +83,7 @@ class Question:
         """Those that an ordered question cannot take, since they have no place in its order."""
         if not self.is_ordered:
             return []
+        labels = [label for label in labels if label != self.skip]
         if self.scale:
             return [label for label in labels if label not in self.scale]
         return [label for label in labels if not NUMBER.fullmatch(label_key(label))]

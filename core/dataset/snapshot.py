@@ -36,6 +36,7 @@ class Snapshot:
         the label), decider, status, reviewer, note, conflict, leak_accepted, pattern_allowed
     counts, by post_id: one column of vote counts per label
     votes: those of the Record that count
+    uncounted: skips of a rating, and the ratings that they outvote
     implications, by implication_id: post_id, text, imported (the text without decisions),
         rewriter, target, author, status, reviewer, note, conflict
     """
@@ -43,6 +44,7 @@ class Snapshot:
     posts: pd.DataFrame
     counts: pd.DataFrame
     votes: pd.DataFrame
+    uncounted: pd.DataFrame
     implications: pd.DataFrame
     question: Question
 
@@ -68,6 +70,7 @@ class Snapshot:
             _with_status(posts, upheld, "post_id"),
             now.counts,
             now.votes,
+            now.uncounted,
             _implications(record.implications, on_implications),
             record.question,
         )
@@ -79,6 +82,11 @@ class Snapshot:
     @property
     def values(self) -> np.ndarray | None:
         return self.question.values(self.labels)
+
+    @property
+    def given_votes(self) -> pd.DataFrame:
+        """Each voter's latest, counted or not."""
+        return pd.concat([self.votes, self.uncounted]).sort_index()
 
     @property
     def live_implications(self) -> pd.DataFrame:

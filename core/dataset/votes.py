@@ -41,6 +41,14 @@ def in_force(votes: pd.DataFrame) -> pd.DataFrame:
     return votes[~returning | votes.index.isin(latest)]
 
 
+def applicable(votes: pd.DataFrame, question: Question) -> pd.Series:
+    """Which votes are counted. Ratings are not, where most say that the question does not apply."""
+    is_skip = votes.label.isin([question.skip])
+    if not is_skip.any():
+        return ~is_skip
+    return ~is_skip & (is_skip.groupby(votes.post_id).transform("mean") <= 0.5)
+
+
 def count_votes(votes: pd.DataFrame, post_ids: pd.Index, labels: list[str]) -> pd.DataFrame:
     counts = np.zeros((len(post_ids), len(labels)), dtype=np.int64)
     cells = post_ids.get_indexer(votes.post_id), pd.Index(labels).get_indexer(votes.label)

@@ -83,11 +83,13 @@ def all_votes(snapshots: list[Snapshot], names_questions: bool) -> pd.DataFrame:
     """
     snapshot = snapshots[0]
     posts, implications = snapshot.posts, snapshot.live_implications
+    # An import takes questions in the order in which it meets them, so the first post has each.
+    leading = posts.index[:1] if len(snapshots) > 1 else posts.index[:0]
     # An implication that looks like a list would be read back as several.
     texts = [t if as_list(t) is None else JSON([t]) for t in implications.text]
     rows = pd.concat(
         [
-            *map(_votes, snapshots),
+            *(_votes(one, leading) for one in snapshots),
             implications[["post_id", "target"]].assign(
                 annotator=implications.author, implication=texts
             ),
@@ -128,11 +130,13 @@ def _columns(snapshots: Snapshots) -> dict[str, tuple[pd.DataFrame, pd.DataFrame
     return {name: answers.columns(own) for name, own in _by_question(snapshots).items()}
 
 
-def _votes(snapshot: Snapshot) -> pd.DataFrame:
-    votes = snapshot.votes[["post_id", "annotator", "label", "metadata"]]
+def _votes(snapshot: Snapshot, listed: pd.Index) -> pd.DataFrame:
+    """The `listed` posts get a row even if they have no vote."""
+    votes = snapshot.given_votes[["post_id", "annotator", "label", "metadata"]]
     if snapshot.question.has_several and not snapshot.question.option:
         votes["label"] = votes.label.map({one: JSON(options_of(one)) for one in snapshot.labels})
-    return votes.assign(question=snapshot.question.name)
+    empty = pd.DataFrame({"post_id": listed[~listed.isin(votes.post_id)]})
+    return pd.concat([votes, empty]).assign(question=snapshot.question.name)
 
 
 def _identity(posts: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from relook.core.choices import QuestionKind, SeveralLabels
 from relook.core.dataset.labels import NUMBER, label_key
-from relook.core.dataset.questions import Question
+from relook.core.dataset.questions import NONE, Question
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing.answers import Answers
 from relook.core.importing.cells import as_list, key
@@ -54,7 +54,9 @@ def has_empty_list(every: list[Answers]) -> bool:
 
 
 def are_numbers(labels: Collection[str]) -> bool:
-    return bool(labels) and all(NUMBER.fullmatch(label_key(label)) for label in labels)
+    """Apart from the answer of those who skipped a follow-up."""
+    keys = {*map(label_key, labels)} - {NONE}
+    return bool(keys) and all(map(NUMBER.fullmatch, keys))
 
 
 def _goes_by(name: str, one: Answers, question: Question) -> bool:

@@ -40,7 +40,7 @@ def add(joined: JoinedSheets, votes: pd.DataFrame, own: Options, existing: Exist
 
 
 def may_be_ratings(kind: str, labels: list[str]) -> bool:
-    return kind == QuestionKind.CHOICE and len(labels) > 2 and are_numbers(labels)
+    return kind == QuestionKind.CHOICE and len({*labels} - {NONE}) > 2 and are_numbers(labels)
 
 
 def _tally(question: Question, answers: pd.Series) -> dict[str, Any]:
@@ -49,7 +49,8 @@ def _tally(question: Question, answers: pd.Series) -> dict[str, Any]:
         counts.update(dict.fromkeys(_labels(question, answer), count))
     labels = {label: counts[label] for label in question.labels_in(answers.unique())}
     tally = {"kind": str(question.kind), "votes": len(answers), "labels": labels}
-    return tally | ({"none": int((answers == NONE).sum())} if question.has_several else {})
+    none = int((answers == NONE).sum())
+    return tally | ({"none": none} if question.has_several or (none and question.skip) else {})
 
 
 def _labels(question: Question, answer: str) -> list[str]:
@@ -75,7 +76,7 @@ def _note_new_labels(
         place = joined.sheets[joined.rows.file[row]].place(row)
         place += f", on {question.name!r}," * (len(existing.questions) > 1)
         for label in _labels(question, answer):
-            if label not in known:
+            if label not in known and label != question.skip:
                 joined.report.unexpected_labels.setdefault(label, place)
 
 

@@ -57,9 +57,8 @@ def _follow_ups(
         blanks = [pd.Series("", rows) for rows in reader.empty.values()]
         answers = pd.concat([cast.label, *blanks])
         columns[reader.question.name] = answers[~answers.index.duplicated(keep=False)]
-        is_rating = reader.question.is_ordered or kinds.are_numbers(cast.label.unique().tolist())
         is_kept = all(renamed(NONE, rules, {}) for rules in reader.rules.values())
-        if reader.is_new and is_kept and not is_rating:
+        if reader.is_new and is_kept:
             open_to_none.append(reader.question.name)
     table = pd.DataFrame(columns)
     skips = follow_ups.remembered(existing.readings) | follow_ups.find(table, posts, open_to_none)
@@ -127,7 +126,7 @@ class QuestionReader:
     def empty_cells(self, skipped: pd.Index) -> Iterator[pd.DataFrame]:
         """Accounts for them. Those in the rows that `skipped` a follow-up are votes."""
         for one, rows in self.empty.items():
-            label = "" if self.question.is_ordered else renamed(NONE, self.rules[one], {})
+            label = renamed(NONE, self.rules[one], {})
             votes = one.votes[one.votes.index.isin(rows.intersection(skipped)) & bool(label)]
             one.sheet.note(
                 rows.difference(votes.index), f"no vote{self.about}, as the label is empty"
@@ -135,6 +134,7 @@ class QuestionReader:
             reason = f"“{label}”{self.about}, as another answer says that it does not apply"
             one.sheet.note(votes.index, reason)
             votes = votes.assign(question=self.question.name, label=label, source=one.source)
+            self._refuse_unplaced(votes)
             yield votes[COLUMNS]
 
     def _read_cells(self, freely: bool, at_commas: bool) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from relook.core.choices import QuestionKind
 from relook.core.dataset.labels import rules_for
-from relook.core.dataset.questions import Question
+from relook.core.dataset.questions import NONE, Question
 from relook.core.importing.kinds import are_numbers
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
@@ -71,7 +71,7 @@ def ask_labels_and_kinds(
 def _ask_names(labels: list[str], key: str) -> dict[str, str]:
     renames = st.session_state.setdefault(f"renames-{key}", {})
     in_order = Question(kind=QuestionKind.ORDERED).labels_in if are_numbers(labels) else list
-    for label in in_order(labels):
+    for label in dict.fromkeys([*in_order(labels), *labels]):
         name, own = renames.get(label, label), f"{key}-rename-{label}"
         renames[label] = masking.editable(plain(label), name, key=own, width=170).strip()
     return {label: renames[label] for label in labels if renames[label] != label}
@@ -93,7 +93,7 @@ def _ask_kind(
     if is_open and kind == QuestionKind.SEVERAL:
         options = replace(options, several=[*options.several, name])
     elif is_open and kind == QuestionKind.ORDERED:
-        titles = masking.options({label: label for label in labels})
+        titles = masking.options({label: label for label in labels if label != NONE})
         numbers = " < ".join(Question(kind=kind).labels_in(labels)) if are_numbers(labels) else ""
         scale = st.multiselect(
             "Scale",

@@ -42,6 +42,42 @@ def test_one_dissenter_does_not_answer_a_follow_up_alone():
     assert row("p2")[f"target_votes_{NONE}"] == 0
 
 
+@pytest.mark.parametrize(("scale", "strong"), [([], "3"), (["mild", "strong"], "strong")])
+def test_one_dissenter_does_not_rate_a_post_alone(run_here, scale, strong):
+    table = nested().drop(columns=["target", "kinds"])
+    table["force"] = table.rude.map({"yes": strong, "no": ""})
+    table.loc[table.id.isin(["p0", "p4"]), "force"] = scale[0] if scale else "1"
+    table.loc[(table.id == "p6") & (table.annotator == "ann"), ["rude", "force"]] = ["no", ""]
+    flags = {"ordered": {"force": scale}}
+    relook.import_data(table, "q", label="rude", **flags)
+    assert [row(post).force for post in ("p1", "p2", "p3", "p6")] == ["", strong, "", strong]
+    run_here("q")
+    assert relook.scores("q", question="force").error_score.notna().sum() == 20
+
+    relook.import_data(relook.export("q", "votes"), "again", **flags)
+    for name in ("q", "again"):
+        assert relook.export(name, "votes").query("question == 'force'").shape[0] == 120
+    report = vote("p1", "ann", rude="yes", force=strong)
+    assert (report.replaced_votes, row("p1").force) == (2, strong)
+    vote("p1", "cy", rude="no", force="")
+    assert row("p1").force == ""
+
+
+def test_a_follow_up_with_numbers_for_labels_can_become_ordered():
+    table = nested().drop(columns="kinds").replace("person", "2")
+    relook.import_data(table, "q", label=["rude", "target"])
+    assert [row(post).target for post in ("p1", "p2")] == [NONE, "2"]
+    relook.change_question("q", "target", "ordered")
+    assert [row(post).target for post in ("p1", "p2")] == ["", "2"]
+
+
+def test_the_votes_export_keeps_the_order_of_the_questions():
+    table = pd.DataFrame({"id": ["b", "a"], "text": ["one", "two"], "annotator": "ann"})
+    relook.import_data(table.assign(rude=["", "yes"], lewd="no"), "q", label=["rude", "lewd"])
+    relook.import_data(relook.export("q", "votes"), "again")
+    pd.testing.assert_frame_equal(relook.export("again"), relook.export("q"))
+
+
 def test_a_rule_keeps_skipped_follow_ups_as_no_vote():
     report = relook.import_data(nested(), "q", **NESTED, mapping={NONE: ""})
     assert [one["votes"] for one in report.questions.values()] == [120, 70, 70]
