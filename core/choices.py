@@ -145,6 +145,7 @@ class BatchKind(StrEnum):
 class Role(StrEnum):
     LEAD = "lead"
     REVIEWER = "reviewer"  # browses and decides
+    ANNOTATOR = "annotator"  # answers the rounds whose link they have
 
 
 def choose[Choice: StrEnum](options: type[Choice], value: str) -> Choice:

@@ -11,7 +11,7 @@ from relook.core.errors import RelookError
 
 LOOPBACK = ("127.0.0.1", "::1")
 # Any other line is a whole name, since a name may hold colons. So a mistyped role admits nobody.
-WITH_ROLE = re.compile(r"(.+?)\s*:\s+(lead|reviewer)", re.IGNORECASE | re.ASCII)
+WITH_ROLE = re.compile(r"(.+?)\s*:\s+(lead|reviewer|annotator)", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,15 @@ class Access:
         for line in map(str.strip, lines):
             name, role = both.groups() if (both := WITH_ROLE.fullmatch(line)) else (line, "lead")
             # Somebody who is listed twice has the lesser role.
-            if name and name[0] != "#" and Role.REVIEWER not in users.get(name.lower(), ())[1:]:
-                users[name.lower()] = name, Role(role.lower())
+            roles = Role(role.lower()), *users.get(name.lower(), ())[1:]
+            if name and name[0] != "#":
+                users[name.lower()] = name, max(roles, key=list(Role).index)
         return users
 
     def role(self, name: str) -> Role:
         if not self.user_header:
             return Role.LEAD
-        return self.allowed().get(name.lower(), (name, Role.REVIEWER))[1]
+        return self.allowed().get(name.lower(), (name, Role.ANNOTATOR))[1]
 
     def is_proxy(self, address: str) -> bool:
         return any(ipaddress.ip_address(address) in network for network in self._networks())

@@ -9,6 +9,7 @@ from relook.dashboard.components import actions, scripts
 from relook.dashboard.components.text import errors_on_the_page
 from relook.dashboard.views import (
     annotators,
+    answer,
     batches,
     clusters,
     datasets,
@@ -44,6 +45,7 @@ VIEWS = {
     "batches": batches.show,
     "datasets": datasets.show,
     "post": post.show,
+    "answer": answer.show,
 }
 
 

@@ -75,6 +75,7 @@ class Gate:
             return users[name]
         if any(line.rpartition(":")[0].strip() == name != "" for line in users):
             raise RelookError(
-                "Your line in the list of users must end in ': lead' or ': reviewer'."
+                "Your line in the list of users must end in ': lead', ': reviewer' or "
+                "': annotator'."
             )
         raise RelookError("You are not on this Relook's list of users.")

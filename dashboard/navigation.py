@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from relook.core.choices import Role
 from relook.core.services import Dataset, datasets
 from relook.dashboard import address, changes, session
 from relook.dashboard.components import jobs, sidebar
@@ -53,6 +54,8 @@ def run(views: dict[str, View], welcome: View) -> None:
     groups = {title: [pages[name] for name in names] for title, names in GROUPS.items()}
     groups["Triage"] += [page for name, page in pages.items() if name not in ICONS]
     page = st.navigation(groups, expanded=True)
+    if changes.watch(session.role) == Role.ANNOTATOR or page is pages["answer"]:
+        return _answer(views["answer"], welcome)
     every = prepare(name := page.title.lower())
     sidebar.show(every, name)
     wanted = st.session_state.pop("go_to", name)
@@ -75,13 +78,24 @@ def run(views: dict[str, View], welcome: View) -> None:
 def prepare(page: str) -> list[Dataset]:
     """Read what every page depends on, and watch it. Returns all datasets."""
     changes.watch(session.read_preferences)
-    changes.watch(lambda: (session.is_lead(), datasets.all_datasets(session.user())))
+    changes.watch(lambda: datasets.all_datasets(session.user()))
     address.read(every := datasets.all_datasets(session.user()), page)
     return every
 
 
+def _answer(view: View, welcome: View) -> None:
+    """Whichever page an annotator asks for, and with no word of any dataset."""
+    changes.watch(session.read_preferences)
+    if not session.reviewer():
+        return welcome()
+    with st.sidebar:
+        sidebar.reviewer()
+    view()
+
+
 def _page(name: str, view: View) -> st.Page:
-    if name in ICONS and (name not in FOR_LEADS or session.is_lead()):
+    is_open = session.is_lead() or (name not in FOR_LEADS and session.role() == Role.REVIEWER)
+    if name in ICONS and is_open:
         return st.Page(view, title=name.title(), icon=f":material/{ICONS[name]}:", url_path=name)
     return st.Page(view, title=name.title(), url_path=name, visibility="hidden")
 

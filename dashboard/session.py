@@ -34,11 +34,15 @@ access = Access()  # the server puts its own here
 
 def user(name: str | None = None) -> User:
     """Ask for it inside a callback, since the role may have changed after the page was drawn."""
-    return User(open_workspace(), reviewer() if name is None else name, access.role(signed_in()))
+    return User(open_workspace(), reviewer() if name is None else name, role())
+
+
+def role() -> Role:
+    return access.role(signed_in())
 
 
 def is_lead() -> bool:
-    return access.role(signed_in()) == Role.LEAD
+    return role() == Role.LEAD
 
 
 def dataset_names() -> list[str]:
@@ -111,7 +115,7 @@ def topic_pairs(current: CurrentLabels, run: Run, topic: int) -> pd.DataFrame:
 def round_report(dataset: Dataset, run: Run, number: int) -> Report:
     marks = rounds.marks(user(), dataset)
     state = dataset.view, dataset.name, current_labels(dataset).revision, run.id, marks
-    return cached(partial(rounds.outcome, user(), dataset, number), "report", number, *state)
+    return cached(partial(rounds.outcome_so_far, user(), dataset, number), "report", number, *state)
 
 
 def experiment(name: str) -> Experiment:

@@ -70,8 +70,7 @@ def prompt_for(dataset: Dataset, queue: str) -> Prompt:
     if queue not in SUBJECTS:
         raise RelookError(f"A judge works on {listed(SUBJECTS)}, and not on {queue!r}.")
     labels = tuple(datasets.labels(dataset))
-    # Without the rules' examples, whose labels a judge must not see.
-    guideline = "\n\n".join(filter(None, [datasets.guideline(dataset), *rules.read(dataset).text]))
+    guideline = rules.whole_guideline(dataset)
     is_plain = len(dataset.parts) == 1 and dataset.question.kind == QuestionKind.CHOICE
     return Prompt(SUBJECTS[queue], labels, guideline, None if is_plain else dataset.question)
 

@@ -72,7 +72,7 @@ def take_answers(
         replaced=len(fresh[found_in(fresh, voted[ANSWER])].drop_duplicates(VOTER)),
         outdated=len(rows[is_old].drop_duplicates(VOTER)),
         unknown=matched.unknown,
-        changes=_changes(round_, answers) if len(fresh) else Changes(),
+        changes=changes(round_, answers) if len(fresh) else Changes(),
     )
     if dry_run:
         return Receipt.of(round_.plus(answers), upload)
@@ -82,12 +82,12 @@ def take_answers(
     same = [one.id for one in own if not one.undone and (one.digest == digest or answers.empty)]
     if same and fresh.empty:
         sources.add(dataset.workspace, same[-1], fingerprints(given))
-        _rewrite_implications(round_, rows, same[-1])
+        rewrite_implications(round_, rows, same[-1])
     elif len(answers):
-        report = asdict(upload.changes) | {"rows": len(rows)} | _amounts(round_, answers)
+        report = asdict(upload.changes) | {"rows": len(rows)} | amounts(round_, answers)
         about = digest, author, reading_of(opened, options), report, fingerprints(given)
         batch = Batch(BatchKind.ANSWERS, *about, round_.number)
-        _rewrite_implications(round_, rows, rounds.add_answers(round_, batch, answers))
+        rewrite_implications(round_, rows, rounds.add_answers(round_, batch, answers))
     return Receipt.of(rounds.find(dataset, round_.number), upload)
 
 
@@ -113,14 +113,14 @@ def _latest(rows: pd.DataFrame) -> pd.DataFrame:
     return latest[columns].sort_values(columns)
 
 
-def _amounts(round_: Round, answers: pd.DataFrame) -> dict[str, object]:
+def amounts(round_: Round, answers: pd.DataFrame) -> dict[str, object]:
     votes = answers[answers.label != ""]
     first = votes.label[votes.question_id == round_.dataset.question.id]
     labels = first.str.split(SEPARATOR).explode().value_counts().sort_index().to_dict()
     return {"posts": answers.post_id.nunique(), "labels": labels, "votes": len(votes)}
 
 
-def _changes(round_: Round, answers: pd.DataFrame) -> Changes:
+def changes(round_: Round, answers: pd.DataFrame) -> Changes:
     def states(question: Question) -> tuple[Record, Record]:
         record = datasets.record(round_.dataset.about(question), answers.post_id.unique())
         own = answers[(answers.label != "") & (answers.question_id == question.id)]
@@ -130,7 +130,7 @@ def _changes(round_: Round, answers: pd.DataFrame) -> Changes:
     return Changes.between(map(states, round_.dataset.questions))
 
 
-def _rewrite_implications(round_: Round, rows: pd.DataFrame, batch_id: int) -> None:
+def rewrite_implications(round_: Round, rows: pd.DataFrame, batch_id: int) -> None:
     asked = rows.join(round_.items.implication_id, on="post_id")
     # Under one name, so that an old wording is known in a copy of its file too.
     asked["given"] = asked.annotator.map(

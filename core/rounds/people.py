@@ -10,6 +10,7 @@ from relook.core.choices import Namesakes
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.review.current_labels import current_labels
 from relook.core.store import datasets
+from relook.core.store.datasets import Dataset
 from relook.core.store.rounds import Round
 
 # What a browser, a file manager or Relook itself adds to a name.
@@ -66,12 +67,14 @@ def annotators(
     return {name: names[name] for name in files}
 
 
+def of_dataset(dataset: Dataset) -> set[str]:
+    indexes = (current_labels(one).index("voters") for one in dataset.each_part())
+    return {who for one in indexes for who in one.annotator.cat.categories} - {""}
+
+
 def _checked(round_: Round, same_as: Mapping[str, str], names: dict[str, str]) -> dict[str, str]:
     """With each person as their votes name them. Those of the round may go by their files' name."""
-    parts = round_.dataset.each_part() if same_as else []
-    voters = {
-        who for one in parts for who in current_labels(one).index("voters").annotator.cat.categories
-    } - {""}
+    voters = of_dataset(round_.dataset) if same_as else set()
     if unknown := set(same_as.values()) - {*voters, *names, *names.values()}:
         raise RelookError(
             f"The dataset has no annotator {listed(unknown)}. It has {listed(sorted(voters))}."

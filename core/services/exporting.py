@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from relook.core.answering import counting
 from relook.core.choices import Export, choose
 from relook.core.exporting import outputs, tables
 from relook.core.services.users import User, for_leads, in_workspace
@@ -15,4 +16,6 @@ save = for_leads(in_workspace(outputs.save))
 def table(
     user: User, dataset: Dataset, what: str, post_ids: pd.Index | None = None
 ) -> pd.DataFrame:
+    if post_ids is None:  # and so no mere preview
+        counting.count_all(dataset)
     return tables.exported(dataset, choose(Export, what), post_ids)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from relook.core.answering import counting
 from relook.core.choices import QuestionKind, choose
 from relook.core.dataset.questions import named
 from relook.core.review import summaries
@@ -34,6 +35,7 @@ def table(user: User, dataset: Dataset) -> pd.DataFrame:
 @for_leads
 def change_kind(user: User, dataset: Dataset, kind: str, scale: Sequence[str] = ()) -> str:
     """Votes and decisions stay as they are. Returns what to do next."""
+    counting.count_all(dataset)  # while they still fit the question
     old = dataset.question.whole
     with locks.holding(user.workspace, locks.BATCHES), user.workspace.writing() as connection:
         wanted = replace(old, kind=choose(QuestionKind, kind), scale=tuple(map(str, scale)))

@@ -17,7 +17,7 @@ from relook.core.review.evidence import Evidence, Row, gather
 from relook.core.review.log import log_table
 from relook.core.review.queues import Review
 from relook.core.services.users import User, as_is, for_reviewers
-from relook.core.store import datasets, decisions, selections
+from relook.core.store import datasets, decisions, rounds, selections
 from relook.core.store.datasets import Dataset
 
 is_outdated = for_reviewers(as_is(queues.is_outdated))
@@ -100,6 +100,17 @@ def conflicts(user: User, dataset: Dataset) -> pd.DataFrame:
     return pd.concat(
         [posts.drop_duplicates("post_id"), implications.assign(part=0)], ignore_index=True
     )
+
+
+@for_reviewers
+def ties(user: User, dataset: Dataset) -> pd.DataFrame:
+    """The post_id and part of each post that a round has left tied, until it has a decision."""
+    answered, found = rounds.posts_answered(dataset), []
+    for place, part in enumerate(dataset.each_part()):
+        posts = current_labels(part).posts
+        own = posts[posts.index.isin(answered)] if len(answered) else posts[:0]
+        found.append(queues.as_items(own.index[own.tied & (own.status == "")]).assign(part=place))
+    return pd.concat(found, ignore_index=True).drop_duplicates("post_id")
 
 
 @for_reviewers

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from relook.core.answering import counting
 from relook.core.choices import Tool
 from relook.core.errors import RelookError, listed
 from relook.core.importing.files import Source
@@ -14,7 +15,7 @@ from relook.core.rounds import answers, owed, planning, receipt, sending, writer
 from relook.core.rounds.planning import Plan
 from relook.core.rounds.report import Report, report
 from relook.core.services.users import User, as_is, for_leads
-from relook.core.store import locks, rounds
+from relook.core.store import entries, locks, rounds
 from relook.core.store.datasets import Dataset
 
 plan = for_leads(as_is(planning.plan))
@@ -30,12 +31,13 @@ def start(user: User, dataset: Dataset, plan: Plan, tool: Tool, out: Path | None
     contents = writers.files(dataset, plan.items, plan.settings, tool)
     paths = sending.save(user.workspace, contents, out) if out else []
     try:
-        started = rounds.create(dataset, plan.settings, plan.items)
+        started = rounds.create(dataset, plan.settings, plan.items, plan.held_back)
     except RelookError:
         for path in paths:
             path.unlink()
         raise
-    return replace(plan, round=started.number, files=paths)
+    links = (one.link for one in entries.shared_rounds(dataset) if one.id == started.id)
+    return replace(plan, round=started.number, files=paths, link="".join(links))
 
 
 @for_leads
@@ -65,18 +67,27 @@ def write(user: User, dataset: Dataset, round: int | None, tool: Tool, out: Path
 @for_leads
 def outcome(user: User, dataset: Dataset, round: int | None = None) -> Report:
     """What the latest round, or this one, achieved. Print it, or save its `html()`."""
+    counting.count_all(dataset)
+    return outcome_so_far(user, dataset, round)
+
+
+@for_leads
+def outcome_so_far(user: User, dataset: Dataset, round: int | None) -> Report:
+    """Without the answers in the dashboard that have yet to be counted in."""
     return report(rounds.find(dataset, round))
 
 
 @for_leads
 def overview(user: User, dataset: Dataset) -> pd.DataFrame:
+    counting.count_all(dataset)
     return receipt.overview(rounds.all_rounds(dataset))
 
 
 @for_leads
 def close(user: User, dataset: Dataset, round: int | None = None) -> None:
     """Stop waiting for its answers, so that its posts can go into another round."""
-    rounds.close(rounds.find(dataset, round))
+    rounds.close(round_ := rounds.find(dataset, round))
+    counting.count_all(dataset, round_.number)
 
 
 @for_leads
@@ -99,4 +110,5 @@ def still_owed(
     tables = {"post": owed.by_post, "annotator": owed.by_annotator}
     if by not in tables:
         raise RelookError(f"{by!r} is not one of {listed(tables)}.")
+    counting.count_all(dataset)
     return tables[by](rounds.find(dataset, round))

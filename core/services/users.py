@@ -27,7 +27,8 @@ def _for[Service: Callable[..., Any]](*roles: Role) -> Callable[[Service], Servi
         @wraps(service)
         def checked(user: User, *arguments: Any, **options: Any) -> Any:
             if user.role not in roles:
-                raise NotAllowed(f"Only a lead can do that, and you are a {user.role} here.")
+                who, a = " or a ".join(roles), "an" if user.role == Role.ANNOTATOR else "a"
+                raise NotAllowed(f"Only a {who} can do that, and you are {a} {user.role} here.")
             for dataset in (one for one in arguments if isinstance(one, Dataset)):
                 check_exists(dataset)  # a page can hold on to one for hours
             return service(user, *arguments, **options)
@@ -39,6 +40,7 @@ def _for[Service: Callable[..., Any]](*roles: Role) -> Callable[[Service], Servi
 
 
 for_leads, for_reviewers = _for(Role.LEAD), _for(Role.LEAD, Role.REVIEWER)
+for_everyone = _for(*Role)
 
 
 def as_is[**Rest, Result](

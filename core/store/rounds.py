@@ -1,18 +1,19 @@
 """Rounds, their items and their answers."""
 
+import secrets
 import time
 from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 import sqlalchemy as sa
 
-from relook.core.dataset.round_settings import Settings
+from relook.core.dataset.round_settings import Role, Settings
 from relook.core.errors import Cure, RelookError, counted
 from relook.core.store import batches, questions
 from relook.core.store import tables as t
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
-from relook.core.store.frames import fetch, insert
+from relook.core.store.frames import among, fetch, insert
 
 ITEM_COLUMNS = ["role", "label", "wanted", "expected", "implication_id"]
 VOTER = ["post_id", "annotator"]
@@ -23,6 +24,7 @@ HISTORY = ["batch_id", *ANSWER, "given", "label"]
 @dataclass(frozen=True)
 class Round:
     """items, by post_id in the order of sending: key, ITEM_COLUMNS, votes and skips
+        (`wanted` is less the votes that an early stop has spared)
     history: HISTORY, for every answer that came, oldest first; `given` is the name in the file
     answers: those of them that stand
     """
@@ -94,7 +96,22 @@ def marks(dataset: Dataset) -> list[tuple[float, bool]]:
         return [(row.created_at, row.closed) for row in connection.execute(query)]
 
 
-def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
+def posts_answered(dataset: Dataset) -> list[int]:
+    a = t.round_answers.c
+    query = sa.select(a.post_id).join(t.rounds).join(t.batches, t.batches.c.id == a.batch_id)
+    query = query.where(t.rounds.c.dataset_id == dataset.id, ~t.batches.c.undone)
+    with dataset.workspace.reading() as connection:
+        return list(connection.scalars(query.distinct()))
+
+
+def planned_for(dataset: Dataset, question_id: int) -> Dataset:
+    asked = (one for one in dataset.questions if one.id == question_id)
+    return dataset.about(next(asked, dataset.questions[0]))
+
+
+def create(
+    dataset: Dataset, settings: Settings, items: pd.DataFrame, held_back: pd.DataFrame
+) -> Round:
     with dataset.workspace.writing() as connection:
         earlier = _read(connection, dataset)
         if items.index.isin(posts_out(earlier)).any():
@@ -103,10 +120,14 @@ def create(dataset: Dataset, settings: Settings, items: pd.DataFrame) -> Round:
         row = {"dataset_id": dataset.id, "number": number, "settings": asdict(settings)}
         row["last_vote_id"] = connection.scalar(sa.select(sa.func.max(t.votes.c.id))) or 0
         row["question_id"] = dataset.question.id
+        row["token"] = secrets.token_hex(12) if settings.link else ""
+        rows = pd.concat([items, held_back])[ITEM_COLUMNS].reset_index()
+        # A post goes to one round at a time, and the latest plan knows it best.
+        taken = among(t.round_items.c.post_id, rows.post_id[rows.role != Role.CHECK])
+        connection.execute(t.round_items.delete().filter_by(role=Role.RESERVE).where(taken))
         created = t.rounds.insert().values(**row, closed=False, created_at=time.time())
         round_id = connection.scalar(created.returning(t.rounds.c.id))
-        rows = items[ITEM_COLUMNS].reset_index().assign(round_id=round_id, place=range(len(items)))
-        insert(connection, t.round_items, rows)
+        insert(connection, t.round_items, rows.assign(round_id=round_id, place=range(len(rows))))
         return _read(connection, dataset)[-1]
 
 
@@ -132,11 +153,13 @@ def reopen(round_: Round) -> None:
 
 def delete(round_: Round) -> None:
     """Answers that are undone keep it too, since they can be redone."""
-    b = t.batches.c
+    b, e = t.batches.c, t.round_entries.c
     own = sa.exists().where(b.dataset_id == round_.dataset.id, b.round == round_.number)
+    entered = sa.exists().where(e.round_id == round_.id, e.answers != {}, ~e.withdrawn)
     with round_.dataset.workspace.writing() as connection:
-        if connection.scalar(sa.select(own)):
-            undone = ", which are undone but can be redone" * round_.history.empty
+        has_batch, has_entry = connection.execute(sa.select(own, entered)).one()
+        if has_batch or has_entry:
+            undone = ", which are undone but can be redone" * (has_batch and round_.history.empty)
             raise RelookError(
                 f"Round {round_.number} has answers{undone}, so it cannot be deleted.",
                 Cure("To free its posts, close it", command="round close"),
@@ -145,18 +168,23 @@ def delete(round_: Round) -> None:
 
 
 def add_answers(round_: Round, batch: Batch, answers: pd.DataFrame) -> int:
-    """Store them as a batch, and their labels as votes too. Returns the batch's id."""
-    votes = answers[answers.label != ""].drop(columns="given").assign(round=round_.number)
     with round_.dataset.workspace.writing() as connection:
-        dataset = round_.dataset
-        if not connection.scalar(sa.select(t.rounds.c.id).filter_by(id=round_.id)):
-            raise RelookError("The round was deleted meanwhile, so nothing was stored.")
-        batch_id = batches.add(connection, dataset, batch)
-        for question in dataset.questions:
-            if len(labels := votes.label[votes.question_id == question.id].unique()):
-                questions.answer(connection, dataset.id, batch_id, question, labels)
-        insert(connection, t.votes, votes.assign(batch_id=batch_id))
-        insert(connection, t.round_answers, answers.assign(round_id=round_.id, batch_id=batch_id))
+        return insert_answers(connection, round_.dataset, round_.id, batch, answers)
+
+
+def insert_answers(
+    connection: sa.Connection, dataset: Dataset, round_id: int, batch: Batch, answers: pd.DataFrame
+) -> int:
+    """Store them as a batch, and their labels as votes too. Returns the batch's id."""
+    votes = answers[answers.label != ""].drop(columns="given").assign(round=batch.round)
+    if not connection.scalar(sa.select(t.rounds.c.id).filter_by(id=round_id)):
+        raise RelookError("The round was deleted meanwhile, so nothing was stored.")
+    batch_id = batches.add(connection, dataset, batch)
+    for question in dataset.questions:
+        if len(labels := votes.label[votes.question_id == question.id].unique()):
+            questions.answer(connection, dataset.id, batch_id, question, labels)
+    insert(connection, t.votes, votes.assign(batch_id=batch_id))
+    insert(connection, t.round_answers, answers.assign(round_id=round_id, batch_id=batch_id))
     return batch_id
 
 
@@ -178,18 +206,16 @@ def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
     i, a = t.round_items.c, t.round_answers.c
 
     def whole(row: sa.Row) -> Round:
-        own_posts = sa.select(i.post_id).where(i.round_id == row.id)
+        is_item = (i.round_id == row.id) & i.role.not_in([Role.RESERVE, Role.CHECK])
+        own_posts = sa.select(i.post_id).where(is_item)
         theirs = dataset.rows(connection, connection.scalars(own_posts).all())
-        query = theirs.posts(*i, t.posts.c.key).join(t.round_items).where(i.round_id == row.id)
+        query = theirs.posts(*i, t.posts.c.key).join(t.round_items).where(is_item)
         items = fetch(connection, query).sort_values("place").set_index("post_id")
-        items = items[["key", *ITEM_COLUMNS]]
+        items = items.assign(wanted=items.wanted - items.spared)[["key", *ITEM_COLUMNS]]
         given = fetch(connection, theirs.of(t.round_answers).where(a.round_id == row.id))
         history = given[HISTORY].sort_values(HISTORY, ignore_index=True)
         known = row.id, row.number, Settings(**row.settings), row.last_vote_id, row.closed
-        asked = next(
-            (q for q in dataset.questions if q.id == row.question_id), dataset.questions[0]
-        )
-        return Round(dataset.about(asked), *known, *_counted(items, history))
+        return Round(planned_for(dataset, row.question_id), *known, *_counted(items, history))
 
     query = sa.select(t.rounds).filter_by(dataset_id=dataset.id).order_by(t.rounds.c.number)
     return [whole(row) for row in connection.execute(query).all()]

@@ -7,7 +7,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError
-from relook.core.store import guidelines
+from relook.core.store import datasets, guidelines
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import fetch
@@ -21,6 +21,11 @@ def read(dataset: Dataset) -> pd.DataFrame:
     query = sa.select(t.rules).filter_by(dataset_id=dataset.id).order_by(r.id)
     with dataset.workspace.reading() as connection:
         return fetch(connection, query).set_index("id").drop(columns="dataset_id")
+
+
+def whole_guideline(dataset: Dataset) -> str:
+    """Without the rules' examples, whose labels neither a judge nor an annotator may see."""
+    return "\n\n".join(filter(None, [datasets.guideline(dataset), *read(dataset).text]))
 
 
 def add(dataset: Dataset, topic: int, text: str, examples: Sequence[int], author: str) -> int:

@@ -12,7 +12,7 @@ from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, datasets, reviewing
 from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions, choices, deck, masking, queues
+from relook.dashboard.components import actions, choices, deck, masking, queues, round_form
 from relook.dashboard.components.text import plain
 
 
@@ -28,6 +28,9 @@ def buttons(
     which = hashlib.sha256(posts.index.to_numpy().tobytes()).hexdigest()
     help = "One by one, most doubtful first."
     actions.button("Review", _review, dataset, scores, about=which, help=help)
+    if session.is_lead():
+        help = "Plan a round on these posts."
+        actions.button("Ask annotators", _ask, dataset, scores.index, about=which, help=help)
     titles = masking.options(
         {
             (Action.SEND, ""): "Send for relabelling",
@@ -63,8 +66,16 @@ def undo_button(dataset: Dataset) -> None:
 
 
 def _review(user: User, dataset: Dataset, scores: pd.Series) -> None:
+    token = _select(user, dataset, scores.sort_values(ascending=False, kind="stable").index)
+    address.go("review", queue=queues.TITLES[queues.SELECTION], selection=token)
+
+
+def _ask(user: User, dataset: Dataset, post_ids: pd.Index) -> None:
+    token = _select(user, dataset, post_ids)
+    address.go("rounds", round=round_form.NEW, ask=round_form.THESE, these=token)
+
+
+def _select(user: User, dataset: Dataset, post_ids: pd.Index) -> str:
     if (choices.on_screen("search") or address.one("search")) != address.one("search"):
         raise RelookError("The search has only just run. See what it found, and try again.")
-    order = scores.sort_values(ascending=False, kind="stable").index
-    token = reviewing.select(user, dataset, order)
-    address.go("review", queue=queues.TITLES[queues.SELECTION], selection=token)
+    return reviewing.select(user, dataset, post_ids)

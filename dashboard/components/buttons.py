@@ -33,13 +33,19 @@ def html(evidence: Evidence, given: list[Answer]) -> str:
         )
     if Concern.LEAK in evidence.concerns:
         buttons = _on_leak(evidence) + buttons
-    return buttons + _field("note", "n", "Note")
+    return buttons + field("note", "n", "Note")
 
 
 def done(action: str, label: str | None) -> str:
     """A decision in words."""
     joint = " as " if action == Action.RELABEL else " "
     return DONE[Action(action)] + (f"{joint}“{label}”" if label else "")
+
+
+def digits(labels: list[str]) -> dict[str, str]:
+    """The key for each, as far as there are keys. Labels that are digits are their own."""
+    keys = labels if set(labels) <= set(DIGITS) else [*DIGITS, *[""] * len(labels)]
+    return dict(zip(labels, keys, strict=False))
 
 
 def _on_post(post: Row, labels: list[str], question: Question, has_others: bool) -> str:
@@ -55,9 +61,7 @@ def _on_post(post: Row, labels: list[str], question: Question, has_others: bool)
         words = f"{verb} “{label}”" if len(labels) <= FEW_LABELS else label
         return _button(words, keys[label], Action.RELABEL, label=label)
 
-    # Labels that are digits are their own keys.
-    digits = labels if set(labels) <= set(DIGITS) else [*DIGITS, *[""] * len(labels)]
-    keys = dict(zip(labels, digits, strict=False))
+    keys = digits(labels)
     if len(labels) <= FEW_LABELS or isinstance(
         labels, Ratings
     ):  # each then stays in its place from post to post
@@ -79,7 +83,7 @@ def _on_implication(evidence: Evidence) -> str:
     use = _button("Use the suggestion", "a", Action.REWRITE, text=suggestion) if suggestion else ""
     return (
         f'<div class="row">{_button("Keep", "k", Action.KEEP)}{_button("Drop", "d", Action.DROP)}'
-        f"{use}{_send_and_skip()}</div>" + _field("text", "e", "A better implication, then Enter")
+        f"{use}{_send_and_skip()}</div>" + field("text", "e", "A better implication, then Enter")
     )
 
 
@@ -90,7 +94,7 @@ def _on_leak(evidence: Evidence) -> str:
     return f'<div class="row">{accept}<span class="hint">{hint}</span></div>'
 
 
-def _field(name: str, key: str, hint: str) -> str:
+def field(name: str, key: str, hint: str) -> str:
     field = f'<input name="{name}" data-key="{key}" dir="auto" placeholder="{hint}">'
     return f"<label><kbd>{key.upper()}</kbd>{field}</label>"
 

@@ -8,6 +8,7 @@ const CONTROLS = "a, button, [type=checkbox], [type=radio]";
 // Space does nothing on a link, or on an option that is chosen already.
 const TAKES_SPACE = "button:not([role=radio][aria-checked=true]), [type=checkbox], [type=radio]:not(:checked)";
 const FIELDS = `input:not(${CONTROLS}), textarea, select, [role=dialog], [contenteditable]`;
+const DECKS = {}; // other than the reviewers', by the name that a view gives
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 // Entries stay in localStorage until the server has them, so that they outlive the tab.
@@ -37,9 +38,9 @@ class Outbox {
   }
 
   // One message is under way at a time, and holds everything that is still unsaved.
-  flush(send, showing, renew) {
+  flush(send, showing, renewMs) {
     const waited = Date.now() - this.sentAt;
-    const due = this.entries.length || (renew && waited > RENEW_MS);
+    const due = this.entries.length || waited > renewMs;
     if (!due || (this.awaited && waited < RETRY_MS)) return;
     [this.awaited, this.sentAt] = [newId(), Date.now()];
     send("message", { id: this.awaited, entries: this.entries, showing });
@@ -273,8 +274,10 @@ function releaseFocus() {
 function start(parentElement, data) {
   const root = parentElement.appendChild(document.createElement("div"));
   const outbox = new Outbox(data);
-  const flush = () => outbox.flush(live.send, deck?.current?.post_id, deck && !document.hidden);
-  const deck = data.view && new Deck(Object.assign(root, { className: "deck fill" }), outbox, flush);
+  const renewMs = () => (deck && !document.hidden ? (deck.view.renewMs ?? RENEW_MS) : Infinity);
+  const flush = () => outbox.flush(live.send, deck?.current?.post_id, renewMs());
+  const Kind = DECKS[data.view?.deck] ?? Deck;
+  const deck = data.view && new Kind(Object.assign(root, { className: "deck fill" }), outbox, flush);
   const press = (event) => deck?.press(event);
   const timer = setInterval(() => (deck?.draw(), flush()), 1000);
   const listening = new AbortController();

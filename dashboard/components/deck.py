@@ -4,23 +4,25 @@ It keeps each decision until the server has acknowledged it, and sends it again 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from relook.core.choices import Action
-from relook.core.errors import RelookError, StoreError, counted
+from relook.core.errors import RelookError, counted
 from relook.core.review.all_questions import Joined
 from relook.core.review.answers import Answer
 from relook.core.review.evidence import Evidence, Row
 from relook.core.review.queues import Review
 from relook.core.services import Dataset, reviewing
+from relook.core.services.users import User
 from relook.dashboard import session
-from relook.dashboard.components import buttons, guideline, item, rules, scripts
+from relook.dashboard.components import buttons, guideline, item, rules
 from relook.dashboard.components.masking import masked
-from relook.dashboard.components.text import errors_on_the_page, explained, toast
+from relook.dashboard.components.outbox import Entry, Outbox, message
+from relook.dashboard.components.text import errors_on_the_page
 
 TAKEN = "Other reviewers hold what is left here."
 FIELDS = ("implication_id", "label", "text", "note", "queue", "seen")
@@ -43,7 +45,7 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
     with errors_on_the_page():
         user, chosen = session.user(), session.read_preferences()
         deck, current = source(), session.current_labels(dataset)
-        showing = _message("deck").get("showing")
+        showing = message("deck").get("showing")
         hand = reviewing.deal(user, dataset, queue, deck.items, showing) if queue else deck.items
         last = reviewing.last_decision(user, dataset, deck.post_id)
         dealt = reviewing.evidence(user, dataset, hand, deck.review)
@@ -68,12 +70,7 @@ def show(dataset: Dataset, queue: str, source: Callable[[], Deck]) -> None:
             "blur": chosen.blur,
             "breakMinutes": chosen.break_minutes,
         }
-        _connect("deck", view)
-
-
-def outbox() -> None:
-    """For pages with no deck: it sends what an earlier one could not."""
-    _connect("outbox", None)
+        OUTBOX.connect("deck", view)
 
 
 def last_in_words(last: Row) -> str:
@@ -83,57 +80,27 @@ def last_in_words(last: Row) -> str:
     return masked(buttons.done(last.action, last.label)) + posts
 
 
-def _connect(key: str, view: dict[str, Any] | None) -> None:
-    data = {
-        "view": view,
-        "reviewer": session.reviewer(),
-        "signedIn": session.signed_in(),
-        "cookie": session.COOKIE,
-        "datasets": list(reviewing.datasets_by_token(session.user())),
-        **st.session_state.get(f"{key}-receipt", {"answers": None, "saved": []}),
-    }
-    scripts.mount("deck", key, data=data, on_message_change=lambda: _receive(key))
+def _store(user: User, dataset: Dataset, entry: Entry) -> None:
+    if (action := entry["action"]) == Action.UNDO:
+        reviewing.undo(user, dataset, entry["undoes"], entry.get("onlyPost"))
+    else:
+        fields = {name: entry[name] for name in FIELDS} | {"token": entry["batch"]}
+        fields["also"] = {
+            _asked(dataset, one).question: (one["action"], one["label"])
+            for one in entry.get("also", ())
+        }
+        reviewing.decide(user, _asked(dataset, entry), [entry["post_id"]], action, **fields)
 
 
-def _message(key: str) -> dict[str, Any]:
-    return st.session_state.get(key, {}).get("message") or {}
+OUTBOX = Outbox(reviewing.datasets_by_token, _store)
 
 
-def _receive(key: str) -> None:
-    message, saved = _message(key), []
-    try:
-        by_token = reviewing.datasets_by_token(session.user())
-        for entry in message.get("entries", []):
-            # Somebody else's entry stays in the browser until they sign in again.
-            if session.signed_in() in ("", entry["reviewer"]):
-                if dataset := by_token.get(entry["dataset"]):
-                    _store(dataset, entry)
-                saved.append(entry["batch"])
-    except StoreError as error:
-        toast(f"{error} Your decisions wait in this browser until they can be stored.")
-    st.session_state[f"{key}-receipt"] = {"answers": message.get("id"), "saved": saved}
+def outbox() -> None:
+    """For pages with no deck."""
+    OUTBOX.connect("outbox")
 
 
-def _store(dataset: Dataset, entry: dict[str, Any]) -> None:
-    """A refusal is final, but a fault of the store leaves the entry with the browser."""
-    user, action = replace(session.user(), name=entry["reviewer"]), entry["action"]
-    try:
-        if action == Action.UNDO:
-            reviewing.undo(user, dataset, entry["undoes"], entry.get("onlyPost"))
-        else:
-            fields = {name: entry[name] for name in FIELDS} | {"token": entry["batch"]}
-            fields["also"] = {
-                _asked(dataset, one).question: (one["action"], one["label"])
-                for one in entry.get("also", ())
-            }
-            reviewing.decide(user, _asked(dataset, entry), [entry["post_id"]], action, **fields)
-    except StoreError:
-        raise
-    except RelookError as error:
-        toast(explained(error))
-
-
-def _asked(dataset: Dataset, entry: dict[str, Any]) -> Dataset:
+def _asked(dataset: Dataset, entry: Entry) -> Dataset:
     for one in dataset.each_part():
         if entry.get("question") in (None, one.question.key):
             return one

@@ -16,7 +16,7 @@ HELP = "What each label means, and how to treat hard cases. Reviewers and a judg
 
 
 def html(dataset: Dataset) -> str:
-    return _as_html(guidelines.read(session.user(), dataset))
+    return as_html(guidelines.read(session.user(), dataset))
 
 
 def editor(dataset: Dataset) -> None:
@@ -31,7 +31,7 @@ def editor(dataset: Dataset) -> None:
     st.text_area("Guideline", shown, 200, guidelines.LONGEST, field, HELP)
     if is_stale := stored != began:
         st.warning("Somebody else has changed the guideline since you opened it. It now reads:")
-        st.html(_as_html(stored) or "<i>Nothing.</i>")
+        st.html(as_html(stored) or "<i>Nothing.</i>")
     with st.container(horizontal=True):
         title = "Replace theirs with mine" if is_stale else "Save the guideline"
         actions.button(title, _save, dataset, field, shown, began, stored, about=(field, stored))
@@ -57,5 +57,5 @@ def _start_afresh(user: User, field: str) -> None:
     actions.once(field, lambda user: None)
 
 
-def _as_html(text: str) -> str:
+def as_html(text: str) -> str:
     return f'<div class="guideline" dir="auto">{in_html(text)}</div>' if text else ""

@@ -27,7 +27,7 @@ def show(every: list[Dataset], page: str) -> None:
         if dataset := address.dataset_if_any():
             questions.choose(dataset, page)
         if session.reviewer():
-            _reviewer()
+            reviewer()
             if page not in ("review", "post"):
                 deck.outbox()
 
@@ -44,7 +44,7 @@ def _dataset(every: list[Dataset]) -> None:
     st.selectbox("Dataset", by_name, place, key=key, on_change=switch)
 
 
-def _reviewer() -> None:
+def reviewer() -> None:
     name, chosen = session.reviewer(), session.preferences()
     # The keys hold the stored values, so that a change in another tab shows here too.
     keys = {field: f"{field}-{name}-{hash(value)}" for field, value in asdict(chosen).items()}
@@ -60,7 +60,7 @@ def _reviewer() -> None:
                 preferences.carry_over(session.user(), new_name)
                 session.become(new_name)
 
-    help = "Hides posts and implications until you click one, or press V in Review."
+    help = "Hides posts and implications until you click one, or press V on its card."
     st.toggle("Blur text", chosen.blur, keys["blur"], help, save, ("blur",))
     if chosen.blur:
         st.html(BLURRED)

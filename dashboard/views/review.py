@@ -27,6 +27,7 @@ def show() -> None:
     token = address.one("selection")
     are_there = {
         queues.CONFLICTS: changes.watch(lambda: len(reviewing.conflicts(user, dataset)) > 0),
+        queues.TIES: changes.watch(lambda: len(reviewing.ties(user, dataset)) > 0),
         queues.SELECTION: bool(token),
     }
     for name, title in queues.TITLES.items():
@@ -45,6 +46,8 @@ def show() -> None:
             source = partial(_from_queue, parts, queue, direction, past)
         elif queue == queues.CONFLICTS:
             source = partial(_from_conflicts, dataset)
+        elif queue == queues.TIES:
+            source = partial(_from_ties, dataset)
         elif (selection := reviewing.selection(user, dataset, token)) is not None:
             source = partial(_from_selection, dataset, selection, token)
         else:
@@ -84,6 +87,11 @@ def _from_conflicts(dataset: Dataset) -> Deck:
     waiting = reviewing.conflicts(session.user(), dataset)
     words = f"{counted(len(waiting), 'conflict')} left"
     return Deck(waiting, words, None, "No conflicts are left.")
+
+
+def _from_ties(dataset: Dataset) -> Deck:
+    waiting = reviewing.ties(session.user(), dataset)
+    return Deck(waiting, f"{counted(len(waiting), 'tie')} left", None, "No ties are left.")
 
 
 def _from_selection(dataset: Dataset, post_ids: pd.Index, token: str) -> Deck:

@@ -6,17 +6,24 @@ from functools import partial
 import streamlit as st
 
 from relook.core.choices import Format
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted
 from relook.core.exporting import formats
 from relook.core.rounds import owed, receipt
-from relook.core.services import Dataset, Round, batches, rounds
+from relook.core.services import Dataset, Round, batches, reviewing, rounds
 from relook.core.services.users import User
 from relook.dashboard import address, changes, downloads, session
-from relook.dashboard.components import actions, choices, jobs, masking, round_form, round_upload
-from relook.dashboard.components.round_form import TOOLS
+from relook.dashboard.components import (
+    actions,
+    choices,
+    jobs,
+    masking,
+    queues,
+    round_form,
+    round_link,
+    round_upload,
+)
+from relook.dashboard.components.round_form import NEW, TOOLS
 from relook.dashboard.components.text import explained, plain
-
-NEW = "new"
 
 
 def show() -> None:
@@ -38,9 +45,13 @@ def show() -> None:
         _manage(round_)
     left, right = st.columns([2, 3], gap="large")
     with left:
-        _send(round_)
-        round_upload.show(round_, list(by_number))
-        _owed(round_)
+        if round_.settings.link:
+            round_link.show(round_)
+        else:
+            _send(round_)
+            round_upload.show(round_, list(by_number))
+            _owed(round_)
+        _ties(round_)
     with right, st.spinner("Working out the outcome"):
         outcome = session.round_report(dataset, run, number)
         st.html(masking.masked_page(outcome.body()))
@@ -79,6 +90,13 @@ def _owed(round_: Round) -> None:
         return formats.as_file(rounds.still_owed(user, *subject), Format.CSV)
 
     downloads.button("Download what each post lacks", f"round-{round_.number}-owed.csv", posts)
+
+
+def _ties(round_: Round) -> None:
+    tied = changes.watch(lambda: len(reviewing.ties(session.user(), round_.dataset)))
+    if tied and not round_.history.empty:
+        title, queue = f"Settle {counted(tied, 'tie')}", queues.TITLES[queues.TIES]
+        st.button(title, on_click=partial(address.go, "review", queue=queue))
 
 
 def _manage(round_: Round) -> None:

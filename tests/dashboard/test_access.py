@@ -14,6 +14,7 @@ from relook.dashboard.access import Access
         ("urn:acme:bo: reviewer", {"urn:acme:bo": "reviewer"}),
         ("bo\nBO: reviewer", {"BO": "reviewer"}),
         ("bo: reviewer\nbo: lead\nbo", {"bo": "reviewer"}),
+        ("bo: reviewer\nbo: Annotator\nbo: reviewer", {"bo": "annotator"}),
     ],
 )
 def test_names_and_roles(save, lines, expected):
@@ -28,5 +29,5 @@ def test_a_mistyped_role_does_not_admit_the_user(save, line):
 def test_only_a_listed_name_leads_behind_sign_in_and_everyone_does_without(save):
     """Streamlit shows a page no headers, and so no name, while its tab is disconnected."""
     access = Access(user_header="User", users=save("users.txt", "Ann"))
-    assert [access.role(name) for name in ("ann", "eve", "")] == ["lead", "reviewer", "reviewer"]
+    assert [access.role(name) for name in ("ann", "eve", "")] == ["lead", *["annotator"] * 2]
     assert Access().role("") == "lead"

@@ -20,6 +20,7 @@ from relook.cli.terminal import (
     write,
 )
 from relook.core.choices import Namesakes, SeveralLabels, Tool
+from relook.core.errors import RelookError
 
 app, rounds = typer.Typer(), typer.Typer(help="Plan, send and judge relabel rounds.")
 app.add_typer(rounds, name="round", no_args_is_help=True)
@@ -34,12 +35,26 @@ For = Annotated[
 @rounds.command()
 def plan(
     name: Name,
-    budget: Annotated[int, typer.Option(metavar="VOTES")],
+    budget: Annotated[int | None, typer.Option(metavar="VOTES")] = None,
+    posts: Annotated[int | None, typer.Option(metavar="N", help="In place of a budget.")] = None,
+    ids: Annotated[
+        typer.FileText | None,
+        typer.Option(metavar="FILE", encoding="utf-8-sig", help="These posts, one id a line."),
+    ] = None,
+    each: Annotated[int | None, typer.Option(metavar="N", help="People for each post.")] = None,
+    annotators: Annotated[int | None, typer.Option(metavar="N", help="How many you have.")] = None,
     question: Question = None,
     format: For = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="Without it, nothing is started.")
+        Path | None, typer.Option(metavar="PATH", help="Start the round, and write its files.")
     ] = None,
+    link: Annotated[
+        bool, typer.Option("--link", help="Start the round, to be answered in the dashboard.")
+    ] = False,
+    stop_early: Annotated[
+        bool | None, typer.Option(help="Once a label cannot change. Default: with link and budget.")
+    ] = None,
+    checks: Annotated[int, typer.Option(metavar="N", help="Settled posts to mix in.")] = 0,
     control: Annotated[float, typer.Option(help="The budget's share for random posts.")] = 0.1,
     most_votes: Annotated[
         int | None, typer.Option(metavar="N", help="That a post may end up with.")
@@ -50,22 +65,74 @@ def plan(
         list[str] | None, typer.Option(metavar="COL", help="Send this column too. Repeatable.")
     ] = None,
     seed: int = 0,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Start nothing.")] = False,
 ) -> None:
-    """Choose the posts on which a budget of votes should correct the most labels."""
-    settings = {"control": control, "most_votes": most_votes, "rewrites": rewrites, "seed": seed}
+    """Choose the posts on which more votes should correct the most labels."""
+    if ids and posts is not None:
+        raise RelookError("Give --posts or --ids, but not both.")
     planned = relook.plan_round(
         name,
         budget,
+        posts=[line.strip() for line in ids if line.strip()] if ids else posts,
+        each=each,
+        annotators=annotators,
         question=question,
         format=format,
         out=out,
-        columns=column or (),
+        link=link,
+        stop_early=stop_early,
+        checks=checks,
+        control=control,
+        most_votes=most_votes,
+        rewrites=rewrites,
         blind=blind,
-        **settings,
+        columns=column or (),
+        seed=seed,
+        dry_run=dry_run,
     )
     say(str(planned))
-    written = f"Round {planned.round} is open. Wrote {', '.join(map(str, planned.files))}."
-    say(written if out else "Nothing was started. Add --out PATH to send this round.")
+    if not planned.round:
+        return say(
+            "Nothing was started." + " Add --out PATH or --link to start it." * (not dry_run)
+        )
+    files = f" Wrote {', '.join(map(str, planned.files))}." if planned.files else ""
+    say(f"Round {planned.round} is open.{files}")
+    if planned.link:
+        _show_link(planned.link)
+
+
+@rounds.command("link")
+def link_(name: Name, round: Number = None) -> None:
+    """Show the link at which annotators answer a round."""
+    _show_link(relook.round_link(name, round))
+
+
+def _show_link(link: str) -> None:
+    say("Give annotators the dashboard's address, followed by:")
+    emit(f"/{link}\n")
+
+
+@rounds.command()
+def people(name: Name, round: Number = None) -> None:
+    """List, as CSV, who has answered a round in the dashboard."""
+    write(relook.round_people(name, round))
+
+
+@rounds.command()
+def person(
+    name: Name,
+    person: str,
+    known_as: Annotated[
+        str | None, typer.Option(metavar="WHO", help="Their name in the dataset.")
+    ] = None,
+    set_aside: Annotated[
+        bool | None, typer.Option("--set-aside/--take-back", help="Leave their answers out.")
+    ] = None,
+    round: Number = None,
+) -> None:
+    """Say who somebody in a round is, or set them aside."""
+    relook.round_person(name, person, known_as=known_as, set_aside=set_aside, round=round)
+    write(relook.round_people(name, round))
 
 
 @rounds.command("write")

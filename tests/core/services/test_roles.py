@@ -17,6 +17,10 @@ from relook.core.review.queues import as_items
 from relook.core.services import browsing, datasets, jobs
 from relook.core.services.users import NotAllowed, User
 
+FOR_EVERYONE = {
+    *(f"answering.{name}" for name in ("answer", "deal", "find", "guideline", "joined", "undo")),
+    *(f"preferences.{name}" for name in ("carry_over", "change", "read")),
+}
 FOR_REVIEWERS = {
     "annotators.agreement",
     "annotators.labels_without",
@@ -38,9 +42,6 @@ FOR_REVIEWERS = {
     "jobs.history",
     "opinions.are_weighed",
     "opinions.table",
-    "preferences.carry_over",
-    "preferences.change",
-    "preferences.read",
     "questions.ask",
     "questions.table",
     "reviewing.all_answers",
@@ -61,6 +62,7 @@ FOR_REVIEWERS = {
     "reviewing.reviews",
     "reviewing.select",
     "reviewing.selection",
+    "reviewing.ties",
     "reviewing.undecided",
     "reviewing.undo",
     "slices.batch_warnings",
@@ -95,10 +97,16 @@ def test_each_service_names_its_roles_and_only_the_listed_ones_admit_reviewers()
     assert {"datasets.delete", "jobs.start", "exporting.table"} <= set(SERVICES)
     roles = {name: getattr(service, "roles", ()) for name, service in SERVICES.items()}
     assert [name for name in roles if Role.LEAD not in roles[name]] == []
-    assert {name for name in roles if Role.REVIEWER in roles[name]} == set(FOR_REVIEWERS)
+    assert {name for name in roles if Role.REVIEWER in roles[name]} == FOR_REVIEWERS | FOR_EVERYONE
 
 
-@pytest.mark.parametrize("name", sorted(set(SERVICES) - set(FOR_REVIEWERS)))
+def test_an_annotator_can_only_answer_and_set_their_preferences(workspace):
+    for name in set(SERVICES) - FOR_EVERYONE:
+        with pytest.raises(NotAllowed, match="you are an annotator"):
+            SERVICES[name](User(workspace, "cy", Role.ANNOTATOR))
+
+
+@pytest.mark.parametrize("name", sorted(set(SERVICES) - FOR_REVIEWERS - FOR_EVERYONE))
 def test_a_reviewer_is_refused(reviewer, name):
     with pytest.raises(NotAllowed, match="Only a lead"):
         SERVICES[name](reviewer)
