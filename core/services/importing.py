@@ -28,8 +28,12 @@ def import_sources(
     name: str,
     options: Options,
     stage: Callable[[str], object] = lambda _: None,
+    indexed: bool = False,
 ) -> tuple[Dataset, Report]:
-    """Add one batch to the dataset of this name, which is made if need be."""
+    """Add one batch to the dataset of this name, which is made if need be.
+
+    If `indexed` it takes longer, and the first page after it need not read the whole dataset.
+    """
     # Looked up first, so that the batch follows a dataset that is renamed meanwhile.
     dataset = _named(user, name)
     stage("Reading files")
@@ -48,7 +52,8 @@ def import_sources(
         about = planned.digest, user.name, report.pop("reading"), report, fingerprints(given)
         rows = planned.corpus, planned.on_known, planned.known
         batch = Batch(BatchKind.IMPORT, *about)
-        return importing.add_corpus(user.workspace, dataset or name, batch, *rows), planned.report
+        added = importing.add_corpus(user.workspace, dataset or name, batch, *rows, indexed)
+        return added, planned.report
 
 
 @for_leads

@@ -10,7 +10,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError
-from relook.core.store import locks, results, runs, scratch
+from relook.core.store import locks, results, runs, scratch, unfinished
 from relook.core.store import tables as t
 from relook.core.store.engines import driver
 from relook.core.store.frames import BATCH_ROWS, insert
@@ -41,6 +41,7 @@ def restore(workspace: Workspace, backup: Path) -> None:
     """All of it or none, into a workspace with no datasets. The backup is only read."""
     if not ((backup / DATABASE).is_file() and (backup / DATABASE).stat().st_size):
         raise RelookError(f"{backup} is no backup: it has no {DATABASE}.")
+    unfinished.remove_abandoned(workspace)
     with workspace.reading() as connection:
         _refuse_unless_empty(connection)
     with _scratch(workspace, workspace.files, f"restore {backup}") as folder:
@@ -82,6 +83,7 @@ def _copy_rows(source: Workspace, target: sa.Connection) -> None:
 
 
 def _end_unfinished_jobs(copy: Workspace) -> None:
+    unfinished.remove(copy)
     for run in runs.everything(copy):
         if run.status != Status.DONE:
             runs.stop(copy, run.job_id, Status.CANCELLED)

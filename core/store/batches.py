@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from relook.core.errors import RelookError, listed
-from relook.core.store import questions
+from relook.core.store import questions, unfinished
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import among
@@ -34,25 +34,42 @@ class Batch:
 def all_batches(dataset: Dataset) -> list[Batch]:
     """Oldest first. Users know each by its place in this list, from 1."""
     columns = (column for column in b if column.name in Batch.__annotations__)
-    query = sa.select(*columns).where(b.dataset_id == dataset.id).order_by(b.id)
+    query = sa.select(*columns).where(finished_in(dataset)).order_by(b.id)
     with dataset.workspace.reading() as connection:
         return [Batch(**row._asdict()) for row in connection.execute(query)]
 
 
 def marks(dataset: Dataset) -> list[bool]:
     """Whether each is undone."""
-    query = sa.select(b.undone).where(b.dataset_id == dataset.id).order_by(b.id)
+    query = sa.select(b.undone).where(finished_in(dataset)).order_by(b.id)
     with dataset.workspace.reading() as connection:
         return list(connection.scalars(query))
 
 
+def finished_in(dataset: Dataset) -> sa.ColumnElement[bool]:
+    return (b.dataset_id == dataset.id) & (b.kind != unfinished.KIND)
+
+
 def add(connection: sa.Connection, dataset: Dataset, batch: Batch) -> int:
+    """Hold the lock on batches meanwhile, or it could appear before an import with a lower id."""
+    check_wanted(connection, dataset)
+    row = _row(batch) | {"dataset_id": dataset.id, "came_without": dataset.rows(connection).gaps}
+    return connection.execute(t.batches.insert().values(row).returning(b.id)).scalar_one()
+
+
+def finish(connection: sa.Connection, dataset: Dataset, batch_id: int, batch: Batch) -> None:
+    """Let it take the place of an unfinished one, whose rows all count from now on."""
+    check_wanted(connection, dataset)
+    connection.execute(t.batches.update().filter_by(id=batch_id), _row(batch))
+
+
+def check_wanted(connection: sa.Connection, dataset: Dataset) -> None:
     if not connection.scalar(sa.select(t.datasets.c.id).filter_by(id=dataset.id)):
         raise RelookError("The dataset was deleted meanwhile, so nothing was stored.")
-    row = {name: value for name, value in vars(batch).items() if name != "id"}
-    row["came_without"] = dataset.rows(connection).gaps
-    created = t.batches.insert().values(dataset_id=dataset.id, **row).returning(b.id)
-    return connection.execute(created).scalar_one()
+
+
+def _row(batch: Batch) -> dict[str, Any]:
+    return {name: value for name, value in vars(batch).items() if name != "id"}
 
 
 def mark(dataset: Dataset, batch: Batch, undone: bool) -> None:

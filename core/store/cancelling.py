@@ -2,8 +2,8 @@
 
 import shutil
 
-from relook.core.store import results, runs
-from relook.core.store.runs import Status
+from relook.core.store import results, runs, unfinished
+from relook.core.store.runs import Kind, Status
 from relook.core.store.workspace import Workspace
 
 
@@ -21,4 +21,6 @@ def clean_up(workspace: Workspace, job_id: int) -> None:
         if run.status not in runs.UNFINISHED and "upload" in run.settings:
             shutil.rmtree(workspace.upload_folder(run.settings["upload"]), ignore_errors=True)
         if run.status in (Status.FAILED, Status.CANCELLED):
+            if run.kind == Kind.INTAKE:
+                unfinished.remove_abandoned(workspace)
             results.discard(workspace, run.id)

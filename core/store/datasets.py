@@ -12,7 +12,7 @@ from relook.core.dataset.questions import Question
 from relook.core.dataset.record import Record, Revision
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.errors import Cure, RelookError, listed
-from relook.core.store import questions
+from relook.core.store import questions, unfinished
 from relook.core.store import tables as t
 from relook.core.store.frames import among, fetch
 from relook.core.store.rows import Rows
@@ -89,6 +89,7 @@ def all_datasets(workspace: Workspace) -> list[Dataset]:
         return Dataset(workspace, row.id, row.name, row.token, parts, parts[0])
 
     query = sa.select(*t.datasets.c["id", "name", "token"]).order_by(t.datasets.c.name)
+    query = query.where(t.datasets.c.id.not_in(unfinished.DATASET_IDS))
     with workspace.reading() as connection:
         return [whole(row) for row in connection.execute(query).all()]
 

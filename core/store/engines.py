@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from relook.core.errors import RelookError
 
-PATIENCE_SECONDS = 600  # for a turn to write; a large import takes the longest
+PATIENCE_SECONDS = 600  # for a turn to write; an upgrade or a restore takes the longest
 WRITERS_LOCK = 0x52454C4F4F4B  # any number that nothing else in the database locks
 # The server notices within half a minute that a machine has vanished, and frees its locks.
 SESSION = {

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from relook.core.dataset.fields import metadata_table
 from relook.core.dataset.search_text import folded
 from relook.core.dataset.snapshot import Snapshot
-from relook.core.store import datasets, locks
+from relook.core.store import datasets, locks, questions
 from relook.core.store import tables as t
-from relook.core.store.batches import posts_named
+from relook.core.store.batches import all_batches, posts_named
 from relook.core.store.columnar import StoredFrames
 from relook.core.store.datasets import Dataset
 
@@ -27,26 +27,39 @@ Frames = dict[str, pd.DataFrame]
 
 
 def refresh(dataset: Dataset, batches: tuple[int, ...], snapshot: Snapshot | None = None) -> None:
-    stored, c = _stored_frames(dataset, batches), t.dataset_frames.c
+    stored = _stored_frames(dataset, batches)
     if stored.holds(BATCHES):
         return
     with locks.holding(dataset.workspace, f"index-{dataset.id}"):
         if stored.holds(BATCHES):
             return
         stored.clear()  # of what a killed process left
-        with dataset.workspace.reading() as connection:
-            names = connection.scalars(sa.select(c.name).where(c.dataset_id == dataset.id))
-            prefixes = {name[: len(stored.prefix)] for name in names}
-        others = [replace(stored, prefix=prefix) for prefix in prefixes]
-        alike = [one for one in others if one.prefix.endswith(f"{_asked(dataset)}/")]
+        alike = [
+            one for one in _others(dataset, batches) if one.prefix.endswith(f"{_asked(dataset)}/")
+        ]
         whole = [one for one in alike if all(map(one.holds, (*_names(dataset), BATCHES)))]
         frames = None if snapshot or not whole else _patched(dataset, batches, whole[0])
         frames = frames or _made_from(dataset, snapshot or datasets.load(dataset, batches=batches))
         for name, frame in (frames | {BATCHES: pd.DataFrame({"id": batches})}).items():
             stored.write(name, frame)
-        # Another question's frames stay until it has been patched from them.
-        wanted = tuple(f"{_asked(part)}/" for part in dataset.each_part() if part != dataset)
-        for one in others if batches == datasets.revision(dataset).batches else ():
+    if batches == datasets.revision(dataset).batches:
+        clear_others(dataset)
+
+
+def prepare(dataset: Dataset, batch_id: int) -> None:
+    """Every question's frames, as they will be once this unfinished batch has appeared."""
+    with dataset.workspace.reading() as connection:
+        batches = (*dataset.rows(connection).batches, batch_id)
+        coming = replace(dataset, parts=questions.parts(connection, dataset.id, batches))
+    for part in coming.each_part():
+        refresh(part, batches)
+
+
+def clear_others(dataset: Dataset) -> None:
+    """Those of other batches than today's. Another question's stay, to be patched from."""
+    wanted = tuple(f"{_asked(part)}/" for part in dataset.each_part() if part != dataset)
+    with locks.holding(dataset.workspace, f"index-{dataset.id}"):
+        for one in _others(dataset, datasets.revision(dataset).batches):
             if not one.prefix.endswith(wanted):
                 one.clear()
 
@@ -66,6 +79,14 @@ def _read(dataset: Dataset, batches: tuple[int, ...], name: str) -> pd.DataFrame
 
 
 _kept = lru_cache(maxsize=4)(_read)
+
+
+def _others(dataset: Dataset, batches: tuple[int, ...]) -> list[StoredFrames]:
+    own, c = _stored_frames(dataset, batches), t.dataset_frames.c
+    with dataset.workspace.reading() as connection:
+        names = connection.scalars(sa.select(c.name).where(c.dataset_id == dataset.id))
+        prefixes = {name[: len(own.prefix)] for name in names} - {own.prefix}
+    return [replace(own, prefix=prefix) for prefix in prefixes]
 
 
 def _names(dataset: Dataset) -> tuple[str, ...]:
@@ -92,6 +113,8 @@ def _posts(snapshot: Snapshot) -> pd.DataFrame:
 def _patched(dataset: Dataset, batches: tuple[int, ...], stored: StoredFrames) -> Frames | None:
     """The frames of other batches, mended. None unless only some votes and splits differ."""
     others = stored.read(BATCHES).id.tolist()
+    if {*others} - {batch.id for batch in all_batches(dataset)}:  # of an import that never appeared
+        return None
     with dataset.workspace.reading() as connection:
         post_ids = posts_named(connection, set(others) ^ set(batches))
     if len(post_ids) > MOST_PATCHED:

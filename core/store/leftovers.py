@@ -1,10 +1,10 @@
-"""Files that could quote a dataset after it is deleted, though no run of it names them."""
+"""Files and rows that could quote a dataset after it is deleted, though no run of it names them."""
 
 import os
 import shutil
 from contextlib import suppress
 
-from relook.core.store import locks, runs, scratch
+from relook.core.store import locks, runs, scratch, unfinished
 from relook.core.store.runs import Run
 from relook.core.store.workspace import Workspace
 
@@ -12,6 +12,7 @@ from relook.core.store.workspace import Workspace
 def remove(workspace: Workspace, readers: list[Run]) -> None:
     """`readers` are the runs that have read it. Hold the lock on models meanwhile."""
     scratch.remove_abandoned(workspace)
+    unfinished.remove_abandoned(workspace)
     with locks.holding(workspace, locks.UPLOADS):
         # Listed before the runs are, so that a job that starts in between keeps its own.
         folders = [

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from relook.core.store.workspace import Workspace
 
-BATCHES = "batches"  # held from reading what a dataset has until a batch is added or undone
+BATCHES = "batches"  # held from reading what a dataset has until any batch is added or undone
 MODELS = "models"  # held while finished runs' models are copied or removed
 UPLOADS = "uploads"  # held from saving an upload until its job exists, and to remove strays
 SIGNALS = "signals"  # held to go through a dataset's stored signals, and to clear runs away

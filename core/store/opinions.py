@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from relook.core.choices import BatchKind
 from relook.core.dataset.opinion import KEYS, Opinion, Subject
-from relook.core.store import batches
+from relook.core.store import batches, locks
 from relook.core.store import tables as t
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
@@ -52,7 +52,7 @@ def add(
         sources,
     )
     content = opinion.rows.to_parquet(index=False, compression="zstd")
-    with dataset.workspace.writing() as connection:
+    with locks.holding(dataset.workspace, locks.BATCHES), dataset.workspace.writing() as connection:
         own = [row for row in _live(connection, dataset) if _who(row) == _who(batch)]
         if own and own[-1].digest == digest:
             return False

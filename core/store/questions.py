@@ -11,6 +11,7 @@ from relook.core.dataset.labels import label_key
 from relook.core.dataset.questions import SEPARATOR, Question
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.store import tables as t
+from relook.core.store import unfinished
 from relook.core.store.frames import among
 
 o, q = t.options.c, t.questions.c
@@ -40,9 +41,11 @@ def answered(
     return {one: one.labels_in(names[one.id]) for one in every if one.id in names}
 
 
-def parts(connection: sa.Connection, dataset_id: int) -> tuple[Question, ...]:
+def parts(
+    connection: sa.Connection, dataset_id: int, batches: Collection[int] | None = None
+) -> tuple[Question, ...]:
     """As algorithms see them. A dataset without votes has one all the same."""
-    every = answered(connection, dataset_id).items()
+    every = answered(connection, dataset_id, batches).items()
     own = tuple(part for question, labels in every for part in question.parts(labels))
     return own or (Question(id=stored(connection, dataset_id)[0].id),)
 
@@ -75,7 +78,8 @@ def change(connection: sa.Connection, dataset_id: int, wanted: Question) -> Ques
     if old.has_several and not wanted.has_several:
         _check_single_answers(connection, old)
     d = t.decisions.c
-    voted = {*connection.scalars(sa.select(o.name).filter_by(question_id=old.id))}
+    options = sa.select(o.name).filter_by(question_id=old.id)
+    voted = {*connection.scalars(options.where(o.batch_id.not_in(unfinished.BATCH_IDS)))}
     chosen = sa.select(d.label).filter_by(question_id=old.id, option="").where(d.label != "")
     used = voted.union(connection.scalars(chosen))
     spellings = {label_key(label): label for label in (*old.scale, *used)}
@@ -113,6 +117,7 @@ def _place_for(connection: sa.Connection, dataset_id: int, question: Question) -
 def _check_single_answers(connection: sa.Connection, question: Question) -> None:
     v, d = t.votes.c, t.decisions.c
     several = sa.select(v.id).filter_by(question_id=question.id).where(v.label.contains(SEPARATOR))
+    several = several.where(v.batch_id.not_in(unfinished.BATCH_IDS))
     decided = sa.select(d.id).filter_by(question_id=question.id).where(d.option != "")
     for query, what in ((several, "votes for several options"), (decided, "decisions on options")):
         if connection.scalar(query.limit(1)):

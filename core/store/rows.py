@@ -10,6 +10,7 @@ from relook.core.dataset.fields import FIELDS
 from relook.core.dataset.questions import Question
 from relook.core.dataset.record import Record, decisions_about
 from relook.core.store import tables as t
+from relook.core.store import unfinished
 from relook.core.store.frames import among, fetch
 
 b, d, f, p = t.batches.c, t.decisions.c, t.fields.c, t.posts.c
@@ -38,11 +39,16 @@ class Rows:
         self.question = question
         # A second opinion changes no post, vote or label, so it is no part of a revision.
         query = (
-            sa.select(b.id, b.undone, b.came_without)
+            sa.select(b.id, b.kind, b.undone, b.came_without)
             .where(b.dataset_id == dataset_id, b.kind != BatchKind.OPINION)
             .order_by(b.id)
         )
-        every = connection.execute(query).all()
+        stored = connection.execute(query).all()
+        # An import that is being written is not there at all, unless it is asked for by its id.
+        self._hidden = {one.id for one in stored if one.kind == unfinished.KIND} - {
+            *(batches or ())
+        }
+        every = [batch for batch in stored if batch.id not in self._hidden]
         live = (batch.id for batch in every if not batch.undone)
         self.batches = tuple(live if batches is None else batches)
         self.last_batch_id = max((batch.id for batch in every), default=0)
@@ -93,14 +99,14 @@ class Rows:
 
     def posts(self, *columns: sa.ColumnElement) -> sa.Select:
         query = sa.select(*columns).select_from(t.posts).where(self._ours(p.dataset_id, p.id))
-        return query.where(self.since().is_not(None)) if self.gaps else query
+        return query.where(self.since().is_not(None) if self.gaps else self._shown(p.batch_id))
 
     def of(self, table: sa.Table, *columns: sa.ColumnElement) -> sa.Select:
         """Select from a table whose rows each belong to a post and a batch."""
         query = sa.select(*columns or table.c).join_from(table, t.posts, table.c.post_id == p.id)
         if self.gaps:
             query = query.where(self.live(table.c.batch_id), table.c.batch_id >= self.since())
-        return query.where(self._ours(p.dataset_id, p.id))
+        return query.where(self._ours(p.dataset_id, p.id), self._shown(table.c.batch_id))
 
     def log(self) -> sa.Select:
         """Select decisions, oldest first, with those that their reviewers have undone."""
@@ -129,6 +135,9 @@ class Rows:
         given = sa.select(sa.func.min(later.batch_id)).correlate(t.posts)
         given = given.where(later.post_id == p.id, later.has_text, self.live(later.batch_id))
         return sa.case((self.live(p.batch_id), p.batch_id), else_=given.scalar_subquery())
+
+    def _shown(self, batch_id: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
+        return ~among(batch_id, self._hidden) if self._hidden else sa.true()
 
     def _news(self, table: sa.Table, *columns: sa.ColumnElement) -> sa.Select:
         """Like `of`, less the rows that repeat others which still count."""

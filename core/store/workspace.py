@@ -107,13 +107,16 @@ class Workspace:
             raise StoreError(f"Cannot use the database {which}: {cause}.") from error
 
     def write_gently(
-        self, rows: pd.DataFrame, write: Callable[[sa.Connection, pd.DataFrame], object]
+        self,
+        rows: pd.DataFrame,
+        write: Callable[[sa.Connection, pd.DataFrame], object],
+        chunk: int = CHUNK_ROWS,
     ) -> None:
         """A short transaction for each chunk, so that reviewers' decisions get in between."""
-        for start in range(0, len(rows), CHUNK_ROWS):
+        for start in range(0, len(rows), chunk):
+            time.sleep(PAUSE_SECONDS * bool(start))
             with self.writing() as connection:
-                write(connection, rows.iloc[start : start + CHUNK_ROWS])
-            time.sleep(PAUSE_SECONDS)
+                write(connection, rows.iloc[start : start + chunk])
 
     def close(self) -> None:
         self.engine.dispose()

@@ -18,6 +18,6 @@ def run(context: RunContext) -> None:
     # A dataset that was renamed while the upload waited has adopted it.
     name = context.dataset.name if context.run.dataset_id else settings["dataset"]
     user = User(workspace, settings.get("author", ""))
-    dataset, report = import_sources(user, files, name, options, context.stage)
+    dataset, report = import_sources(user, files, name, options, context.stage, indexed=True)
     runs.attach(dataset, job_id)
     context.publish({"report": asdict(report)})
