@@ -23,7 +23,16 @@ from tables import options, show
 
 import relook
 
-PANEL, BATCHES = 5, 5
+PANEL, BATCHES, ADVICE_BUDGET = 5, 5, 300
+# The votes that come back, given those that each post wants and a random half of the posts.
+RETURNS = {
+    "Everything": lambda wanted, half: wanted,
+    "Three annotators of four": lambda wanted, half: wanted.clip(max=3),
+    "Three annotators of four, then closed": lambda wanted, half: wanted.clip(max=3),
+    "One sheet half done": lambda wanted, half: wanted - (half & (wanted > 0)),
+    "Half of the posts": lambda wanted, half: wanted * half,
+    "Half of the posts, then closed": lambda wanted, half: wanted * half,
+}
 
 
 class Replay:
@@ -68,21 +77,34 @@ class Replay:
         return bought
 
     @contextmanager
-    def with_relook(self, budget: int, seed: int) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
-        """A whole round on a copy of the workspace. Yields the votes bought, and its items."""
+    def on_a_copy(self) -> Iterator[Path]:
         with tempfile.TemporaryDirectory() as home:
             with closing(sqlite3.connect(self.home / "relook.db")) as original:
                 original.execute("VACUUM INTO ?", [f"{home}/relook.db"])
             os.environ["RELOOK_HOME"] = home
-            file = Path(home, "round.csv")
-            plan = relook.plan_round(self.name, budget, out=file, most_votes=PANEL, seed=seed)
-            wanted = pd.read_csv(file, dtype={"post_id": str}).set_index("post_id").votes_wanted
-            bought = wanted.reindex(self.posts.index, fill_value=0).to_numpy()
-            answers = self.known(bought).query("turn >= @self.start")
-            rows = answers[["id", "annotator", "label"]]
-            relook.round_answers(self.name, rows, namesakes="different")
-            yield bought, plan.items
+            yield Path(home)
             os.environ["RELOOK_HOME"] = str(self.home)
+
+    def plan(self, budget: int, seed: int, **settings: object) -> tuple[np.ndarray, pd.DataFrame]:
+        """The votes that each post wants, and the plan's items."""
+        most = None if settings.get("each") else PANEL
+        items = relook.plan_round(self.name, budget, most_votes=most, seed=seed, **settings).items
+        wanted = items.set_index("key").wanted.reindex(self.posts.index, fill_value=0)
+        return wanted.to_numpy(), items
+
+    def answer(self, bought: np.ndarray) -> None:
+        """The first person gives each post's first new vote, and so on."""
+        votes = self.known(bought).query("turn >= @self.start")
+        rows = votes[["id", "label"]].assign(annotator="person " + votes.turn.astype(str))
+        relook.round_answers(self.name, rows)
+
+    @contextmanager
+    def with_relook(self, budget: int, seed: int) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
+        """A whole round on a copy of the workspace. Yields the votes bought, and its items."""
+        with self.on_a_copy() as home:
+            bought, items = self.plan(budget, seed, out=home / "round.csv")
+            self.answer(bought)
+            yield bought, items
 
 
 def corrections(chosen: Namespace) -> None:
@@ -155,9 +177,44 @@ def covered(replay: Replay, budget: int, seed: int) -> dict[str, float]:
     }
 
 
+def advice(chosen: Namespace) -> None:
+    table = {}
+    for start in (1, 3):
+        replay = Replay(chosen, start, chosen.split)
+        for kind in RETURNS if start == 1 else [one for one in RETURNS if "Three" not in one]:
+            draws = pd.DataFrame(advised(replay, kind, seed) for seed in range(chosen.seeds))
+            errors = (draws["Advice"] / draws["It gave"] - 1).abs()
+            within = {"Draws within a third": f"{(errors <= 1 / 3).sum()} of {len(draws)}"}
+            table[f"From {start}", kind] = draws.mean().round(1).to_dict() | within
+    rows = pd.DataFrame(table).T.rename_axis(["starting votes", "what came back"])
+    show(f"Corrections by a second round of {ADVICE_BUDGET} votes", rows)
+
+
+def advised(replay: Replay, kind: str, seed: int) -> dict[str, float]:
+    """The next round is answered in full, by no more people than came if they were too few."""
+    replay.shuffle(seed)
+    with replay.on_a_copy() as home:
+        each = 4 if "Three" in kind else None  # left to itself, a plan here asks for two
+        wanted, _ = replay.plan(ADVICE_BUDGET, seed, out=home / "round.csv", each=each)
+        bought = RETURNS[kind](wanted, replay.rng.random(len(wanted)) < 0.5)
+        replay.answer(bought)
+        if "closed" in kind:
+            relook.close_round(replay.name)
+        report = relook.round_report(replay.name)
+        people = int(bought.max()) if bought.max() < wanted.max() else None
+        more, items = replay.plan(ADVICE_BUDGET, seed, annotators=people, each=each and people)
+    more = np.minimum(more, people - bought) if people else more
+    return {
+        "Advice": report.next_corrections,
+        "Its plan": items.expected.sum(),
+        "It gave": replay.wrong(bought) - replay.wrong(bought + more),
+    }
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (corrections, coverage)}
+    parts = {part.__name__: part for part in (corrections, coverage, advice)}
     counts = {"seeds": {"type": int, "default": 3}, "replays": {"type": int, "default": 50}}
-    chosen = options(__doc__, list(parts), list(parts), **counts)
+    split = {"default": "test", "help": "of the posts on which advice is replayed"}
+    chosen = options(__doc__, list(parts), list(parts), split=split, **counts)
     for name in chosen.parts:
         parts[name](chosen)

@@ -66,11 +66,13 @@ def take_answers(
     answers = _latest(rows[~is_old])
     votes = answers[answers.label != ""]
     fresh = votes[~found_in(votes, round_.answers[VOTE])]
+    offered = rows[~is_old & (rows.label != "")].drop_duplicates(VOTE)
     voted = round_.answers[round_.answers.label != ""]
     upload = Upload(
         new_votes=len(fresh.drop_duplicates(VOTER)),
         replaced=len(fresh[found_in(fresh, voted[ANSWER])].drop_duplicates(VOTER)),
         outdated=len(rows[is_old].drop_duplicates(VOTER)),
+        conflicting=len(offered[offered.duplicated(ANSWER)].drop_duplicates(ANSWER)),
         unknown=matched.unknown,
         changes=changes(round_, answers) if len(fresh) else Changes(),
     )

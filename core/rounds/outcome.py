@@ -1,7 +1,6 @@
 """Did a round help?"""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,12 +8,12 @@ import pandas as pd
 from relook.core.choices import CONTRADICTIONS
 from relook.core.dataset.labelling import Labelling, label_posts
 from relook.core.dataset.questions import NO, SEPARATOR
-from relook.core.errors import RelookError
 from relook.core.review import all_questions
 from relook.core.rounds import remaining, yields
+from relook.core.rounds.advice import NextRound, next_round
 from relook.core.rounds.beliefs import Beliefs, joined_labels
-from relook.core.rounds.planning import FEWEST, Role, plan
-from relook.core.rounds.receipt import Receipt
+from relook.core.rounds.planning import FEWEST, Role
+from relook.core.rounds.receipt import Receipt, terms
 from relook.core.signals.intervals import Estimate, mean_share
 from relook.core.signals.posterior import updated
 from relook.core.store import datasets
@@ -22,6 +21,7 @@ from relook.core.store.datasets import Dataset
 from relook.core.store.rounds import Round
 
 SAMPLE = 10_000
+DAMPING = 3  # corrections, so that a handful of posts does not sway the advice
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Group:
 class Outcome:
     dataset: str
     question: str
+    terms: str  # whether it is open and blind, and what its plan expected
     receipt: Receipt
     flagged: Group
     control: Group
@@ -47,10 +48,23 @@ class Outcome:
     expected: float  # by the plan, for as many votes as came back
     labels: int
     remaining: Estimate | None
-    next_votes: int
-    next_corrections: float
+    following: NextRound
+    with_more: NextRound | None  # if that is for too few annotators, one with all that it needs
     others: dict[str, int]  # by each other question, the posts on which the round changed a label
     contradictions: int  # the round's posts whose answers now break a pattern
+
+    @property
+    def fared(self) -> float:
+        """Corrections for each that was expected."""
+        return (max(self.corrections, 0) + DAMPING) / (self.expected + DAMPING)
+
+    @property
+    def next_votes(self) -> int:
+        return self.following.votes
+
+    @property
+    def next_corrections(self) -> float:
+        return self.following.in_reach * self.fared
 
     @property
     def votes_per_correction(self) -> float | None:
@@ -79,15 +93,22 @@ def judge(round_: Round) -> Outcome:
         draws = np.sum([one.still_wrong(flagged, control) for one in every], axis=0)
         still_wrong = Estimate(*np.percentile(draws, [50, 2.5, 97.5]).tolist())
     corrections = sum(one.corrections for one in every)
-    expected = float(items.expected[items.votes >= items.wanted].sum())
-    next_votes, next_expected = _another(round_) if len(items) else (0, 0.0)
+    # Corrections and expectations must be of the same votes, however many came.
+    as_answered = np.sum([one.expected() for one in every], axis=0)
+    expected = float(items.expected.where(items.votes == items.wanted, as_answered).sum())
+    receipt = Receipt.of(round_)
+    following = next_round(round_) if len(items) else NextRound()
+    with_more = None
+    if len(items) and receipt.is_short_handed:
+        following, with_more = next_round(round_, len(receipt.annotators)), following
     after = joined_labels({one.now.dataset.question.option: one.label for one in every})
     changes = items[["key", "role", "label"]].assign(after=after)[changed]
     changes = changes.set_axis(["id", "role", "before", "after"], axis=1).reset_index(drop=True)
     return Outcome(
         dataset=dataset.name,
         question=dataset.question.name,
-        receipt=Receipt.of(round_),
+        terms=terms(round_),
+        receipt=receipt,
         flagged=group(flagged),
         control=group(control),
         changes=changes.assign(
@@ -98,9 +119,8 @@ def judge(round_: Round) -> Outcome:
         expected=expected,
         labels=sum(len(one.labelled) for one in every),
         remaining=still_wrong,
-        next_votes=next_votes,
-        # Scaled by how this plan fared. The constants keep a handful of posts from swaying that.
-        next_corrections=next_expected * (max(corrections, 0) + 3) / (expected + 3),
+        following=following,
+        with_more=with_more,
         others={
             one.name: _changed(round_, dataset.about(one))
             for one in dataset.questions
@@ -131,11 +151,20 @@ class _Judged:
         self.newly_tied = both.tied & ~earlier.tied & self.had_label
         self.against = yields.against(self.new, old, now.values) * self.had_label
         self.labelled = np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided)
-        panels = yields.panels(self.before, round_.settings.most_votes)
+        self.movable = self.before.any(axis=1) & ~current.decided.to_numpy()
+        self.panels = panels = yields.panels(self.before, round_.settings.most_votes)
         gains = yields.corrections(
             updated(self.priors, after, now.values), self.before, after, panels, now.values
         )
         self.corrections = float(gains[self.before.any(axis=1) & self.changed].sum())
+
+    def expected(self) -> np.ndarray:
+        """What the plan would have expected from the number of votes that each post got."""
+        values, room = self.now.values, self.panels - self.before.sum(axis=1)
+        alpha = updated(self.priors, self.before, values)
+        gains = yields.expected_corrections(alpha, self.before, self.panels, values)
+        votes = np.minimum(self.new.sum(axis=1), room.clip(max=yields.MOST_NEW))
+        return gains[np.arange(len(gains)), votes] * self.movable
 
     def still_wrong(self, flagged: np.ndarray, control: np.ndarray) -> np.ndarray:
         items, labelled = self.round.items, self.labelled
@@ -177,11 +206,3 @@ def _changed(round_: Round, question: Dataset) -> int:
 def _contradictions(round_: Round) -> int:
     review = all_questions.reviews(round_.dataset.first).get(CONTRADICTIONS)
     return int(review.open_items().post_id.isin(round_.items.index).sum()) if review else 0
-
-
-def _another(round_: Round) -> tuple[int, float]:
-    """The votes and expected corrections of a round like this one, planned now."""
-    with suppress(RelookError):
-        again = plan(round_.dataset, replace(round_.settings, rewrites=0))
-        return again.votes, again.expected
-    return 0, 0.0

@@ -20,6 +20,7 @@ class Upload:
     new_votes: int = 0
     replaced: int = 0  # of the new votes, those that change the annotator's earlier answer
     outdated: int = 0  # answers that are left out, as their annotators have since replaced them
+    conflicting: int = 0  # answers that they give in more than one way
     unknown: list[str] = field(default_factory=list)  # ids that the round does not have
     changes: Changes = field(default_factory=Changes)  # to the dataset
 
@@ -29,6 +30,8 @@ class Upload:
             f"They replace {counted(self.replaced, 'earlier answer')} of the same annotators.": (
                 self.replaced
             ),
+            f"Given in more than one way, of which the last counts: "
+            f"{counted(self.conflicting, 'answer')}.": self.conflicting,
             f"Left out, as since corrected: {counted(self.outdated, 'old answer')}.": self.outdated,
             f"Left out, as unknown to this round ({len(self.unknown):,}): "
             f"{listed(self.unknown, MOST_LISTED)}": self.unknown,
@@ -78,6 +81,10 @@ class Receipt(Upload):
         return sum(self.owed.values())
 
     @property
+    def is_short_handed(self) -> bool:
+        return 0 < len(self.owed_by) < self.needed
+
+    @property
     def progress(self) -> str:
         useful = self.wanted - self.votes_owed
         words = (
@@ -91,7 +98,7 @@ class Receipt(Upload):
         words += "."
         if surplus := self.votes - useful:
             words += f" Another {surplus:,} went to posts that had enough."
-        if 0 < len(self.owed_by) < self.needed:
+        if self.is_short_handed:
             words += f" It takes {self.needed} annotators, and {len(self.owed_by)} answered."
         return words
 

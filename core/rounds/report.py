@@ -52,7 +52,7 @@ class Report(Outcome):
 
     def __str__(self) -> str:
         lines = [f"{question}\n  {answer}" for question, answer in self.findings().items()]
-        return "\n".join([self._title, *lines])
+        return "\n".join([self._title, self.terms, *lines])
 
     def body(self) -> str:
         parts = [f"<h3>{escape(q)}</h3><p>{escape(a)}</p>" for q, a in self.findings().items()]
@@ -66,7 +66,7 @@ class Report(Outcome):
         parts += [
             _table(["", "Posts", "New votes", "Labels changed", "Votes against the label"], groups),
             _table(["From", "To", "Posts"], moved),
-            f"<small>{METHOD}</small>",
+            f"<small>{METHOD}</small>" * bool(self.receipt.votes),
         ]
         return f'{STYLE}<div class="outcome">{"".join(parts)}</div>'
 
@@ -75,7 +75,7 @@ class Report(Outcome):
         return (
             f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
             '<body style="font-family: system-ui, sans-serif; margin: 2rem; color-scheme: light">'
-            f"<h1>{title}</h1>{self.body()}</body></html>"
+            f"<h1>{title}</h1><p>{self.terms}</p>{self.body()}</body></html>"
         )
 
     def _help(self) -> str:
@@ -85,7 +85,7 @@ class Report(Outcome):
         if cost := self.votes_per_correction:
             words += (
                 f" That is about {counted(round(self.corrections), 'correction')}, at {cost:,.1f} "
-                f"votes each. The plan expected {self.expected:,.0f} from the finished posts."
+                f"votes each. The plan expected {self.expected:,.0f} from the votes that came."
             )
         return words + (
             f" The votes are now level on {counted(self.ties, 'post')}, where the last label stays."
@@ -135,14 +135,40 @@ class Report(Outcome):
     def _again(self) -> str:
         if self.receipt.returned < 2 * FEWEST:
             return "The sample is too small to tell."
+        following, people = self.following, counted(self.following.annotators, "annotator")
+        whose = f" from the same {people.removeprefix('1 ')}" * bool(self.with_more)
         if self.next_corrections < 0.5:
-            return "No. More votes are unlikely to correct any label."
-        cost = self.next_votes / self.next_corrections
-        return (
-            f"{'Probably' if cost <= WORTH_IT else 'Probably not'}, if a correction is worth up to "
-            f"{WORTH_IT} votes. Another {counted(self.next_votes, 'vote')} should correct about "
-            f"{self.next_corrections:,.0f}, at {cost:,.1f} votes each."
-        )
+            verdict = f"Not with {people}." if self.with_more else "No."
+            lines = [f"{verdict} More votes{whose} are unlikely to correct any label."]
+        else:
+            cost = following.votes / self.next_corrections
+            lines = [
+                f"{'Probably' if cost <= WORTH_IT else 'Probably not'}, if a correction is worth "
+                f"up to {WORTH_IT} votes. Another {counted(following.votes, 'vote')}{whose} should "
+                f"correct about {self.next_corrections:,.0f}, at {cost:,.1f} votes each.",
+                *self._beside_the_plan(),
+            ]
+        if (more := self.with_more) and more.planned * self.fared >= self.next_corrections + 1:
+            lines.append(
+                f"With {counted(more.annotators, 'annotator')}, {counted(more.votes, 'vote')} "
+                f"should correct about {more.planned * self.fared:,.0f}."
+            )
+        return " ".join(lines)
+
+    def _beside_the_plan(self) -> list[str]:
+        """Why the planner gives another figure, where it does."""
+        following = self.following
+        planned, in_reach = round(following.planned), round(following.in_reach)
+        reasons = {
+            f"{planned - in_reach:,} of those are on posts that need other people": planned
+            - in_reach,
+            f"this round gave {'more' if self.fared > 1 else 'less'} than was expected": (
+                in_reach - round(self.next_corrections)
+            ),
+        }
+        why = ", and ".join(reason for reason, gap in reasons.items() if gap)
+        whose = f" for {counted(following.annotators, 'annotator')}" * bool(self.with_more)
+        return [f"A new plan{whose} expects {planned:,}, but {why}."] * bool(why)
 
 
 def report(round_: Round) -> Report:

@@ -75,7 +75,9 @@ def show(round_: Round, numbers: list[int]) -> None:
 
 def _explained(key: str, numbers: list[int], on_show: int) -> tuple[Options, Origin]:
     """The fields that a refusal names."""
-    per_file = st.checkbox("Each file is one annotator's", key=f"per-file-{key}")
+    per_file = st.checkbox(
+        "Each file is one annotator's", key=address.field_key("per-file"), persist_state="session"
+    )
     with st.expander("If the files need explaining"):
         with st.container(horizontal=True):
             number = st.selectbox(
