@@ -22,4 +22,5 @@ def start(**wanted):
     dataset = datasets.find(open_workspace(), "d")
     posts = datasets.load(dataset).posts.loc[lambda rows: rows.key.isin(wanted)]
     items = posts.assign(wanted=posts.key.map(wanted), role="flagged", expected=0.5)
-    return rounds.create(dataset, Settings(9), items.assign(implication_id=None)).number
+    items = items.assign(implication_id=None)
+    return rounds.create(dataset, Settings(9), items, items[:0]).number

@@ -43,7 +43,7 @@ def start():
     dataset = datasets.find(open_workspace(), name)
     items = datasets.load(dataset).posts[["label"]]
     items = items.assign(role="flagged", wanted=9, expected=0.0, implication_id=None)
-    rounds.create(dataset, Settings(18), items)
+    rounds.create(dataset, Settings(18), items, items[:0])
     return name
 
 
