@@ -2,11 +2,8 @@ import gc
 import json
 import os
 import shutil
-import signal
-import subprocess
 from collections import Counter
 from contextlib import closing
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from unittest import mock
@@ -19,13 +16,9 @@ from support import plans
 from support.browser import chromium, new_page
 from support.chat_server import ChatServer
 from support.data import built_once, first_posts, postgresql_database
+from support.forking import children_forked
 from support.hub import Hub
-from support.processes import (
-    RELOOK,
-    answers,
-    free_port,
-    wait_until,
-)
+from support.processes import answers, free_port, launch, wait_until
 from support.schemes import import_scheme
 
 import relook
@@ -102,6 +95,12 @@ def each_window_embedded_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def jobs_forked():
+    with children_forked():
+        yield
+
+
 @pytest.fixture
 def public_data():
     if not os.environ.get("RELOOK_TEST_DATA"):
@@ -119,8 +118,10 @@ def sample():
 def tiny_model(tmp_path_factory, sample):
     """An untrained two-layer BERT that knows the sample's words."""
     import torch
+    from support.tiny import compute_in_float32
     from transformers import BertConfig, BertModel, BertTokenizer
 
+    compute_in_float32()
     folder = tmp_path_factory.mktemp("tiny-model")
     words = sorted(set(sample.text.str.lower().str.findall(r"[a-z]+").explode().dropna()))
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
@@ -194,11 +195,9 @@ def spawn():
     """Start `relook ...` in the background, for the length of the test."""
     processes = []
 
-    def start(*arguments, **variables):
-        # A shell starts background commands with Ctrl-C ignored, and children inherit that.
-        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        command = [RELOOK, *map(str, arguments)]
-        processes.append(subprocess.Popen(command, preexec_fn=heed, env=os.environ | variables))
+    def start(*arguments, fresh=True, **variables):
+        """Only a fresh process has its jobs as children. A forked one starts them at once."""
+        processes.append(launch(arguments, variables, fresh))
         return processes[-1]
 
     yield start
@@ -230,9 +229,9 @@ def page():
 
 @pytest.fixture
 def serve(spawn):
-    def start(port=None, *options, **variables):
+    def start(port=None, *options, fresh=False, **variables):
         port = port or free_port()
-        server = spawn("serve", "--port", port, "--no-browser", *options, **variables)
+        server = spawn("serve", "--port", port, "--no-browser", *options, fresh=fresh, **variables)
         wait_until(lambda: answers(port))
         return server, port
 

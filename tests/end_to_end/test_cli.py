@@ -28,7 +28,7 @@ def test_the_loop_from_the_command_line(tmp_path, sample, tiny_model):
     assert (info["posts"], info["votes"]) == (25, (votes.label != "").sum())
     assert set(info["labels"]) == {"bad", "harmless"}
 
-    scan = cli("scan", "s", "--encoder", tiny_model)
+    scan = cli("scan", "s", "--encoder", tiny_model, fresh=True)
     assert (scan.returncode, scan.stdout) == (0, "") and "Embedding posts" in scan.stderr
     started = pd.to_datetime(table("runs", "s").started_at[0]).timestamp()
     assert started == int(relook.runs("s").started_at[0])

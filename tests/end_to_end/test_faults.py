@@ -12,7 +12,6 @@ import pandas as pd
 import psutil
 import pytest
 import sqlalchemy as sa
-from huggingface_hub import constants
 from support import plans
 from support.data import first_posts, shown
 from support.processes import cli, is_gone, refusal, wait_until
@@ -80,19 +79,20 @@ def test_a_full_disk(small_disk, sample, tiny_model, tmp_path):
     assert relook.import_data(tmp_path / "large.csv", "s").new_posts == 8_000
 
 
-def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, sample):
+def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, sample, workspace, monkeypatch):
     relook.import_data(first_posts(sample, 25), "s")
-    train = "train", "s", "--epochs", 1, "--encoder", "tests/tiny"
-    scan = "scan", "s", "--encoder", "tests/tiny"
-    hub.withheld = ("config.json",)
-    assert "needs a connection to Hugging Face" in refusal(*scan, **hub.variables)
-    hub.withheld = ("model.safetensors",)
-    assert refusal(*scan, **hub.variables).startswith("Cannot load the model 'tests/tiny'")
+    hub.be_the_hub(monkeypatch)
 
-    hub.withheld = ()
-    assert cli(*scan, **hub.variables).returncode == 0
+    def scan(*withheld):
+        hub.withheld = withheld
+        return failure_of(plans.plan_scan(datasets.find(workspace, "s"), encoder="tests/tiny"))
+
+    assert "needs a connection to Hugging Face" in scan("config.json")
+    assert scan("model.safetensors").startswith("Cannot load the model 'tests/tiny'")
+    assert not scan()
     relook.import_data(first_posts(sample, 29), "s")
     hub.asked.clear()
+    train = "train", "s", "--epochs", 1, "--encoder", "tests/tiny"
     assert cli(*train, **hub.variables).returncode == 0
     assert hub.asked == [] and relook.scores("s").predicted.notna().all()
 
@@ -100,12 +100,7 @@ def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, sample):
 @pytest.mark.parametrize("file", ["config.json", "model.safetensors"])
 def test_a_gated_model_is_called_gated(hub, monkeypatch, file):
     hub.gated = (file,)
-    address = hub.variables["HF_ENDPOINT"] + "/{repo_id}/resolve/{revision}/{filename}"
-    monkeypatch.setattr(constants, "ENDPOINT", hub.variables["HF_ENDPOINT"])
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", hub.variables["HF_HUB_CACHE"])
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setenv("HF_TOKEN", hub.variables["HF_TOKEN"])
+    hub.be_the_hub(monkeypatch)
     with pytest.raises(relook.RelookError, match=r"'tests/tiny' is gated.*hf auth login"):
         find_model("tests/tiny").load(AutoModel.from_pretrained)
 

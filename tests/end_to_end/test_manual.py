@@ -36,6 +36,8 @@ def desk(tmp_path, monkeypatch, sample, tiny_model, chat_server):
 
     monkeypatch.setattr(supervisor, "supervise", supervise)
     monkeypatch.setattr(recipe, "SMALL_ENCODER", tiny_model)
+    quick = recipe._quick
+    monkeypatch.setattr(recipe, "_quick", lambda *given: quick(*given) | {"epochs": 1})
     monkeypatch.setattr(serving, "_serve", lambda port, browser, access, **_: access.check())
     monkeypatch.chdir(tmp_path)
     first_posts(sample, 80).to_csv("votes.csv", index=False)

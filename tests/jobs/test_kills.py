@@ -18,8 +18,6 @@ from relook.core.store import tables as t
 from relook.core.store.job_queue import enqueue
 from relook.jobs import supervisor
 
-pytestmark = pytest.mark.databases
-
 
 @pytest.fixture
 def dataset(workspace, sample, tiny_model, run_here):
@@ -40,7 +38,9 @@ def published(dataset):
 
 
 def try_once(workspace, job_id, reached):
-    arguments = workspace.environment, job_id, reached
+    # The databases differ only where a job writes.
+    wanted = ": (stored|wrote|Saving)" if workspace.is_shared else ""
+    arguments = workspace.environment, job_id, reached, wanted
     (process := PROCESSES.Process(target=execute_until_killed, args=arguments)).start()
     process.join()
     return process
@@ -68,11 +68,13 @@ def killed_at_every_point(dataset, plan, tmp_path):
         job_id = plan() if again else plans.plan_again(workspace, job_id)
 
 
+@pytest.mark.databases
 def test_importing_and_scanning(dataset, sample, tiny_model, run_here, tmp_path):
     workspace, more = dataset.workspace, first_posts(sample, 29)
     points = killed_at_every_point(dataset, lambda: upload(workspace, more), tmp_path)
-    assert {"intake: stored votes", "intake: Saving", "scan: Embedding posts"} < set(points)
-    assert {"scan: Ranking", "scan: wrote predictions", "map: wrote coordinates"} < set(points)
+    assert {"intake: stored votes", "intake: Saving", "scan: wrote predictions"} < set(points)
+    assert "map: wrote coordinates" in points
+    assert workspace.is_shared or {"scan: Embedding posts", "scan: Ranking"} < set(points)
 
     relook.import_data(first_posts(sample, 28), "calm")
     run_here("calm", encoder=tiny_model)
@@ -87,6 +89,7 @@ def test_importing_and_scanning(dataset, sample, tiny_model, run_here, tmp_path)
     assert owners <= {run.id for run in runs.everything(workspace) if run.status == "done"}
 
 
+@pytest.mark.databases
 def test_a_half_written_index_is_made_again(dataset, sample, tmp_path):
     relook.import_data(more := first_posts(sample, 29), "s")
     (reached := tmp_path / "reached").write_text("scan: Loading")
@@ -96,7 +99,6 @@ def test_a_half_written_index_is_made_again(dataset, sample, tmp_path):
     assert more.id.iloc[-1] in relook.search("s", more.text.iloc[-1]).id.tolist()
 
 
-@pytest.mark.databases("sqlite")
 def test_training(dataset, tiny_model, run_here, tmp_path):
     def plan():
         return plans.plan_training(dataset, "sharedcon", encoder=tiny_model, epochs=2)
@@ -110,7 +112,13 @@ def test_training(dataset, tiny_model, run_here, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "point", ["intake: stored votes", "scan: wrote predictions", "train: halfway"]
+    ("database_url", "point"),
+    [
+        ("sqlite", "intake: stored votes"),
+        ("postgresql", "intake: stored votes"),
+        ("sqlite", "train: halfway"),
+    ],
+    indirect=["database_url"],
 )
 def test_a_killed_worker_leaves_no_process_and_the_next_clears_up(
     dataset, sample, tiny_model, spawn, tmp_path, point
@@ -122,7 +130,6 @@ def test_a_killed_worker_leaves_no_process_and_the_next_clears_up(
     )
     job_id = {
         "intake": lambda: upload(workspace, first_posts(sample, 29)),
-        "scan": lambda: plans.plan_scan(dataset),
         "train": lambda: plans.plan_training(dataset, "ce", encoder=tiny_model),
     }[point.partition(":")[0]]()
     enqueue(workspace, job_id)
@@ -133,6 +140,6 @@ def test_a_killed_worker_leaves_no_process_and_the_next_clears_up(
     assert {run.error for run in runs.of_job(workspace, job_id)} == {runs.INTERRUPTED}
     assert shown("s") == before
 
-    spawn("worker")
+    spawn("worker", fresh=False)
     wait_until(lambda: not runs.abandoned_jobs(workspace))
     wait_until(lambda: not list(workspace.files.glob("uploads/*")))

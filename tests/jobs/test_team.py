@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 from support import plans
 from support.data import first_posts
-from support.processes import is_gone, refusal, wait_until
+from support.processes import is_gone, job_processes, refusal, wait_until
 
 import relook
 from relook.core.contrastive.trainer import Trainer
@@ -37,22 +37,26 @@ def when_folds_are_queued(monkeypatch, act):
     monkeypatch.setattr(folds.job_queue, "enqueue", lambda _, *job_ids, urgent: act(*job_ids))
 
 
+def two_workers(spawn):
+    return {spawn("worker", fresh=False).pid for _ in range(2)}
+
+
 def statuses(workspace):
     return [run.status for run in runs.of_kind(workspace, Kind.FOLD)]
 
 
 def test_two_workers_share_a_trainings_folds(workspace, dataset, tiny_model, run_here, spawn):
-    settings = {"encoder": tiny_model, "epochs": 30}
+    settings = {"encoder": tiny_model, "epochs": 20}
     run_here("s", "sharedcon", **settings)
     alone = relook.scores("s")
     assert statuses(workspace) == ["cancelled"] * 2
 
-    workers = [psutil.Process(spawn("worker").pid) for _ in range(2)]
+    two_workers(spawn)
     relook.train("s", "sharedcon", background=True, **settings)
     settle(workspace)
     assert relook.runs("s").provenance.iloc[-2]["folds_by_others"] >= 1
     pd.testing.assert_frame_equal(relook.scores("s"), alone)
-    wait_until(lambda: not any(worker.children() for worker in workers))
+    wait_until(lambda: not job_processes())
     assert not list(workspace.files.glob("checkpoints/*")) and not list(
         workspace.home.rglob("*.db")
     )
@@ -105,13 +109,14 @@ def test_a_worker_that_dies_or_has_another_device_costs_only_time(
 
 
 def test_cancelling_a_training_stops_its_folds(workspace, dataset, tiny_model, spawn):
-    workers = [psutil.Process(spawn("worker").pid) for _ in range(2)]
+    two_workers(spawn)
     job_id = relook.train("s", "ce", encoder=tiny_model, epochs=100_000, background=True)
     wait_until(lambda: statuses(workspace) == ["running", "queued"])
+    assert len(job_processes()) == 2
     relook.cancel(job_id)
     settle(workspace)
     assert statuses(workspace) == ["cancelled"] * 2
-    wait_until(lambda: not any(worker.children() for worker in workers))
+    wait_until(lambda: not job_processes())
 
 
 @pytest.mark.parametrize("then", ["clear up", "delete"])
@@ -140,8 +145,8 @@ def test_folds_go_first_and_an_earlier_releases_messages_are_read(workspace):
 
 def test_two_workers_share_a_search_and_never_repeat_a_point(workspace, sample, tiny_model, spawn):
     relook.import_data(first_posts(sample, 120), "s")
-    workers = {spawn("worker").pid for _ in range(2)}
-    settings = {"encoder": tiny_model, "epochs": 1, "learning_rate": [1e-4, 1e-3]}
+    workers = two_workers(spawn)
+    settings = {"encoder": tiny_model, "epochs": 6, "learning_rate": [1e-4, 1e-3]}
     relook.run_experiment("x", "s", "ce", search=2, background=True, **settings)
     settle(workspace)
     trials = relook.runs("s")

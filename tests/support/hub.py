@@ -4,6 +4,8 @@ import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from huggingface_hub import constants
+
 COMMIT = "0123456789" * 4
 
 
@@ -18,6 +20,16 @@ class Hub(ThreadingHTTPServer):
             "HF_TOKEN": "none",
         }
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def be_the_hub(self, monkeypatch):
+        """Of this process, whose libraries have read the variables already."""
+        address, cache = self.variables["HF_ENDPOINT"], self.variables["HF_HUB_CACHE"]
+        template = address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", cache)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setenv("HF_TOKEN", self.variables["HF_TOKEN"])
 
     def server_close(self):
         self.shutdown()

@@ -1,6 +1,7 @@
 """A job that is killed at the first point of its work that no earlier try has reached."""
 
 import os
+import re
 import signal
 import time
 from pathlib import Path
@@ -42,11 +43,12 @@ def at_each_point(reach):
     RunContext.stage, importing.insert, columnar.StoredFrames.write = staging, inserting, writing
 
 
-def execute_until_killed(environment, job_id, reached: Path):
+def execute_until_killed(environment, job_id, reached: Path, wanted=""):
     os.environ.update(environment)
 
     def reach(point):
-        if point not in (earlier := reached.read_text().splitlines()):
+        earlier = reached.read_text().splitlines()
+        if point not in earlier and re.search(wanted, point):
             reached.write_text("\n".join([*earlier, point]))
             os.kill(os.getpid(), signal.SIGKILL)
 

@@ -6,6 +6,11 @@ from unittest import mock
 from streamlit.testing.v1 import AppTest
 
 
+def without_plugins():
+    """Streamlit reads every installed package to look for components, and Relook uses none."""
+    return mock.patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
+
+
 def script(views):
     from importlib import import_module
 
@@ -27,7 +32,7 @@ def run(app):
     """AppTest makes up every header, and leaves its script as the main module for later tests."""
     main = sys.modules["__main__"]
     try:
-        with mock.patch("relook.dashboard.session.signed_in", lambda: ""):
+        with mock.patch("relook.dashboard.session.signed_in", lambda: ""), without_plugins():
             app = app.run()
     finally:
         sys.modules["__main__"] = main

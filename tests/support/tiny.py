@@ -3,6 +3,13 @@
 import torch
 import transformers
 
+from relook.core.encoders import device
+
+
+def compute_in_float32():
+    """On every CPU. At this size bfloat16 takes twice as long, and rounds differently on each."""
+    device.CPU = {**device.CPU, "avx512_bf16": False}
+
 
 def save_model(folder, architecture, depth, tokenizer):
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}

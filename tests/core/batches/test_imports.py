@@ -13,8 +13,6 @@ from relook.core.services.users import User
 from relook.core.store.datasets import find, record
 from relook.jobs.execute import execute
 
-pytestmark = pytest.mark.databases
-
 CODED = "id,text,label\n1,one,0\n2,two,1\n3,three,0\n4,four,1"
 NAMES = {0: "harmless", 1: "hateful"}
 
@@ -27,6 +25,7 @@ def rows(text):
     return File("rows.csv", text.encode())
 
 
+@pytest.mark.databases
 def test_renames_are_remembered_so_the_same_file_changes_nothing():
     relook.import_data(rows(CODED), "d", mapping=NAMES)
     for post in "123":
@@ -85,6 +84,7 @@ def test_a_new_label_is_refused_by_its_row_unless_allowed():
     assert list(relook.info("d")["labels"]) == ["fine", "sexist", "sexsit"]
 
 
+@pytest.mark.databases
 def test_a_new_column_and_a_corrected_split_are_added(workspace):
     relook.import_data(rows("id,text,label,split,lang\n1,one,a,train,en\n2,two,b,train,de"), "d")
     report = relook.import_data(rows("id,split,source\n1,test,web\n2,,"), "d")
@@ -110,6 +110,7 @@ def test_a_split_is_corrected_without_ids_but_a_leak_stays_a_post_of_its_own():
     assert (leaking.new_posts, leaking.known_texts) == (4, 1)
 
 
+@pytest.mark.databases
 def test_a_vote_gains_a_column_and_stays_the_same_vote():
     votes = pd.DataFrame({"id": "1", "text": "one", "annotator": ["ann", "bo"], "label": "a"})
     relook.import_data(votes.assign(seconds=[3, 4]), "d")
@@ -120,6 +121,7 @@ def test_a_vote_gains_a_column_and_stays_the_same_vote():
 
 
 @pytest.mark.parametrize(("mode", "counts"), [("add", [3, 3]), ("replace", [1, 2])])
+@pytest.mark.databases
 def test_unnamed_votes_that_differ_are_asked_about(mode, counts):
     relook.import_data(rows("id,text,a,b\n1,one,2,1"), "d", counts="a,b")
     other = rows("id,text,a,b\n1,one,1,2")
@@ -130,6 +132,7 @@ def test_unnamed_votes_that_differ_are_asked_about(mode, counts):
         assert stored().counts.values.tolist() == [counts]
 
 
+@pytest.mark.databases
 def test_the_preview_says_what_the_import_then_does():
     first = "id,text,annotator,label\n1,one,ann,a\n2,two,ann,b\n3,three,ann,a"
     relook.import_data(rows(first), "d")
@@ -155,6 +158,7 @@ def test_a_dry_run_makes_no_dataset():
     assert relook.list_datasets().empty
 
 
+@pytest.mark.databases
 def test_a_batch_follows_a_rename_while_it_is_queued_or_being_read(workspace):
     relook.import_data(rows(CODED), "d")
     upload = [rows("id,text,label\n5,five,1")]
@@ -173,6 +177,7 @@ def test_a_batch_follows_a_rename_while_it_is_queued_or_being_read(workspace):
     assert relook.batches("f").by[1] == "lead"
 
 
+@pytest.mark.databases
 def test_a_growing_export_is_read_once_but_stands_alone_after_an_undo(workspace):
     days = [
         "id,text,annotator,label,implication,site\n1,one,ann,a,So,x",

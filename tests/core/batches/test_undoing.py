@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pandas as pd
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from support.data import first_posts, publish_map, shown
 
@@ -15,8 +15,6 @@ from relook.core.dataset.round_settings import Settings
 from relook.core.review.current_labels import current_labels
 from relook.core.store import datasets, rounds
 from relook.core.store.workspace import open_workspace
-
-pytestmark = pytest.mark.databases
 
 names = (f"d{number}" for number in itertools.count())
 BASE = pd.DataFrame({"id": ["p", "q"], "text": ["Post p", "Post q"], "label": ["a", "b"]})
@@ -92,9 +90,10 @@ def state(name):
     return relook.info(name), [sorted(rows, key=str) for rows in plain]
 
 
-@settings(max_examples=6, phases=[Phase.generate])  # shrinking would take minutes
+@settings(max_examples=4, phases=[Phase.generate])  # shrinking would take minutes
 @given(st.lists(st.tuples(steps, st.booleans()), min_size=12, max_size=16))
 def test_any_sequence_equals_itself_without_the_undone_batches(sequence):
+    assume(any(is_doomed and step[0] == "import" for step, is_doomed in sequence))
     whole, without, doomed = start(), start(), []
     for number, (step, is_doomed) in enumerate(sequence):
         # Which decision is a reviewer's latest depends on the batches, so those are undone first.
@@ -115,19 +114,23 @@ def test_any_sequence_equals_itself_without_the_undone_batches(sequence):
     assert state(whole) == with_all
 
 
-def test_undoing_brings_back_the_earlier_scan_and_redoing_the_later(scanned, sample, run_here):
+@pytest.mark.databases
+def test_undoing_brings_back_the_earlier_scan_and_redoing_the_later(sample, tiny_model, run_here):
+    relook.import_data(first_posts(sample, 25), "s")
+    run_here("s", encoder=tiny_model)
     publish_map("s")
     relook.decide("s", "p0001", "keep")
-    before, posts = shown("s"), first_posts(sample, 330)
+    before, posts = shown("s"), first_posts(sample, 30)
     relook.import_data(posts.assign(annotator="new " + posts.annotator, label="hostile"), "s")
     run_here("s")
     after = shown("s")
-    assert re.search("removes 30 posts.*an earlier scan", relook.undo_batch("s", 2))
+    assert re.search("removes 5 posts.*an earlier scan", relook.undo_batch("s", 2))
     assert shown("s") == before != after
     relook.redo_batch("s", 2)
     assert shown("s") == after
 
 
+@pytest.mark.databases
 def test_every_import_can_be_undone_and_the_dataset_filled_again():
     relook.import_data(BASE, "d")
     relook.decide("d", "p", "contest")

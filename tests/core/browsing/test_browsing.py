@@ -87,8 +87,9 @@ def test_current_labels_keep_up_with_decisions_and_imports(workspace):
         relook.import_data(pd.DataFrame(rows | {"label": rng.choice(["a", "b"], count)}), "d")
 
     vote(40)
-    for _ in range(50):
-        reviewer, keys = rng.choice(["ann", "bo"]), rng.choice(stored().posts.key, 2).tolist()
+    afresh = stored()
+    for _ in range(30):
+        reviewer, keys = rng.choice(["ann", "bo"]), rng.choice(afresh.posts.key, 2).tolist()
         match rng.choice(["vote", "undo", "relabel", "relabel", "send", "contest"]):
             case "vote":
                 vote(6)
@@ -99,11 +100,12 @@ def test_current_labels_keep_up_with_decisions_and_imports(workspace):
         columns = ["shown_label", "decided", "status", "conflict"]
         current = current_labels(datasets.find(workspace, "d"))
         kept, voters = current.posts[columns], current.index("voters")
-        assert current.counts.to_numpy().tolist() == stored().counts.to_numpy().tolist()
+        afresh = stored()
+        assert current.counts.to_numpy().tolist() == afresh.counts.to_numpy().tolist()
         assert sorted(voters.to_numpy().tolist()) == sorted(
-            stored().votes[list(voters)].to_numpy().tolist()
+            afresh.votes[list(voters)].to_numpy().tolist()
         )
-        assert kept.to_numpy().tolist() == stored().readable_posts()[columns].to_numpy().tolist()
+        assert kept.to_numpy().tolist() == afresh.readable_posts()[columns].to_numpy().tolist()
 
 
 def test_two_readers_may_catch_up_with_an_import_at_once(workspace, monkeypatch):

@@ -12,6 +12,8 @@ from relook.core.contrastive.objective import Objective
 
 
 def test_a_cpus_quicker_arithmetic_gives_nearly_the_same_gradients(folders, posts, monkeypatch):
+    monkeypatch.setattr("relook.core.encoders.device.CPU", torch.cpu.get_capabilities())
+
     def computed(onednn, rounded):
         monkeypatch.setattr(layers, "PREFER_ONEDNN", onednn)
         recipe = quick("sharedcon", clusters=3, rounded=rounded)

@@ -287,7 +287,9 @@ def test_training_goes_on_after_its_process_is_killed(
 ):
     relook.import_data(first_posts(rows, 30), "d")
     run_here("d", encoder=tiny_model)
-    process = spawn("train", "d", "--method", "ce", "--encoder", tiny_model, "--epochs", 60)
+    process = spawn(
+        "train", "d", "--method", "ce", "--encoder", tiny_model, "--epochs", 60, fresh=False
+    )
     wait_until(lambda: list(workspace.files.glob("checkpoints/*/*.pt")))
     process.send_signal(signal.SIGINT)
     process.wait()

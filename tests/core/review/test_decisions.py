@@ -10,8 +10,6 @@ from relook.core.review.queues import as_items
 from relook.core.store import decisions, reviewers, tables
 from relook.core.store.datasets import find
 
-pytestmark = pytest.mark.databases
-
 
 def vote(**labels_by_annotator):
     rows = [
@@ -34,6 +32,7 @@ def dataset(workspace):
     return find(workspace, "d")
 
 
+@pytest.mark.databases
 def test_the_latest_decision_gives_the_label_and_undo_walks_back(workspace):
     relook.decide("d", "p", "relabel", label="OK", note="sarcasm", reviewer="lead")
     assert post()[["label", "original_label", "status", "reviewer", "note"]].tolist() == [
@@ -76,6 +75,7 @@ def test_implications_are_rewritten_and_dropped_without_touching_the_post():
     assert post().implications == ["They are a pest"]
 
 
+@pytest.mark.databases
 def test_a_rewrite_keeps_both_wordings_and_a_keep_of_the_old_one_restores_it():
     old, new = "They are a pest", "They are unwanted"
     relook.decide("d", "p", "rewrite", implication=old, text=new, reviewer="ann")
@@ -114,6 +114,7 @@ def conflict():
     return bool(relook.history("d").conflict.any())
 
 
+@pytest.mark.databases
 def test_a_conflict_needs_two_reviewers_who_differ_and_ends_when_overruled():
     relook.decide("d", "p", "keep", reviewer="ann")
     relook.decide("d", "p", "relabel", label="ok", reviewer="ann")
@@ -128,6 +129,7 @@ def test_a_conflict_needs_two_reviewers_who_differ_and_ends_when_overruled():
     assert relook.undo("d", "cy") and not conflict()
 
 
+@pytest.mark.databases
 def test_a_bulk_decision_undoes_as_one_and_is_all_or_nothing():
     relook.decide("d", "q", "contest")
     relook.decide("d", ["p", "q"], "relabel", label="ok")
@@ -139,6 +141,7 @@ def test_a_bulk_decision_undoes_as_one_and_is_all_or_nothing():
     assert len(relook.history("d")) == 3
 
 
+@pytest.mark.databases
 def test_a_decision_that_arrives_twice_counts_once_even_after_its_undo(dataset):
     for _ in range(2):
         decisions.record(dataset, [1], "send", "ann", token="once")
@@ -164,6 +167,7 @@ def test_hands_never_overlap_and_nobody_goes_without_while_posts_are_spare(count
         }
 
 
+@pytest.mark.databases
 def test_posts_come_back_from_a_reviewer_who_left(dataset, monkeypatch):
     def dealt(reviewer):
         return dealing.deal(dataset, reviewer, "errors", as_items([1, 2])).post_id.tolist()
@@ -175,6 +179,7 @@ def test_posts_come_back_from_a_reviewer_who_left(dataset, monkeypatch):
     assert (dealt("ann"), dealt("bo")) == ([2, 1], [1, 2])
 
 
+@pytest.mark.databases
 def test_a_note_that_no_database_could_store_does_not_block_its_decision():
     relook.decide("d", "p", "contest", note="a\0b\ud83d")
     assert post().note == "ab?"

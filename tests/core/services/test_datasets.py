@@ -18,11 +18,10 @@ from relook.core.importing.options import Options
 from relook.core.store import runs, tables
 from relook.jobs.supervisor import run_and_wait
 
-pytestmark = pytest.mark.databases
-
 names = (f"d{number}" for number in itertools.count())
 
 
+@pytest.mark.databases
 def test_adding_merges_and_an_old_file_changes_nothing(save):
     first = save("1.csv", "id,text,annotator,label\n1,one,ann,hate\n2,two,ann,ok")
     second = save(
@@ -43,6 +42,7 @@ def test_adding_merges_and_an_old_file_changes_nothing(save):
     assert len(relook.batches("d")) == 2
 
 
+@pytest.mark.databases
 def test_a_few_rows_merge_into_a_larger_dataset_beside_another():
     rows = pd.DataFrame({"id": range(20), "text": [f"t{n}" for n in range(20)], "annotator": "ann"})
     for name in ("d", "other"):
@@ -54,6 +54,7 @@ def test_a_few_rows_merge_into_a_larger_dataset_beside_another():
     assert labels.index[labels == "hate"].tolist() == ["7", "99"]
 
 
+@pytest.mark.databases
 def test_a_growing_tally_adds_only_the_new_votes(save):
     relook.import_data(save("1.csv", "id,text,a,b\n1,one,1,0\n2,two,2,1"), "d", counts="a,b")
     relook.import_data(save("2.csv", "id,text,a,b\n1,one,2,1\n2,two,2,2"), "d", counts="a,b")
@@ -106,25 +107,11 @@ def test_an_answered_relabel_queue_adds_votes(save):
     assert ballots()[:2] == [("@you there", "ann", "hate"), ("@you there", "bob", "ok")]
 
 
-awkward = st.sampled_from(
-    [
-        "=1",
-        "'=x",
-        "@a",
-        '["a"]',
-        "NA",
-        "12",
-        "a,b",
-        "a;b;c",
-        '"',
-        "a\nb",
-        "id",
-        "text",
-        "\\",
-        "😡",
-        "a\tb",
-    ]
-)
+AWKWARD = [
+    *("=1", "'=x", "@a", '["a"]', "NA", "12", "a,b", "a;b;c", '"', "a\nb"),
+    *("id", "text", "\\", "😡", "a\tb"),
+]
+awkward = st.sampled_from(AWKWARD)
 words = st.one_of(awkward, st.text(max_size=12)).filter(lambda text: text.replace("\0", "").strip())
 posts = st.fixed_dictionaries(
     {
@@ -155,23 +142,41 @@ def contents(name):
     )
 
 
-@pytest.mark.parametrize("format", ["csv", "jsonl"])
-@settings(max_examples=25)
-@given(corpus=st.lists(posts, min_size=1, max_size=5))
-def test_any_corpus_survives_export_and_import(format, corpus):
+def assert_survives(corpus):
     rows = [
         {**post, "id": f"k{number}", "annotator": who, "label": label}
         for number, post in enumerate(corpus)
         for who, label in post["votes"] or [("", "")]
     ]
-    first, second = next(names), next(names)
-    relook.import_data(pd.DataFrame(rows).drop(columns="votes"), first, merge_repeats=True)
-    assert len(stored(first).posts) == len(corpus)
-    file = File(f"x.{format}", formats.as_file(relook.export(first, "votes"), format))
-    relook.import_data(file, second)
-    assert contents(second) == contents(first)
+    relook.import_data(
+        pd.DataFrame(rows).drop(columns="votes"), first := next(names), merge_repeats=True
+    )
+    expected, votes = contents(first), relook.export(first, "votes")
+    assert len(expected[0]) == len(corpus)
+    for format in ("csv", "jsonl"):
+        relook.import_data(File(f"x.{format}", formats.as_file(votes, format)), copy := next(names))
+        assert contents(copy) == expected
 
 
+@settings(max_examples=15)
+@given(st.lists(posts, min_size=1, max_size=8))
+def test_any_corpus_survives_export_and_import(corpus):
+    assert_survives(corpus)
+
+
+@pytest.mark.databases
+def test_awkward_texts_survive_export_and_import():
+    votes = [("", "-1"), ("-7", "=b"), ("ann", "c d")]
+    fields = ("text", "context", "source")
+    assert_survives(
+        [
+            dict.fromkeys(fields, text) | {"split": "", "implications": [text], "votes": votes}
+            for text in [*AWKWARD, "a\0b"]
+        ]
+    )
+
+
+@pytest.mark.databases
 def test_renaming_and_deleting(workspace, sample, tiny_model, run_here):
     relook.import_data(first_posts(sample, 20), "old")
     relook.import_data(first_posts(sample, 5), "other")
@@ -208,6 +213,7 @@ def test_renaming_and_deleting(workspace, sample, tiny_model, run_here):
     assert not workspace.model_folder(model.id).exists()
 
 
+@pytest.mark.databases
 def test_a_failed_import_job_leaves_no_dataset_and_no_upload(workspace):
     file = File("../x.csv", b"id,text\n1,one\n1,another\n")
     job = plans.plan_import(workspace, [file], "d", Options())
