@@ -10,7 +10,10 @@ from support.tiny import compute_in_float32
 
 LOADED_ON_USE = (
     "alembic.command",
+    "pyarrow.dataset",
+    "pytest",
     "sqlalchemy.dialects.postgresql.psycopg",
+    "support.forking",
     "transformers.models.bert.modeling_bert",
     "transformers.models.bert.tokenization_bert",
     "umap",
