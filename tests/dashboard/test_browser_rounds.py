@@ -2,7 +2,7 @@
 
 import pandas as pd
 from playwright.sync_api import expect
-from support.browser import button, choose, download, enter, press, twice, visit
+from support.browser import button, choose, download, enter, press, settle, twice, visit
 
 import relook
 
@@ -34,6 +34,7 @@ def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     expect(page.get_by_text("Open, and blind")).to_be_visible()
     copy = rows[rows.annotator == 0].assign(annotator="0 (1)", label="harmless")
     copy.to_csv(tmp_path / "copy.csv", index=False)
+    settle(page)
     page.locator("input[type=file]").set_input_files(tmp_path / "copy.csv")
     expect(page.get_by_text("Is “0 (1)” the same person")).to_be_visible()
     expect(button(page, "Add the answers")).to_have_count(0)
@@ -43,6 +44,7 @@ def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     expect(page.get_by_text(f"Round 1: {len(copy)} new votes. They replace")).to_be_visible()
     assert relook.list_rounds("s").votes.tolist() == [120, 0]
     page.get_by_text("Round 2", exact=True).click()
+    settle(page)
     press(page, "Delete this round")
     press(page, "Delete the round")
     expect(page.get_by_text("Round 2", exact=True)).to_have_count(0)
