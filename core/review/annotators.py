@@ -1,4 +1,4 @@
-"""How annotators agree, and how a careless one differs from one with a view of their own."""
+"""How far annotators agree, and how each one differs from the others."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,20 +10,17 @@ from relook.core.dataset.ratings import places
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.dataset.votes import majority
 from relook.core.errors import RelookError, listed
+from relook.core.review import patterns
+from relook.core.review.carelessness import carelessness, label_columns
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.signals.intervals import mean_share
+from relook.core.signals.intervals import Z, mean_share
 from relook.core.store import datasets
 
 ALPHA_POSTS = 50_000
-FEWEST = 30  # votes on posts that others voted on too
-CLEAR = 3.0  # standard errors
-TOO_FEW, IN_LINE = "too few shared posts to tell", "in line with the others"
-CONSTANT, RANDOM, OWN_VIEW = (
-    "nearly always one answer",
-    "answers look random",
-    "a view of their own",
-)
-COLUMNS = ["annotator", "votes", "shared", "agreement", "low", "high", "strictness", "pattern"]
+COLUMNS = [
+    *("annotator", "votes", "shared", "agreement", "low", "high", "strictness", "pattern"),
+    *("careless", "guessing", "guessing_low", "guessing_high", "strictness_low", "strictness_high"),
+]
 
 
 def alpha(current: CurrentLabels) -> float | None:
@@ -57,29 +54,22 @@ def table(current: CurrentLabels, strict_about: str | None = None) -> pd.DataFra
     label, votes = strict_about or rarest_label(current), current.index("voters")
     if strict_about and label not in current.labels:
         raise RelookError(f"{label!r} is not a label here. There is {listed(current.labels)}.")
+    if not any(votes.annotator.cat.categories):
+        return pd.DataFrame(columns=COLUMNS)
     rows, counts = current.rows(votes.post_id), current.counts.to_numpy()
-    chosen = pd.Index(current.labels).get_indexer(votes.label.cat.categories)[votes.label.cat.codes]
+    chosen, found = label_columns(current, votes), carelessness(current).to_dict("index")
     values, one_hot = current.values, np.eye(counts.shape[1])
     is_by_label = values is None or strict_about
     weights = (np.array(current.labels) == label) if is_by_label else values
-    # Each label as the numbers by which two annotators' answers are compared.
-    coding = one_hot if values is None else places(values)[:, None]
-    likeness = one_hot if values is None else 1 - abs(coding - coding.T)
+    likeness = one_hot if values is None else 1 - abs(places(values)[:, None] - places(values))
     people = []
     for name, theirs in votes.groupby("annotator").indices.items():
         if name:
-            own = one_hot[chosen[theirs]]
-            figures = _compared(own, counts[rows[theirs]] - own, coding, likeness, weights)
-            people.append({"annotator": name, "votes": len(theirs)} | figures)
-    people_table = pd.DataFrame(
-        people, columns=[*COLUMNS, "link", "doubt", "lean", "varies", "is_constant"]
-    )
-    enough = people_table[people_table.shared >= FEWEST]
-    typical = enough.link.median()
-    votes = votes.assign(label=chosen)
-    patterns = {one.Index: _pattern(one, typical, votes, coding) for one in enough.itertuples()}
-    people_table["pattern"] = [patterns.get(row, TOO_FEW) for row in people_table.index]
-    return people_table[COLUMNS].sort_values(
+            own, others = _shared(one_hot[chosen[theirs]], counts[rows[theirs]])
+            figures = _compared(own, others, likeness, weights)
+            verdict = patterns.verdict(current, label, own, others, found[name])
+            people.append({"annotator": name, "votes": len(theirs)} | figures | verdict)
+    return pd.DataFrame(people, columns=COLUMNS).sort_values(
         "votes", ascending=False, kind="stable", ignore_index=True
     )
 
@@ -105,53 +95,26 @@ def without(current: CurrentLabels, annotator: str) -> pd.DataFrame:
     return posts[columns].rename(columns={"key": "id"}).reset_index(drop=True)
 
 
+def _shared(own: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One person's votes and the others', on the posts that have both."""
+    has_others = counts.sum(axis=1) > 1
+    return own[has_others], (counts - own)[has_others]
+
+
 def _compared(
-    own: np.ndarray, others: np.ndarray, coding: np.ndarray, likeness: np.ndarray, weights: Any
+    own: np.ndarray, others: np.ndarray, likeness: np.ndarray, weights: Any
 ) -> dict[str, float]:
-    voters = others.sum(axis=1)
-    own, others = own[voters > 0], (others / np.maximum(voters, 1)[:, None])[voters > 0]
     if not len(own):
         return {"shared": 0}
-    agreement = mean_share((own @ likeness * others).sum(axis=1), voters[voters > 0])
-    gaps, habit = (own - others) @ coding, own.mean(axis=0).argmax()
-    leans = np.abs(gaps.mean(axis=0)) - CLEAR * gaps.std(axis=0) / len(own) ** 0.5
-    unusual = (1 - own[:, habit]).sum(), (1 - others[:, habit]).sum()
+    voters = others.sum(axis=1)
+    others = others / voters[:, None]
+    agreement, gaps = (own @ likeness * others).sum(axis=1), (own - others) @ weights
+    # As if there were one more gap of half the range, so that a few equal ones prove little.
+    reach = Z * np.sqrt(gaps.var() / len(own) + (np.ptp(weights * 1.0) / 2 / len(own)) ** 2)
     return {
         "shared": len(own),
-        **dict(zip(("agreement", "low", "high"), agreement, strict=True)),
-        "strictness": ((own - others) @ weights).mean(),
-        "link": _correlation(own @ coding, others @ coding),
-        "doubt": len(own) ** -0.5,
-        "lean": leans.max(),
-        # A handful of unusual votes cannot show whether they go with the others'.
-        "varies": unusual[0] >= 8,
-        "is_constant": unusual[0] <= 0.02 * len(own) and unusual[1] >= 8 + 5 * unusual[0],
+        **dict(zip(("agreement", "low", "high"), mean_share(agreement, voters), strict=True)),
+        "strictness": gaps.mean(),
+        "strictness_low": gaps.mean() - reach,
+        "strictness_high": gaps.mean() + reach,
     }
-
-
-def _correlation(own: np.ndarray, others: np.ndarray) -> float:
-    """Whether their answer moves with the others', however strict either is."""
-    own, others = own - own.mean(axis=0), others - others.mean(axis=0)
-    return float((own * others).sum() / max(((own**2).sum() * (others**2).sum()) ** 0.5, 1e-9))
-
-
-def _pattern(one: Any, typical: float, votes: pd.DataFrame, coding: np.ndarray) -> str:
-    linked = abs(one.link) > CLEAR * one.doubt
-    if one.is_constant and not linked:
-        return CONSTANT
-    if one.varies and not linked and one.link < min(typical / 3, typical - CLEAR * one.doubt):
-        return OWN_VIEW if _has_an_ally(one.annotator, votes, coding) else RANDOM
-    return OWN_VIEW if one.lean > 0.03 or (linked and one.link < typical / 3) else IN_LINE
-
-
-def _has_an_ally(annotator: str, votes: pd.DataFrame, coding: np.ndarray) -> bool:
-    """Random answers go with nobody's."""
-    own = votes[votes.annotator == annotator]
-    others = votes[votes.post_id.isin(own.post_id) & (votes.annotator != annotator)]
-    both, bar = own.merge(others, on="post_id"), CLEAR + 1
-    # On fewer posts, even a perfect match is not clear. Most of a crowd share only a few.
-    both = both[both.groupby("annotator_y").post_id.transform("size") >= bar**2]
-    return any(
-        _correlation(coding[pairs.label_x], coding[pairs.label_y]) > bar * len(pairs) ** -0.5
-        for _, pairs in both.groupby("annotator_y")
-    )

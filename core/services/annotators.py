@@ -21,7 +21,7 @@ def agreement(user: User, dataset: Dataset) -> float | None:
 
 @for_reviewers
 def table(user: User, dataset: Dataset, *, strict_about: str | None = None) -> pd.DataFrame:
-    """One row a named annotator, with their agreement, strictness and pattern of answers."""
+    """One row a named annotator, with their agreement, strictness and share of guessing."""
     return annotators.table(current_labels(dataset), strict_about)
 
 

@@ -36,7 +36,7 @@ def intervals(
         customdata=rows[["low", "high"]],
         hovertemplate="%{x:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})<extra></extra>",
     )
-    across = {"title": _short(title, 60), "tickformat": ".1~%", "side": "top", "showgrid": True}
+    across = {"title": short(title, 60), "tickformat": ".1~%", "side": "top", "showgrid": True}
     down = _named(names) | {"range": [len(rows) - 0.5, -0.5], "zeroline": False}
     layout = {"xaxis": across | {"rangemode": "tozero", "fixedrange": True}, "yaxis": down}
     height = 70 + min(44 * len(rows), 470)
@@ -72,10 +72,10 @@ def confusion(table: pd.DataFrame) -> go.Figure:
 
 def _named(names: Sequence[str]) -> dict[str, Any]:
     """An axis of places, since masked or shortened names may be equal."""
-    titles = [_short(name, LONGEST_NAME) for name in names]
+    titles = [short(name, LONGEST_NAME) for name in names]
     return {"tickvals": list(range(len(titles))), "ticktext": titles, "fixedrange": True}
 
 
-def _short(text: str, most: int) -> str:
+def short(text: str, most: int) -> str:
     whole = masked(text)  # first, as a word that is cut would escape its mask
     return in_chart(whole if len(whole) <= most else whole[: most - 1] + "…")

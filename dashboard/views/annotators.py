@@ -1,4 +1,4 @@
-"""How far annotators agree, and what would change without one of them."""
+"""How far annotators agree, who guesses, and what would change without one of them."""
 
 import pandas as pd
 import streamlit as st
@@ -6,21 +6,28 @@ import streamlit as st
 from relook.core.dataset.snapshot import TIE
 from relook.core.errors import counted
 from relook.core.review.annotators import rarest_label
+from relook.core.review.patterns import summary
 from relook.core.services import Dataset, annotators
 from relook.dashboard import address, session
-from relook.dashboard.components import choices, masking
+from relook.dashboard.components import annotator_chart, choices, masking, slice_charts
+from relook.dashboard.components.text import plain
 
 ALPHA_HELP = (
     "1 is full agreement, and 0 is what chance would give. Subjective tasks often score low."
 )
 AGREEMENT_HELP = "How often another annotator of the same post chose the same label."
 RATED_AGREEMENT_HELP = "100% is the same rating as others gave, and 0% the other end of the scale."
+STRICTNESS_HELP = "How much more often than others on the same posts they choose that label."
 RATED_STRICTNESS_HELP = (
     "Their ratings less the others' on the same posts, in the scale's own units."
 )
 PATTERN_HELP = (
-    "*A view of their own* is consistent, and no fault: it may be just what the others miss. "
-    "Random or constant answers are worth a look at the posts."
+    "Only guessing and constant answers count as careless. To lean one way or to side with a "
+    "minority is no fault: it may be just what the others miss."
+)
+GUESSING_HELP = (
+    "The share of their votes that ignore the post, beyond their colleagues' ordinary noise and "
+    "apart from their strictness, with its 95% interval."
 )
 
 
@@ -44,34 +51,14 @@ def show() -> None:
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return
-    number = st.column_config.NumberColumn
-    shares = 100 * people[["agreement", "low", "high", *["strictness"] * (not is_rated)]]
-    masking.table(
-        people.assign(**shares),
-        height="stretch" if len(people) > 15 else "content",
-        column_config={
-            "annotator": "Annotator",
-            "votes": number("Votes", format="localized"),
-            "shared": number(
-                "Shared", format="localized", help="Their votes on posts that others voted on too."
-            ),
-            "agreement": number(
-                "Agreement",
-                help=RATED_AGREEMENT_HELP if is_rated else AGREEMENT_HELP,
-                format="%.0f%%",
-            ),
-            "low": number("At least", help="The 95% interval.", format="%.0f%%"),
-            "high": number("At most", help="The 95% interval.", format="%.0f%%"),
-            "strictness": number("Rates higher by", help=RATED_STRICTNESS_HELP, format="%+.2f")
-            if is_rated
-            else number(
-                "Strictness",
-                help="How much more often than others on the same posts they choose that label.",
-                format="%+.0f points",
-            ),
-            "pattern": st.column_config.TextColumn("Pattern", help=PATTERN_HELP),
-        },
-    )
+    across, shape = "Strictness: rates lower ← → higher than the others", "+.2~f"
+    if not is_rated:
+        across, shape = f"Strictness: chooses “{label}” less ← → more often", "+.0%"
+    st.markdown(plain(summary(people)))
+    if len(known := people.dropna(subset="guessing")):
+        chosen = address.one("without")
+        slice_charts.show(annotator_chart.figure(known, across, shape, chosen))
+    _show_table(people, is_rated)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         look = {"placeholder": "Choose an annotator", "width": 300}
         name = choices.one_of("What would change without", "without", people.annotator, **look)
@@ -85,9 +72,37 @@ def show() -> None:
     titles = {"id": "Your id", "text": st.column_config.TextColumn("Post", width=480)}
     titles |= {"votes": "Votes", "label": "Label", "label_without": "Without them"}
     readable = set(shown) - {"text"}
-    masking.table(
-        shown, address.field_key("changes"), readable, height="stretch", column_config=titles
+    masking.table(shown, address.field_key("changes"), readable, column_config=titles)
+
+
+def _show_table(people: pd.DataFrame, is_rated: bool) -> None:
+    number, text = st.column_config.NumberColumn, st.column_config.TextColumn
+    shares = ["agreement", "low", "high", "guessing", *["strictness"] * (not is_rated)]
+    ends = people[["guessing_low", "guessing_high"]].dropna()
+    people = people.assign(
+        **100 * people[shares],
+        guessing_range=pd.Series([f"{a:.0%} to {b:.0%}" for a, b in ends.to_numpy()], ends.index),
     )
+    titles = {
+        "annotator": "Annotator",
+        "pattern": text("Pattern", help=PATTERN_HELP),
+        "guessing": number("Guessing", help=GUESSING_HELP, format="%.0f%%"),
+        "guessing_range": text("Its interval", help=GUESSING_HELP),
+        "strictness": number("Rates higher by", help=RATED_STRICTNESS_HELP, format="%+.2f")
+        if is_rated
+        else number("Strictness", help=STRICTNESS_HELP, format="%+.0f points"),
+        "votes": number("Votes", format="localized"),
+        "shared": number(
+            "Shared", format="localized", help="Their votes on posts that others voted on too."
+        ),
+        "agreement": number(
+            "Agreement", help=RATED_AGREEMENT_HELP if is_rated else AGREEMENT_HELP, format="%.0f%%"
+        ),
+        "low": number("At least", help="The 95% interval of agreement.", format="%.0f%%"),
+        "high": number("At most", help="The 95% interval of agreement.", format="%.0f%%"),
+    }
+    first = people.sort_values("careless", ascending=False, kind="stable")
+    masking.table(first[list(titles)], column_config=titles)
 
 
 # Streamlit keys these on the arguments that have no underscore.

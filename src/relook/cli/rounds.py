@@ -268,10 +268,15 @@ def annotators(
     out: Out = None,
     format: As = None,
 ) -> None:
-    """Write one row an annotator, with their agreement, strictness and pattern of answers."""
+    """Write one row an annotator, with their agreement, strictness and share of guessing."""
     if without is not None:
         return write(relook.labels_without(name, without, question=question), out, format)
-    write(relook.annotators(name, strict_about=strict_about, question=question), out, format)
+    from relook.core.review.patterns import summary
+
+    people = relook.annotators(name, strict_about=strict_about, question=question)
+    write(people, out, format)
+    if len(people):
+        say(summary(people))
     alpha = relook.agreement(name, question=question)
     say(
         "Krippendorff's alpha " + ("needs repeated votes." if alpha is None else f"is {alpha:.3f}.")
