@@ -82,6 +82,6 @@ def _lean(current: CurrentLabels, label: str, gaps: np.ndarray) -> str:
 
 
 def _without_lean(found: dict[str, Any]) -> str:
-    if found["guessing_low"] > 0:
+    if found["noisy"]:
         return AGREES_LESS
     return IN_LINE if found["guessing_high"] < UNTOLD else TOO_FEW

@@ -7,18 +7,19 @@ from relook.core.signals import guessing
 from relook.core.signals.panel import Panel
 
 ODDS = 12  # how many times likelier guessing must make a person's votes
-LEAST_SHARE = 0.1
+LEAST_SHARE = 0.1  # beyond the median person's
 CLEAR = 3.0  # standard errors
 STRAYS = 0.85  # trust, below which someone may be one of a minority
 CLOSE = 0.25  # the correlation that makes a minority
 
 
 def assess(panel: Panel) -> pd.DataFrame:
-    """By person: guessing and its interval, and careless, constant, contrary and minority."""
+    """By person: guessing with its interval; noisy, careless, constant, contrary and minority."""
     constant = _is_constant(panel)
     found = guessing.estimate(panel, constant)
     bar = np.log(_odds_needed(int(np.isfinite(found.share).sum())))
-    suspect = (found.log_odds >= bar) & (found.share >= LEAST_SHARE)
+    usual = np.nan_to_num(pd.Series(found.share).median())
+    suspect = (found.log_odds >= bar) & (found.share >= usual + LEAST_SHARE)
     contrary, minority, unsure = np.zeros((3, panel.size), dtype=bool)
     if (strays := (found.trust < STRAYS) & ~constant | suspect).any():
         contrary = strays & _is_contrary(panel, found)
@@ -27,6 +28,7 @@ def assess(panel: Panel) -> pd.DataFrame:
     people, explained = pd.DataFrame(figures), contrary | minority | unsure
     people[explained] = np.nan
     careless = suspect & ~explained | constant
+    people["noisy"] = people.guessing_low > usual
     return people.assign(careless=careless, constant=constant, contrary=contrary, minority=minority)
 
 

@@ -128,20 +128,18 @@ def test_answering_a_round_on_doubted_posts_is_not_careless(tiny_model, run_here
     truth = rng.choice(["x", "y"], 600)
     votes = votes_of(rng, truth, ["x", "y"], [0] * 5)
     # Half of the posts that are asked about again have one vote, which is wrong.
-    votes = votes[(votes.id >= 100) | (votes.annotator == "p0")]
+    votes = votes[(votes.id >= 100) | (votes.annotator == "p" + (votes.id % 5).astype(str))]
     votes["label"] = np.where(
         votes.id < 50, np.where(truth[votes.id] == "x", "y", "x"), votes.label
     )
     relook.import_data(votes, "d")
     run_here("d", encoder=tiny_model)
-    for post in range(100):
-        relook.decide("d", str(post), "send")
-    relook.plan_round("d", 400)
+    relook.plan_round("d", posts=[*range(100)], each=1, link=True)
     relook.round_answers(
         "d", pd.DataFrame({"post_id": range(100), "annotator": "new", "label": truth[:100]})
     )
     found = relook.annotators("d").set_index("annotator")
-    assert not named(found) and found.shared["new"] == 100
+    assert not named(found) and found.shared["new (round 1)"] == 100
 
 
 def test_a_preview_without_someone_changes_nothing():
