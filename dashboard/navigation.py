@@ -84,7 +84,7 @@ def prepare(page: str) -> list[Dataset]:
 
 
 def _answer(view: View, welcome: View) -> None:
-    """Whichever page an annotator asks for, and with no word of any dataset."""
+    """Whichever page an annotator asks for, and without the choice of a dataset."""
     changes.watch(session.read_preferences)
     if not session.reviewer():
         return welcome()

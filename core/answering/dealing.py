@@ -2,7 +2,7 @@
 
 import random
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import pandas as pd
@@ -13,7 +13,8 @@ from relook.core.rounds.fields import Field
 from relook.core.store import datasets, entries
 from relook.core.store.entries import Log, SharedRound
 
-HAND = 20
+HAND = 30
+FRESH_SECONDS = 30
 IDLE_SECONDS = 300  # after which somebody's posts may go to others
 CHECK_EVERY = 10  # posts
 
@@ -39,6 +40,17 @@ class Hand:
     answered: int
     waiting: int  # posts that are new to them and want a vote now
     last: str  # the token of their last entry, while that can be undone
+    dealt_at: float = field(default_factory=time.time)
+
+    @property
+    def will_do(self) -> bool:
+        """Dealing counts the whole round anew, which is too much for every key."""
+        return len(self.posts) > HAND / 2 and time.time() - self.dealt_at < FRESH_SECONDS
+
+    def after(self, post_id: int, token: str, is_answer: bool) -> Hand:
+        posts, waiting = self.posts[self.posts.index != post_id], max(self.waiting - 1, 0)
+        answered = self.answered + is_answer
+        return replace(self, posts=posts, answered=answered, waiting=waiting, last=token)
 
 
 def deal(round_: SharedRound, person: str) -> Hand:

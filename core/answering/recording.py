@@ -41,5 +41,5 @@ def _not_applying(known: Stored, answers: dict[str, str]) -> dict[str, str]:
     return {
         str(by_name[name].question.id): NONE
         for name, rows in skipped.items()
-        if len(rows) and NONE in by_name[name].choices
+        if len(rows) and by_name[name].takes_none
     }

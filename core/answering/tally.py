@@ -9,7 +9,7 @@ import pandas as pd
 
 from relook.core.dataset.round_settings import MAY_STOP, Role
 from relook.core.dataset.snapshot import Snapshot
-from relook.core.dataset.votes import count_votes, in_force
+from relook.core.dataset.votes import applicable, count_votes, in_force
 from relook.core.importing import follow_ups
 from relook.core.rounds import fields, stopping
 from relook.core.store import datasets, entries, importing
@@ -134,12 +134,15 @@ class Tally:
     def asking(self) -> pd.Series:
         """By post_id, how many more people to ask now. Their answers may call for others."""
         may_stop = self.items.index[self.items.role.isin(MAY_STOP) & (self.left > 0)]
-        if not self.round.settings.stop_early or may_stop.empty:
-            return self.left
         question = self.round.dataset.question
+        # A rating that may not apply can be outvoted in a way that its scale does not show.
+        may_not_apply = question.skip and question.name in self.stored.skips
+        if not self.round.settings.stop_early or may_stop.empty or may_not_apply:
+            return self.left
         own = self.votes[
             (self.votes.question_id == question.id) & self.votes.post_id.isin(may_stop)
         ]
+        own = own[applicable(own, question)]
         known = next(one.labels for one in self.stored.fields if one.question == question)
         fewest = []
         for part in question.parts(known):

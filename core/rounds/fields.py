@@ -21,6 +21,11 @@ class Field(NamedTuple):
         return [*self.labels, *[NONE] * self.question.has_several]
 
     @property
+    def takes_none(self) -> bool:
+        """Whether “none of these” can stand for a skip of it, where it does not apply."""
+        return NONE in (*self.choices, self.question.skip)
+
+    @property
     def title(self) -> str:
         if self.question.has_several:
             return f"{self.question.name}: choose all that apply"

@@ -62,7 +62,7 @@ def read_answers(
 
 def with_skips(rows: pd.DataFrame, fields: list[Field], skips: Skips) -> pd.DataFrame:
     """A follow-up that was left empty, as it does not apply, is answered “none of these”."""
-    open_to_none = {one.question.name for one in fields if NONE in one.choices}
+    open_to_none = {one.question.name for one in fields if one.takes_none}
     cells = rows.assign(
         sitting=rows.groupby(["id", "given"], dropna=False).ngroup(),
         name=rows.question_id.map({one.question.id: one.question.name for one in fields}),

@@ -4,10 +4,12 @@ import pandas as pd
 
 from relook.core.answering import counting, dealing, progress, recording
 from relook.core.errors import Cure, RelookError
-from relook.core.services.users import User, for_everyone, for_leads
+from relook.core.services.users import User, as_is, for_everyone, for_leads
 from relook.core.store import entries, rounds, rules
 from relook.core.store.datasets import Dataset
 from relook.core.store.entries import SharedRound
+
+marks = for_leads(as_is(entries.marks))
 
 
 @for_everyone

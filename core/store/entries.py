@@ -50,6 +50,16 @@ class Log:
     hands: pd.DataFrame
 
 
+@dataclass(frozen=True)
+class Marks:
+    """Quick to read, and different once anybody has done anything."""
+
+    entries: int
+    answers: int
+    withdrawn: int
+    people: dict[str, tuple[str, bool]]  # with known_as and set_aside
+
+
 def by_token(workspace: Workspace, token: str) -> SharedRound:
     with workspace.reading() as connection:
         dataset_id = connection.scalar(sa.select(r.dataset_id).where(r.token == token))
@@ -87,6 +97,19 @@ def read(round_: SharedRound) -> Log:
 def post_ids(round_: SharedRound) -> list[int]:
     with round_.dataset.workspace.reading() as connection:
         return list(connection.scalars(sa.select(i.post_id).where(i.round_id == round_.id)))
+
+
+def marks(round_: SharedRound) -> Marks:
+    own = sa.select(sa.func.count()).where(e.round_id == round_.id)
+    counts = own, own.where(~e.withdrawn, e.answers != {}), own.where(e.withdrawn)
+    people = (sa.select(c.person).where(c.round_id == round_.id) for c in (e, h))
+    described = sa.select(*t.round_people.c["person", "known_as", "set_aside"])
+    with round_.dataset.workspace.reading() as connection:
+        said = dict.fromkeys(connection.scalars(sa.union(*people)), ("", False))
+        rows = connection.execute(described.filter_by(round_id=round_.id))
+        said |= {row.person: (row.known_as, row.set_aside) for row in rows}
+        entries, answers, withdrawn = (connection.scalar(one) or 0 for one in counts)
+    return Marks(entries, answers, withdrawn, dict(sorted(said.items())))
 
 
 def has_uncounted(round_: SharedRound) -> bool:

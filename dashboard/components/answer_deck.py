@@ -26,7 +26,7 @@ WHEN_EMPTY = {
     State.ENDED: "This round has ended for you, and your answers are saved. Thank you.",
 }
 LOOK_AGAIN_MS = 5_000
-SAVE = '<button class="save" data-key="enter" data-action="save"><span>Save</span><kbd>Enter</kbd></button>'  # noqa: E501
+SAVE = '<button data-key="enter" data-action="save"><span>Save</span><kbd>Enter</kbd></button>'
 SKIP = '<button data-key="space" data-action="skip"><span>Skip</span><kbd>Space</kbd></button>'
 HINT = '<span class="hint">↑ ↓ choose a question. Leave out any that does not apply.</span>'
 
@@ -38,7 +38,9 @@ def show(token: str) -> None:
         if not user.name:  # as Streamlit gives none while the tab is disconnected
             return
         round_ = answering.find(user, token)
-        hand = answering.deal(user, round_)
+        hand = _hands().get((token, user.name))
+        if round_.closed or not (hand and hand.will_do):
+            hand = _hands()[token, user.name] = answering.deal(user, round_)
         beside = guideline.as_html(answering.guideline(user, round_))
         view = {
             "deck": "answers",
@@ -64,11 +66,19 @@ def _rounds(user: User) -> dict[str, SharedRound]:
 
 
 def _store(user: User, round_: SharedRound, entry: Entry) -> None:
+    hand = _hands().pop((round_.token, user.name), None)
     if entry["action"] == Action.UNDO:
         answering.undo(user, round_, entry["undoes"])
     else:
-        given = entry["chosen"], entry["implication"]
-        answering.answer(user, round_, int(entry["post_id"]), entry["batch"], *given)
+        post_id, token, chosen = int(entry["post_id"]), entry["batch"], entry["chosen"]
+        answering.answer(user, round_, post_id, token, chosen, entry["implication"])
+        if hand and post_id in hand.posts.index:
+            _hands()[round_.token, user.name] = hand.after(post_id, token, bool(chosen))
+
+
+def _hands() -> dict[tuple[str, str], Hand]:
+    """The tab's last, by round and person."""
+    return st.session_state.setdefault("hands", {})
 
 
 OUTBOX = Outbox(_rounds, _store, ("deck", "answer_deck"))
@@ -94,7 +104,8 @@ def _card(post: Row, hand: Hand, guidance: str) -> dict[str, Any]:
 
 
 def _question(field: Field) -> str:
-    own, keys = f'data-question="{field.question.id}"', buttons.digits(field.choices)
+    labels = sorted(field.choices, key=lambda label: label == NONE)
+    own, keys = f'data-question="{field.question.id}"', buttons.digits(labels)
 
     def option(label: str) -> str:
         data = f'data-label="{escape(label)}" data-digit="{keys[label]}"'
@@ -107,5 +118,5 @@ def _question(field: Field) -> str:
         f'<div class="question" data-id="{field.question.id}"'
         f"{' data-several' * field.question.has_several}>"
         f'<button class="title" data-action="turn" {own}>{facts(field.title)}</button>'
-        f'<div class="row labels">{"".join(map(option, field.choices))}</div></div>'
+        f'<div class="row labels">{"".join(map(option, labels))}</div></div>'
     )

@@ -9,7 +9,7 @@ from relook.core.choices import Format
 from relook.core.errors import RelookError, counted
 from relook.core.exporting import formats
 from relook.core.rounds import owed, receipt
-from relook.core.services import Dataset, Round, batches, reviewing, rounds
+from relook.core.services import Dataset, Round, answering, batches, reviewing, rounds
 from relook.core.services.users import User
 from relook.dashboard import address, changes, downloads, session
 from relook.dashboard.components import (
@@ -40,18 +40,22 @@ def show() -> None:
     if number == NEW:
         return round_form.show(session.current_labels(dataset))
     round_ = by_number[number]
+    shared = answering.shared(user, dataset, number) if round_.settings.link else None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(receipt.terms(round_), width="content")
-        _manage(round_)
+        _manage(round_, round_.history.empty and not (shared and round_link.has_answers(shared)))
     left, right = st.columns([2, 3], gap="large")
     with left:
-        if round_.settings.link:
-            round_link.show(round_)
+        if shared:
+            round_link.show(shared)
         else:
             _send(round_)
             round_upload.show(round_, list(by_number))
             _owed(round_)
         _ties(round_)
+    if shared and round_.history.empty:
+        right.info("The report comes here once answers have joined the dataset.")
+        return
     with right, st.spinner("Working out the outcome"):
         outcome = session.round_report(dataset, run, number)
         st.html(masking.masked_page(outcome.body()))
@@ -99,15 +103,15 @@ def _ties(round_: Round) -> None:
         st.button(title, on_click=partial(address.go, "review", queue=queue))
 
 
-def _manage(round_: Round) -> None:
+def _manage(round_: Round, is_unanswered: bool) -> None:
     subject, about = (round_.dataset, round_.number), round_.id
     if round_.is_open:
         help = "Stop waiting for answers, so that its posts can go into another round."
         actions.button("Close this round", rounds.close, *subject, about=about, help=help)
     elif round_.owed.any():
         actions.button("Reopen this round", rounds.reopen, *subject, about=about)
-    if round_.history.empty:
-        lost = "It has no answers. Any that come later for its files will be refused."
+    if is_unanswered:
+        lost = "It has no answers. Any that come later will be refused."
         actions.confirmed(
             "Delete this round…",
             f"Delete round {round_.number}?",
