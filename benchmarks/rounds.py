@@ -22,6 +22,7 @@ from flags import fresh, published_votes
 from tables import options, show
 
 import relook
+from relook.core.rounds.report import Report
 
 PANEL, BATCHES, ADVICE_BUDGET = 5, 5, 300
 # The votes that come back, given those that each post wants and a random half of the posts.
@@ -155,14 +156,25 @@ def coverage(chosen: Namespace) -> None:
 def covered(replay: Replay, budget: int, seed: int) -> dict[str, float]:
     replay.shuffle(seed)
     with replay.with_relook(budget, seed) as (bought, items):
-        report = relook.round_report(replay.name)
+        return held(replay, relook.round_report(replay.name), bought, items)
+
+
+def held(
+    replay: Replay, report: Report, bought: np.ndarray, items: pd.DataFrame
+) -> dict[str, float]:
+    """Whether each of the report's intervals holds the truth."""
     flagged = items[items.role != "control"]
     rest = ~replay.posts.index.isin(flagged.key)
     # As if every other post had been a control.
     each = replay.rng.choice(flagged.wanted, len(rest))
     old, ones = replay.labels(0), replay.ones[np.arange(len(rest)), replay.start + each - 1]
     for_one = (ones - replay.ones[:, replay.start - 1]) / each
+    in_the_end = (replay.ones[:, -1] - replay.ones[:, replay.start - 1]) / (PANEL - replay.start)
     pairs = {
+        "Votes against flagged posts": (
+            report.flagged.against,
+            np.abs(old - in_the_end)[~rest].mean(),
+        ),
         "Control posts changed": (
             report.control.changed,
             (replay.labels(each) != old)[rest].mean(),
@@ -172,8 +184,11 @@ def covered(replay: Replay, budget: int, seed: int) -> dict[str, float]:
     }
     hits = {name: float(own.low <= truth <= own.high) for name, (own, truth) in pairs.items()}
     left = report.remaining
+    ours, truth = pairs["Votes against flagged posts"]
     return hits | {
-        "(its width, as a share of the truth)": (left.high - left.low) / replay.wrong(bought)
+        "(the error of the share against flagged posts)": ours.value - truth,
+        "(the width for errors, as a share of the truth)": (left.high - left.low)
+        / replay.wrong(bought),
     }
 
 

@@ -8,11 +8,13 @@ import pandas as pd
 from relook.core.choices import CONTRADICTIONS
 from relook.core.dataset.labelling import Labelling, label_posts
 from relook.core.dataset.questions import NO, SEPARATOR
+from relook.core.dataset.round_settings import MAY_STOP, Role
+from relook.core.dataset.votes import applicable, count_votes
 from relook.core.review import all_questions
 from relook.core.rounds import remaining, yields
 from relook.core.rounds.advice import NextRound, next_round
 from relook.core.rounds.beliefs import Beliefs, joined_labels
-from relook.core.rounds.planning import FEWEST, Role
+from relook.core.rounds.plans import FEWEST
 from relook.core.rounds.receipt import Receipt, terms
 from relook.core.signals.intervals import Estimate, mean_share
 from relook.core.signals.posterior import updated
@@ -74,14 +76,16 @@ class Outcome:
 def judge(round_: Round) -> Outcome:
     """On the question that it was planned for. A post changes if any of its options does."""
     dataset, answers = round_.dataset, round_.answers
-    voted = answers.post_id[(answers.label != "") & (answers.question_id == dataset.question.id)]
-    items = round_.items[round_.items.index.isin(voted)]
+    votes = answers[(answers.label != "") & (answers.question_id == dataset.question.id)]
+    items = round_.items[
+        round_.items.index.isin(votes.post_id[applicable(votes, dataset.question)])
+    ]
     every = [_Judged(round_, items, beliefs) for beliefs in Beliefs.of_each_option(dataset)]
     changed, had_label = (
         np.any([vars(one)[name] for one in every], axis=0) for name in ("changed", "had_label")
     )
     control = (items.role == Role.CONTROL).to_numpy() & had_label
-    flagged = items.role.isin([Role.FLAGGED, Role.SENT]).to_numpy() & had_label
+    flagged = items.role.isin([Role.FLAGGED, Role.CHOSEN, Role.SENT]).to_numpy() & had_label
 
     def group(own: np.ndarray) -> Group:
         votes = every[0].new[own].sum(axis=1)
@@ -149,7 +153,11 @@ class _Judged:
         self.old, self.had_label, self.changed = old, old >= 0, (lead >= 0) & (lead != old)
         self.label = pd.Series(np.array([*now.labels, ""])[lead], items.index, "str")
         self.newly_tied = both.tied & ~earlier.tied & self.had_label
-        self.against = yields.against(self.new, old, now.values) * self.had_label
+        sample = self.new
+        if round_.settings.stop_early:
+            votes = _before_the_stop(bought.votes, items)
+            sample = count_votes(votes, items.index, now.labels).to_numpy()
+        self.against = yields.against(sample, old, now.values) * self.had_label
         self.labelled = np.flatnonzero(now.posts.majority.isin(now.labels) & ~now.posts.decided)
         self.movable = self.before.any(axis=1) & ~current.decided.to_numpy()
         self.panels = panels = yields.panels(self.before, round_.settings.most_votes)
@@ -185,6 +193,15 @@ class _Judged:
         return remaining.wrong_labels(
             belief, self.beliefs.alpha[some], counts, labels, panels, len(rows), values
         )
+
+
+def _before_the_stop(votes: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
+    """The vote that stops a post is always for the winner, while the others are a fair sample.
+
+    Their share is the unbiased estimate of Girshick, Mosteller and Savage (1946).
+    """
+    is_last = votes.post_id.duplicated() & ~votes.post_id.duplicated(keep="last")
+    return votes[~(is_last & votes.post_id.map(items.role).isin(MAY_STOP))]
 
 
 def _labellings(round_: Round, part: Dataset, post_ids: pd.Index) -> list[Labelling]:

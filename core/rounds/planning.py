@@ -15,11 +15,10 @@ from relook.core.review import queues
 from relook.core.review.current_labels import current_labels
 from relook.core.rounds import stopping, yields
 from relook.core.rounds.beliefs import Beliefs, joined_labels
-from relook.core.rounds.plans import FEWEST, Plan
+from relook.core.rounds.plans import Plan
 from relook.core.store import datasets, rounds
 from relook.core.store.datasets import Dataset
 
-__all__ = ["FEWEST", "Plan", "Role", "plan"]
 SHORTLIST = 2_000
 VOTES_ON_REQUEST = 2  # at least, for a post that a reviewer sent
 RESERVES = 2  # budgets' worth, since the reserves save votes in their turn

@@ -132,6 +132,7 @@ def terms(round_: Round) -> str:
     state = "Open" if round_.is_open else "Closed" if round_.owed.any() else "Complete"
     sight = "blind" if round_.settings.blind else "not blind: annotators see the old labels"
     expected = counted(round(round_.items.expected.sum()), "correction")
+    expected += " from the posts that have gone out" * round_.settings.stop_early
     return f"{state}, and {sight}. Its plan expected about {expected}."
 
 

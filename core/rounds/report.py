@@ -5,7 +5,7 @@ from html import escape
 
 from relook.core.errors import counted
 from relook.core.rounds.outcome import Outcome, judge
-from relook.core.rounds.planning import FEWEST
+from relook.core.rounds.plans import FEWEST
 from relook.core.signals.intervals import Estimate
 from relook.core.store.rounds import Round
 

@@ -12,7 +12,7 @@ from relook.core.errors import RelookError, listed
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
 from relook.core.rounds import answers, owed, planning, receipt, sending, writers
-from relook.core.rounds.planning import Plan
+from relook.core.rounds.plans import Plan
 from relook.core.rounds.report import Report, report
 from relook.core.services.users import User, as_is, for_leads
 from relook.core.store import entries, locks, rounds

@@ -10,7 +10,7 @@ from relook.core.choices import Tool
 from relook.core.dataset.round_settings import Settings
 from relook.core.errors import RelookError, counted
 from relook.core.review.current_labels import CurrentLabels
-from relook.core.rounds.planning import Plan
+from relook.core.rounds.plans import Plan
 from relook.core.services import Dataset, reviewing, rounds
 from relook.core.services.users import User
 from relook.dashboard import address, session

@@ -21,7 +21,7 @@ from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
 from relook.core.importing.options import Options
 from relook.core.rounds.answers import Origin
-from relook.core.rounds.planning import Plan
+from relook.core.rounds.plans import Plan
 from relook.core.rounds.receipt import Receipt
 from relook.core.services import annotators as annotator_services
 from relook.core.services import answering, browsing, rounds

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -222,3 +223,15 @@ def test_a_plan_asks_for_no_more_people_than_there_are():
         "sent by a reviewer": 5,
         "control": 3,
     }
+
+
+def test_the_share_against_a_label_is_not_skewed_by_the_early_stop(team):
+    """Each way in which four votes can fall comes once, so that half are against the label."""
+    counts = stored("d").counts
+    split = stored("d").posts.key[(counts.hate == 2) & (counts.index > counts.index[4])][:16]
+    plan = relook.plan_round("d", posts=split, each=4, link=True, stop_early=True)
+    ways = dict(zip(split.index, map(iter, product(["fine", "hate"], repeat=4)), strict=True))
+    given = work(team(plan, "wxyz"), lambda _, post_id: next(ways[post_id]))
+    shares = pd.DataFrame(given).groupby(1)[2].agg(lambda votes: (votes == "fine").mean())
+    assert len(given) < 64 and shares.mean() < 0.46
+    assert relook.round_report("d").flagged.against.value == pytest.approx(0.5)
