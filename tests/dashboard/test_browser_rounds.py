@@ -7,6 +7,12 @@ from support.browser import button, choose, download, enter, press, settle, twic
 import relook
 
 
+def open_round(page, number):
+    settle(page)
+    page.get_by_role("radio", name=f"Round {number}").click()
+    settle(page)
+
+
 def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     enter(page, serve()[1], "rounds")
     page.get_by_role("spinbutton", name="Budget").fill("120")
@@ -30,11 +36,10 @@ def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     assert changed in download(page, lambda: press(page, "Download the report")).path().read_text()
 
     relook.plan_round("s", 20, out=tmp_path / "2.csv")
-    page.get_by_text("Round 2", exact=True).click()
+    open_round(page, 2)
     expect(page.get_by_text("Open, and blind")).to_be_visible()
     copy = rows[rows.annotator == 0].assign(annotator="0 (1)", label="harmless")
     copy.to_csv(tmp_path / "copy.csv", index=False)
-    settle(page)
     page.locator("input[type=file]").set_input_files(tmp_path / "copy.csv")
     expect(page.get_by_text("Is “0 (1)” the same person")).to_be_visible()
     expect(button(page, "Add the answers")).to_have_count(0)
@@ -43,8 +48,7 @@ def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     twice(page, "Add the answers")
     expect(page.get_by_text(f"Round 1: {len(copy)} new votes. They replace")).to_be_visible()
     assert relook.list_rounds("s").votes.tolist() == [120, 0]
-    page.get_by_text("Round 2", exact=True).click()
-    settle(page)
+    open_round(page, 2)
     press(page, "Delete this round")
     press(page, "Delete the round")
     expect(page.get_by_text("Round 2", exact=True)).to_have_count(0)

@@ -65,7 +65,9 @@ def take(name, number, kind, *details):
             relook.import_data(table, name, new_labels=True, **named)
         elif kind == "answers":
             answers = [details, ("q", f"step {number}", "b")]
-            relook.round_answers(name, pd.DataFrame(answers, columns=["id", "annotator", "label"]))
+            rows = pd.DataFrame(answers, columns=["id", "annotator", "label"])
+            # Otherwise what is taken would depend on the batches that there were at the time.
+            relook.round_answers(name, rows, namesakes="different", restore=True)
         elif kind == "undo":
             relook.undo(name, *details)
         elif kind in ("rewrite", "drop", "keep"):
