@@ -235,3 +235,29 @@ def test_the_share_against_a_label_is_not_skewed_by_the_early_stop(team):
     shares = pd.DataFrame(given).groupby(1)[2].agg(lambda votes: (votes == "fine").mean())
     assert len(given) < 64 and shares.mean() < 0.46
     assert relook.round_report("d").flagged.against.value == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("link", [True, False])
+def test_a_rating_that_most_say_does_not_apply_is_taken_away(team, run_here, tmp_path, link):
+    rows = [
+        (f"p{n}", f"the {n} bus", who, *(("yes", 1 + n % 3) if is_rude else ("no", None)))
+        for n in range(40)
+        for who in "abc"
+        for is_rude in [n % 2 == 0 or (who == "c" and n % 4 == 1)]
+    ]
+    table = pd.DataFrame(rows, columns=["id", "text", "annotator", "rude", "force"])
+    relook.import_data(table, "q", label="rude", ordered=["force"])
+    run_here("q")
+    asked = {"posts": ["p2", "p4"], "each": 4, "question": "force"}
+    if link:
+        plan = relook.plan_round("q", link=True, stop_early=True, **asked)
+        ids = plan.items.reset_index().set_index("key").post_id
+        for one in team(plan, "wxyz"):
+            one.answer(ids["p2"], "no")
+            one.answer(ids["p4"], "yes", force=["1"])
+    else:
+        relook.plan_round("q", out=tmp_path / "round.csv", **asked)
+        rows = [(*row, who) for who in "wxyz" for row in (("p2", "no", ""), ("p4", "yes", "1"))]
+        relook.round_answers("q", pd.DataFrame(rows, columns=["id", "rude", "force", "annotator"]))
+    assert relook.export("q").set_index("id").force[["p2", "p4"]].tolist() == ["", "1"]
+    assert relook.round_report("q").changes.set_index("id").after["p4"] == "1"
