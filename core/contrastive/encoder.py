@@ -29,6 +29,7 @@ from relook.core.progress import Progress, part, silent
 
 Tokens = np.ndarray
 UNLIMITED = 2**31
+READ_AT_ONCE = 20_000  # posts, whose vectors are copied thrice on their way out
 
 
 @dataclass(frozen=True)
@@ -151,17 +152,21 @@ class Encoder(nn.Module):
     ) -> Reading:
         """With `deep`, a vector is the mean of the last seven layers over the post's tokens."""
         self.eval()
-        if not len(tokens):
-            widths = self.model.num_labels, self.model.config.hidden_size
-            return Reading(*(np.empty((0, width), dtype=np.float32) for width in widths))
+        widths = self.model.num_labels, self.model.config.hidden_size
+        chances, units = (np.empty((len(tokens), width), dtype=np.float32) for width in widths)
         lengths = np.array([len(post) for post in tokens])
         long = lengths[lengths > self.windows.limit].sum() / max(1, lengths.sum())
         if long:
             found = self.candidates(tokens, part(progress, 0, long))
             tokens = [post[own.places[0]] for post, own in zip(tokens, found, strict=True)]
-        logits, vectors = self._inferred(tokens, part(progress, long, 1), deep)
-        unit = nn.functional.normalize(vectors, dim=1)
-        return Reading(logits.softmax(dim=1).cpu().numpy(), unit.cpu().numpy())
+        progress = part(progress, long, 1)
+        for start in range(0, len(tokens), READ_AT_ONCE):
+            end = min(start + READ_AT_ONCE, len(tokens))
+            share = part(progress, start / len(tokens), end / len(tokens))
+            logits, vectors = self._inferred(tokens[start:end], share, deep)
+            chances[start:end] = logits.softmax(dim=1).cpu().numpy()
+            units[start:end] = nn.functional.normalize(vectors, dim=1).cpu().numpy()
+        return Reading(chances, units)
 
     def within_memory[Result](self, work: Callable[[], Result], tokens: Sequence[Tokens]) -> Result:
         """Do some work on these posts in ever smaller pieces, until it fits the GPU's memory."""

@@ -20,8 +20,12 @@ class Frozen:
     """The embeddings and lowest layers. What they make of a post serves every epoch and fold."""
 
     def __init__(self, modules: list[nn.Module]) -> None:
-        self.modules, self.size = modules, 0
+        self.modules, self.size, self.room = modules, 0, CACHED_BYTES
         self.outputs: dict[bytes, Tensor] = {}
+
+    def expect(self, numbers: int) -> None:
+        """Keep nothing more if an epoch has so many that most would be worked out anew anyway."""
+        self.room = CACHED_BYTES * (numbers * torch.half.itemsize <= 1.5 * CACHED_BYTES)
 
     @torch.no_grad()
     def hidden(self, posts: list[np.ndarray], device: torch.device) -> Tensor:
@@ -35,7 +39,7 @@ class Frozen:
                 hidden = pack.through(layer, hidden)
             for key, rows in zip(new, hidden.half().split(list(map(len, missing))), strict=True):
                 found[key] = rows
-                if self.size < CACHED_BYTES:
+                if self.size < self.room:
                     self.outputs[key], self.size = rows, self.size + rows.nbytes
         return torch.cat([found[key].float() for key in keys])
 

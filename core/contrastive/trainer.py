@@ -100,6 +100,9 @@ class Trainer:
     def __init__(self, encoder: Encoder, posts: Posts, recipe: Recipe) -> None:
         self.encoder, self.recipe, self.size = encoder, recipe, len(posts)
         self.objective = Objective(encoder, posts, recipe)
+        encoder.frozen.expect(
+            sum(map(len, self.objective.tokens)) * encoder.model.config.hidden_size
+        )
         self.per_epoch = math.ceil(len(posts) / recipe.batch_size)
         self.step, self.steps = 0, self.per_epoch * recipe.epochs
         table = encoder.model.get_input_embeddings()

@@ -12,6 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 POSTS_PER_CLUSTER = 20
+MOST_FITTED = 50_000  # of a label's posts. K-means copies them twice, and more add nothing.
 KEPT_WITHIN = 0.25  # of the number of clusters that a label should have now
 STEPS_ON = 3  # of k-means from the earlier centres, which would otherwise drift for no reason
 
@@ -57,12 +58,13 @@ def cluster_within_labels(
         if not shaping.any():
             shaping = ~shaping
         count = min(most, math.ceil(shaping.sum() / posts_per_cluster))
-        points = vectors[rows[shaping]]
-        start = np.zeros(0) if earlier is None else earlier[rows[shaping]]
+        sample = rows[shaping][:: math.ceil(shaping.sum() / MOST_FITTED)]
+        points, start = vectors[sample], np.zeros(0) if earlier is None else earlier[sample]
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             kmeans = _kmeans(points, count, seed, start).fit(points)
+        blocks = np.array_split(rows, math.ceil(len(rows) / MOST_FITTED))
+        distances = np.concatenate([kmeans.transform(vectors[block]) for block in blocks])
         # Identical posts can leave a centroid with no members.
-        distances = kmeans.transform(vectors[rows])
         distances = distances[:, np.unique(distances[shaping].argmin(axis=1))]
         closest = distances.argmin(axis=1)
         largest_first = np.argsort(-np.bincount(closest), kind="stable")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from relook.core.semantics.neighbours import nearest, nearest_others
+from relook.core.semantics.compiling import imported
+from relook.core.semantics.neighbours import EXACT_UP_TO, nearest, nearest_others
 
 NEIGHBOURS = 14
-EXACT_UP_TO = 40_000
 MOSTLY_KNOWN = 0.8
+BLOCK = 2_000
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,15 @@ def _extended(old: np.ndarray, known: np.ndarray, points: np.ndarray) -> np.ndar
 
 
 def _approximate(points: np.ndarray) -> np.ndarray:
-    from pynndescent import NNDescent
-
-    return NNDescent(points, "cosine", n_neighbors=20, random_state=0).neighbor_graph[0]
+    index = imported("pynndescent").NNDescent(points, "cosine", n_neighbors=20, random_state=0)
+    return index.neighbor_graph[0]
 
 
 def _nearest_among(candidates: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    cosines = np.column_stack([np.einsum("pd,pd->p", points, points[c]) for c in candidates.T])
+    cosines = np.empty(candidates.shape, points.dtype)
+    for start in range(0, len(points), BLOCK):
+        own = slice(start, start + BLOCK)
+        cosines[own] = np.einsum("pd,pcd->pc", points[own], points[candidates[own]])
     cosines[(candidates == np.arange(len(points))[:, None]) | (candidates < 0)] = -np.inf
     best = np.argsort(-cosines, axis=1, kind="stable")[:, :NEIGHBOURS]
     return np.take_along_axis(candidates, best, axis=1), np.take_along_axis(cosines, best, axis=1)

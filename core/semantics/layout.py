@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 
+from relook.core.semantics.compiling import imported
 from relook.core.semantics.graph import NEIGHBOURS, Graph
 from relook.core.semantics.neighbours import nearest
 
@@ -19,14 +20,12 @@ def lay_out(vectors: np.ndarray, graph: Graph, seed: int, room: float = ROOM) ->
     if len(points) <= 2 * (NEIGHBOURS + 1):
         return _principal_plane(points)[graph.node]
 
-    import umap
-
     # UMAP expects each row to list itself first.
     known = (
         np.column_stack([np.arange(len(points)), graph.neighbours]).astype(np.int32),
         np.pad(np.maximum(1 - graph.cosines, 0), ((0, 0), (1, 0))),
     )
-    reducer = umap.UMAP(
+    reducer = imported("umap").UMAP(
         n_neighbors=NEIGHBOURS + 1,
         metric="cosine",
         precomputed_knn=known,
@@ -51,7 +50,8 @@ def evened(vectors: np.ndarray) -> np.ndarray:
     spreads = np.sqrt(variances.clip(min=1e-12))
     most = spreads[-min(EVENED, len(spreads), max(len(vectors) // 10, 1))]
     even = centred @ (directions * np.minimum(1, most / spreads))
-    return even / np.linalg.norm(even, axis=1, keepdims=True).clip(min=1e-9)
+    even /= np.sqrt(np.einsum("pd,pd->p", even, even))[:, None].clip(min=1e-9)
+    return even
 
 
 def extend(spots: np.ndarray, vectors: np.ndarray, graph: Graph) -> np.ndarray:

@@ -118,8 +118,8 @@ def test_a_graph_grown_or_approximated_matches_the_exact_one(monkeypatch, lackin
 @pytest.mark.databases
 def test_two_jobs_may_embed_the_same_text_at_once(workspace):
     def overtaken(texts):
-        cached(workspace, "m", ["a"], lambda new: np.ones((1, 2)))
-        return np.ones((len(texts), 2))
+        cached(workspace, "m", ["a"], lambda new: [np.ones((1, 2))])
+        yield np.ones((len(texts), 2))
 
     cached(workspace, "m", ["a", "b"], overtaken)
     assert cached(workspace, "m", ["a", "b"]).shape == (2, 2)
@@ -130,7 +130,7 @@ def test_only_new_texts_are_embedded(workspace):
 
     def lengths(texts):
         asked.append(texts)
-        return np.array([[len(text), 1.0] for text in texts])
+        yield np.array([[len(text), 1.0] for text in texts])
 
     cached(workspace, "m", ["a", "bb", "a"], lengths)
     assert cached(workspace, "m", ["ccc", "a"], lengths).tolist() == [[3, 1], [1, 1]]
