@@ -1,9 +1,14 @@
 """A quick scan's time and memory, as whole commands: scanning.py DATA WORKSPACE
 
 peer    MD-Agreement against the script in peer.py, and a rescan after 1% new posts
+again   MD-Agreement: ranking after an opinion, scanning after decisions, and the workspace's size
+cold    the first map with nothing compiled, as after installing
 large   200,000 posts, each spliced from two of MD-Agreement's, and a rescan
+million the same with 1,000,000
+train   InfoNCE and SharedCon for one epoch, on 50,000 and on 200,000 such posts
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +16,7 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -18,9 +24,10 @@ import psutil
 from tables import options, show
 
 import relook
+from relook.core.store.workspace import open_workspace
 
 RELOOK = Path(sys.executable).with_name("relook")
-LARGE = 200_000
+LARGE, RESCANS = 200_000, 6
 
 
 def timed(*commands: list[object]) -> dict[str, float]:
@@ -69,25 +76,77 @@ def peer(chosen: Namespace, folder: str) -> None:
     show("MD-Agreement", pd.DataFrame(figures).T.round(1).rename_axis("step"))
 
 
-def large(chosen: Namespace, folder: str) -> None:
+def fresh(votes: pd.DataFrame) -> None:
+    """As the dataset "timed", with no embeddings stored."""
+    for name in {"source", "timed"} & set(relook.list_datasets().name):
+        relook.delete(name)
+    relook.import_data(votes, "timed")
+
+
+def again(chosen: Namespace, folder: str) -> None:
+    fresh(md_agreement(chosen))
+    scan, database = [RELOOK, "scan", "timed"], open_workspace().database_file
+    figures = {"first scan": timed(scan)}
+    scores, rng = relook.scores("timed"), np.random.default_rng(0)
+    label, file = scores.label.mode()[0], Path(folder, "opinion.csv")
+    chances = 0.2 * (scores.label == label) + 0.8 * rng.random(len(scores))
+    scores[["id"]].assign(**{f"chance_of_{label}": chances}).to_csv(file, index=False)
+    figures["an opinion"] = timed([RELOOK, "opinion", "add", "timed", file, "--name", "made up"])
+    for number in range(1, RESCANS + 1):
+        relook.decide("timed", relook.queue("timed", "errors", top=20).id.tolist(), "keep")
+        figures[f"scan {number} after 20 decisions"] = figure = timed(scan)
+        figure["database MB"] = database.stat().st_size / 1e6 if database else np.nan
+    table = pd.DataFrame(figures).T
+    table["percent of the first"] = 100 * table.seconds / table.seconds.iloc[0]
+    show("MD-Agreement", table.round(1).rename_axis("step"))
+
+
+def cold(chosen: Namespace, folder: str) -> None:
+    fresh(md_agreement(chosen))
+    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
+        timed([RELOOK, "scan", "timed"])
+    queues, drawn = relook.runs("timed").finished_at
+    show("After installing", pd.Series({"From the queues to the map": f"{drawn - queues:.0f} s"}))
+
+
+def spliced_votes(chosen: Namespace, count: int) -> pd.DataFrame:
     votes, rng = md_agreement(chosen).groupby("id").head(3), np.random.default_rng(0)
     posts = votes.drop_duplicates("id")
     words = posts.text.str.split().tolist()
-    firsts, seconds = rng.integers(len(posts), size=(2, LARGE))
+    firsts, seconds = rng.integers(len(posts), size=(2, count))
     texts = [
         " ".join(words[one][: len(words[one]) // 2 + 1] + words[other][len(words[other]) // 2 :])
         for one, other in zip(firsts, seconds, strict=True)
     ]
     spliced = pd.DataFrame(
-        {"id": range(LARGE), "text": texts, "source": posts.id.to_numpy()[firsts]}
+        {"id": range(count), "text": texts, "source": posts.id.to_numpy()[firsts]}
     )
     rows = spliced.merge(votes.drop(columns="text").rename(columns={"id": "source"}))
-    figures = scan_twice(rows.drop(columns="source"), folder)
-    show(f"{LARGE:,} posts", pd.DataFrame(figures).T.round(1).rename_axis("step"))
+    return rows.drop(columns="source")
+
+
+def large(chosen: Namespace, folder: str, count: int = LARGE) -> None:
+    figures = scan_twice(spliced_votes(chosen, count), folder)
+    show(f"{count:,} posts", pd.DataFrame(figures).T.round(1).rename_axis("step"))
+
+
+def million(chosen: Namespace, folder: str) -> None:
+    large(chosen, folder, 1_000_000)
+
+
+def train(chosen: Namespace, folder: str) -> None:
+    figures = {}
+    for count in (LARGE // 4, LARGE):
+        fresh(spliced_votes(chosen, count))
+        timed([RELOOK, "scan", "timed"])
+        for method in ("sharedcon", "infonce"):
+            command = [RELOOK, "train", "timed", "--method", method, "--epochs", 1]
+            figures[f"{method}, {count:,} posts"] = timed(command)
+    show("Training", pd.DataFrame(figures).T.round(1).rename_axis("step"))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peer, large)}
+    parts = {part.__name__: part for part in (peer, again, cold, large, million, train)}
     chosen = options(__doc__, list(parts), ["peer"])
     for name in chosen.parts:
         with tempfile.TemporaryDirectory() as folder:

@@ -84,6 +84,11 @@ class RunContext:
         """Whether the other run worked on the same sentence embeddings."""
         return (other.provenance or {}).get("space") == self.provenance["space"]
 
+    def repeats(self, other: Run) -> bool:
+        """Whether the other run had the same posts, embeddings and seed."""
+        same_seed = other.settings.get("seed") == self.settings["seed"]
+        return other.batches == self.revision.batches and same_seed and self.has_space_of(other)
+
     def record(self, **provenance: Any) -> None:
         self.provenance |= provenance
         self._update(provenance=self.provenance)

@@ -74,6 +74,8 @@ def topic_frames(
         results.topics(dataset.workspace, last),
         results.post_topics(dataset.workspace, last),
     )
+    if last and len(known) and context.repeats(last):  # no label or opinion bears on topics
+        return {"topics": known.reset_index(), "post_topics": before.reset_index()}
     earlier = before.reindex(post_ids, fill_value=0).to_numpy()
     is_continued = last is not None and last.settings.get("seed") == seed
     found = topics.find_topics(vectors, graph.firsts, seed, earlier * is_continued)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from math import log
 
 import numpy as np
@@ -93,6 +94,7 @@ def _phrases(text: str) -> Iterator[str]:
             yield from (" ".join(words[first : last + 1]) for last in lasts)
 
 
+@lru_cache(maxsize=100_000)
 def _carries_meaning(word: str) -> bool:
     is_long = len(word) > 2 or (len(word) == 2 and word >= "\u3400")
     return is_long and word not in FILLERS and not regex.search(r"['\u2019]", word)

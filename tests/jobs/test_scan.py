@@ -59,6 +59,23 @@ def test_training_reranks_and_a_rescan_keeps_it_and_the_decisions(
     assert worst not in set(relook.queue("s", "errors", top=1000).id)
 
 
+def test_a_scan_after_decisions_keeps_the_topics_and_the_map(
+    sample, tiny_model, run_here, monkeypatch
+):
+    relook.import_data(first_posts(sample, 28), "s")
+    run_here("s", encoder=tiny_model)
+    before, topics = relook.scores("s"), relook.topics("s")
+    relook.decide("s", before.id[before.label == "hostile"].iloc[0], "relabel", label="harmless")
+    with monkeypatch.context() as patch:
+        patch.delattr("relook.core.semantics.topics.find_topics")
+        patch.delattr("relook.jobs.pipelines.map.embedded")
+        run_here("s")
+    after = relook.scores("s")
+    assert after[["x", "y", "topic"]].equals(before[["x", "y", "topic"]])
+    assert relook.topics("s")["name"].equals(topics["name"])
+    assert not after.error_score.equals(before.error_score)
+
+
 def test_training_on_one_label_is_refused():
     relook.import_data(pd.DataFrame({"text": ["a", "b"], "label": "ok"}), "d")
     with pytest.raises(relook.RelookError, match="at least two labels"):
