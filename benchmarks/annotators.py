@@ -3,6 +3,7 @@
 planted  An annotator is added who copies the others' distribution on each of 300 posts, but
          guesses on some, or is strict or lenient, or has a different view
 real     The published annotators alone
+weights  Finding wrong labels, with and without the discount on a careless annotator's votes
 cost     CPU time as the annotators, and their votes with them, grow tenfold
 
 Settings were developed on train and dev posts, or on half of a set with no split, and the others
@@ -15,6 +16,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,11 +25,18 @@ from crowdkit.aggregation import MACE
 from flags import fresh, held_out, published_votes
 from ordered import published_ratings
 from scipy.special import expit, logit
+from sklearn.metrics import average_precision_score
 from tables import options, show
 
 import relook
+from relook.api.arguments import find
+from relook.core.flags.outlook import outlook
+from relook.core.review.queues import current_run
 from relook.core.signals.carelessness import assess
 from relook.core.signals.panel import Panel, as_yes_or_no
+from relook.core.signals.posterior import updated
+from relook.core.signals.vote_weights import votes_owed_to_guessing
+from relook.core.store import datasets, results
 
 POSTS, PLANTED = 300, "planted"
 SETS = {
@@ -167,6 +176,39 @@ def real(chosen: Namespace) -> None:
     show("Real annotators", pd.DataFrame(table).T.rename_axis("set").round(2))
 
 
+def weights(chosen: Namespace) -> None:
+    """Posts keep one vote or three. On half, one is by someone who guesses half the time."""
+    rows = []
+    for name, draw, share in product(("HS-Brexit", "MD-Agreement"), range(2), (0, 0.5)):
+        rng = np.random.default_rng(100 + draw)
+        votes = published_votes(chosen.data, name).sample(frac=1, random_state=rng)
+        # Of MD-Agreement, posts on which the way of weighing was not chosen.
+        ids = np.sort(votes.id[votes.split != "test"].unique())[:3000]
+        votes = votes[votes.id.isin(ids)].drop(columns="split")
+        kept = votes.id.map(pd.Series(rng.choice([1, 3], len(ids), p=[0.3, 0.7]), ids))
+        nth = votes.groupby("id").cumcount()
+        truth = (votes.label == "1")[(kept == 3) | (nth > 0)].groupby(votes.id).mean()
+        theirs = (nth == 0) & votes.id.isin(ids[::2]) & (share > 0)
+        guesses = theirs & (rng.random(len(votes)) < share)
+        votes.loc[theirs, "annotator"] = PLANTED
+        votes.loc[guesses, "label"] = rng.choice(["0", "1"], guesses.sum())
+        fresh("weighed", votes[nth < kept])
+        relook.scan("weighed")
+        dataset = find("weighed")
+        snapshot = datasets.load(dataset)
+        counts, truth = snapshot.counts.to_numpy(), truth[snapshot.posts.key].to_numpy()
+        labels = counts.argmax(axis=1)
+        wrong = np.where(labels == 1, truth < 0.5, truth > 0.5)
+        weighed = results.priors(dataset.workspace, current_run(dataset)).to_numpy(float)
+        row = {"set": name, "guesser": share > 0}
+        unweighed = weighed + votes_owed_to_guessing(snapshot)
+        for how, priors in {"unweighed": unweighed, "weighed": weighed}.items():
+            scores = outlook(updated(priors, counts), counts, labels, None).chances
+            row[how] = average_precision_score(wrong, scores)
+        rows.append(row)
+    show("Average precision", pd.DataFrame(rows).groupby(["set", "guesser"]).mean().round(3))
+
+
 def cost(chosen: Namespace) -> None:
     rng, table = np.random.default_rng(0), {}
     for people in (20, 200, 2000):
@@ -194,7 +236,7 @@ def cost(chosen: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (planted, real, cost)}
+    parts = {part.__name__: part for part in (planted, real, weights, cost)}
     numbers = {"trials": 20, "peer-trials": 10, "restarts": 1}
     more = {name: {"type": int, "default": number} for name, number in numbers.items()}
     more["sets"] = {"nargs": "+", "choices": list(SETS), "default": list(SETS)}

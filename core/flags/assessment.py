@@ -23,6 +23,7 @@ from relook.core.signals.signal import NEIGHBOURHOOD, About, Signal
 from relook.core.signals.split_forecast import SplitForecast, forecast_splits
 from relook.core.signals.stack import stack
 from relook.core.signals.verdicts import verdicts
+from relook.core.signals.vote_weights import votes_owed_to_guessing
 
 NO_TEST_POSTS = "it saw the labels, and covers no test post"
 
@@ -59,6 +60,7 @@ class Assessment:
         self.priors, self.shares = priors, priors / priors.sum(axis=1, keepdims=True)
         self.skilled = has_skill(self.examples, priors)
         self.owed = votes_owed_to_bias(self.snapshot, self.examples, priors)
+        self.guessed = self.once("guessed", lambda: votes_owed_to_guessing(self.snapshot))
         self._items: dict[str, pd.DataFrame] = {}
 
     @cached_property
@@ -135,7 +137,8 @@ class Assessment:
 
     def beliefs(self) -> pd.DataFrame:
         """By label, what a post's vote counts are added to in order to give its posterior."""
-        return pd.DataFrame(self.priors - self.owed, columns=self.snapshot.labels, dtype="float32")
+        beliefs = self.priors - self.owed - self.guessed
+        return pd.DataFrame(beliefs, columns=self.snapshot.labels, dtype="float32")
 
     def metrics(self) -> dict[str, Any]:
         shown = [s for s in self.signals if s.about == About.LABEL or s.name == NEIGHBOURHOOD]

@@ -33,6 +33,8 @@ def reasons(items: pd.DataFrame, rivals: np.ndarray, assessment: Assessment) -> 
         words, habit, alike = worded(item, assessment, names)
         if item.bias > NOTABLE_BIAS * item.votes:
             words += habit
+        if item.guessed:
+            words += " A vote for its label is from an annotator who often guesses."
         if item.twin_label >= 0:
             words += f" A near-duplicate is labelled {names[item.twin_label]}."
         elif item.alike:

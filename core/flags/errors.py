@@ -33,7 +33,8 @@ def score(assessment: Assessment) -> pd.DataFrame:
     labels, priors, owed = majority[rows], priors[rows], assessment.owed[rows]
     weighed = (duplicates.counts + REVIEWERS_VOTES * duplicates.reviewed)[rows]
     values, votes = assessment.snapshot.values, weighed.sum(axis=1)
-    panel = outlook(updated(priors - owed, weighed, values), weighed, labels, values)
+    guessed = assessment.guessed[rows]
+    panel = outlook(updated(priors - owed - guessed, weighed, values), weighed, labels, values)
     chances = priors / priors.sum(axis=1, keepdims=True)
 
     followers = np.zeros(len(posts), dtype=int)
@@ -53,6 +54,7 @@ def score(assessment: Assessment) -> pd.DataFrame:
             "checked": _checked_labels(assessment)[labels],
             "votes": votes,
             "bias": (owed * panel.supporting).sum(axis=1).clip(min=0),
+            "guessed": (guessed * panel.supporting).any(axis=1),
             "decided": posts.decided.to_numpy()[rows],
             "followers": followers[rows],
             "alike": (np.take_along_axis(panel.rivals, nearby, axis=1) & (nearby >= 0)).sum(axis=1),

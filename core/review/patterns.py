@@ -16,7 +16,7 @@ TOO_FEW, IN_LINE = "too few shared posts to tell", "in line with the others"
 CONSTANT, RANDOM, GUESSES = "nearly always one answer", "answers look random", "often guesses"
 CONTRARY, MINORITY = "answers the opposite of the others", "sides with a minority"
 AGREES_LESS = "agrees less than the others"
-LEAST_LEAN = 0.03  # of their votes, or of a scale's length
+LEAST_LEAN = 0.05  # of their votes, or of a scale's length
 MOSTLY = 0.75  # of their work
 UNTOLD = 0.5  # a share of guessing that their votes cannot rule out
 GUESSING = ("guessing", "guessing_low", "guessing_high")
@@ -53,19 +53,19 @@ def summary(people: pd.DataFrame) -> str:
     )
     if untold.all():
         return (
-            "There are too few shared votes to tell who guesses. That takes three annotators, "
+            "There are too few shared votes to tell who guesses. That takes at least three people, "
             f"each with {FEWEST} or more posts that others voted on too."
         )
     found = "Nobody looks careless."
     if len(named):
         verb = "looks" if len(named) == 1 else "look"
-        found = f"{counted(len(named), 'annotator')} {verb} careless: {listed(named)}."
+        found = f"{counted(len(named), 'annotator')} {verb} careless: {listed(named, 8)}."
     few = f" For {untold.sum():,} of {len(people):,} there are too few shared votes to tell."
     return found + few * bool(untold.any())
 
 
 def _lean(current: CurrentLabels, label: str, gaps: np.ndarray) -> str:
-    """The clearest one, if any is clear."""
+    """The largest one, if any is clear."""
     values, option = current.values, current.dataset.question.option
     if values is not None:
         gaps, leans = gaps @ places(values)[:, None], [["rates lower", "rates higher"]]
@@ -77,7 +77,7 @@ def _lean(current: CurrentLabels, label: str, gaps: np.ndarray) -> str:
             [f"chooses “{option or one}” {how} often" for how in ("less", "more")] for one in labels
         ]
     means = gaps.mean(axis=0)
-    sure = abs(means) - CLEAR * gaps.std(axis=0) / len(gaps) ** 0.5
+    sure = abs(means) * (abs(means) > CLEAR * gaps.std(axis=0) / len(gaps) ** 0.5)
     return leans[sure.argmax()][int(means[sure.argmax()] > 0)] if sure.max() > LEAST_LEAN else ""
 
 

@@ -26,7 +26,7 @@ def assess(panel: Panel) -> pd.DataFrame:
         minority, unsure = _minority(panel, found, strays)
     figures = {"guessing": found.share, "guessing_low": found.low, "guessing_high": found.high}
     people, explained = pd.DataFrame(figures), contrary | minority | unsure
-    people[explained] = np.nan
+    people[explained | (found.high - found.low == 1)] = np.nan
     careless = suspect & ~explained | constant
     people["noisy"] = people.guessing_low > usual
     return people.assign(careless=careless, constant=constant, contrary=contrary, minority=minority)

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import Akima1DInterpolator
 from scipy.special import logsumexp, ndtr, softmax
 
 from relook.core.signals.intervals import Z
@@ -56,7 +55,7 @@ def estimate(panel: Panel, left_out: np.ndarray) -> Guessing:
     judged = (panel.by_person() >= FEWEST) & ~panel.has_one_colleague() & ~left_out
     trust, figures = 1.0 - left_out, np.full((4, panel.size), np.nan)
     expected = np.zeros(panel.answers.shape, "f4")
-    if judged.any():
+    if judged.any() and (panel.answers != panel.answers[0]).any():
         # The first time finds what is ordinary here, and whom nobody should be measured against.
         fits = _by_share_and_slope(panel, panel.expected(trust), judged, 0)
         trust[judged] = _trust(_among_colleagues(fits))
@@ -148,6 +147,8 @@ def _trust(fits: np.ndarray) -> np.ndarray:
 
 
 def _likeliest(fits: np.ndarray) -> tuple[np.ndarray, ...]:
+    from scipy.interpolate import Akima1DInterpolator  # slow to load, and most commands need none
+
     shares = np.arange(101) / 100
     fits = Akima1DInterpolator(SHARES, fits, axis=1, method="makima")(shares)
     best = fits.max(axis=1)

@@ -29,7 +29,7 @@ def figure(people: pd.DataFrame, across: str, shape: str, chosen: str | None) ->
         "xaxis": x | {"zeroline": True, "zerolinecolor": FAINT.format(0.6)},
         "yaxis": y | {"zeroline": False},
         "annotations": _names(people[people.front], chosen, reach, top),
-        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "showlegend": bool(people.careless.any()),
     }
     return go.Figure(traces, layout | {"margin": MARGIN, "height": 330, "hovermode": "closest"})

@@ -87,6 +87,12 @@ def test_of_two_annotators_neither_can_be_blamed():
     assert summary(found.reset_index()).startswith("There are too few shared votes")
 
 
+@pytest.mark.parametrize("ordered", [(), "label"])
+def test_where_all_votes_are_the_same_there_is_no_estimate(ordered):
+    found = people(ordered, **dict.fromkeys("abc", np.ones(40)))
+    assert not named(found) and found.guessing.isna().all()
+
+
 def votes_of(rng, truth, labels, guessing):
     """Five people who are right on nine posts in ten, and guess as well on these shares."""
     rows = []
@@ -140,6 +146,18 @@ def test_answering_a_round_on_doubted_posts_is_not_careless(tiny_model, run_here
     )
     found = relook.annotators("d").set_index("annotator")
     assert not named(found) and found.shared["new (round 1)"] == 100
+
+
+def test_a_careless_vote_counts_for_less_in_the_score_but_not_in_the_label(tiny_model, run_here):
+    rng = np.random.default_rng(0)
+    votes = votes_of(rng, rng.choice(["x", "y"], 200), ["x", "y"], [0, 0, 0, 0, 0.7])
+    alone = [(post, f"p{post % 5}", "x", f"post {post}") for post in range(200, 250)]
+    relook.import_data(pd.concat([votes, pd.DataFrame(alone, columns=votes.columns)]), "d")
+    run_here("d", encoder=tiny_model)
+    scores = relook.scores("d").astype({"id": int}).query("id >= 200")
+    theirs = scores.id % 5 == 4
+    assert set(scores.label) == {"x"}
+    assert scores.error_score[theirs].min() > 1.5 * scores.error_score[~theirs].median()
 
 
 def test_a_preview_without_someone_changes_nothing():
