@@ -1,5 +1,6 @@
 """Where tensors live."""
 
+import os
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,10 @@ from relook.core.encoders.memory import gpu_is_full
 from relook.core.errors import RelookError
 
 CPU = torch.cpu.get_capabilities()
+# oneDNN and torch each keep kernels for a thousand shapes, which can take gigabytes. Nearly every
+# batch has new shapes, so only those of the one at hand are worth keeping.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
 
 
 class Choice(NamedTuple):

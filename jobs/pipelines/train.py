@@ -31,7 +31,9 @@ def run(context: RunContext) -> None:
     borrowed = borrowed_posts(context, scoring.examples)
     progress = context.stage(f"Training {FOLDS} models, one for each fold")
     before_fold = share_folds(context, tuning, scoring.snapshot.posts.index)
-    space.publish([scoring.ranked(*tuning.signals(borrowed, progress, before_fold))])
+    signals, explainer = tuning.signals(borrowed, progress, before_fold)
+    del tuning  # with its copy of the embeddings, since ranking needs the most memory
+    space.publish([scoring.ranked(signals, explainer)])
 
 
 def fine_tuning(context: RunContext, snapshot: Snapshot, examples: Examples) -> FineTuning:
