@@ -9,8 +9,7 @@ from relook.core.signals.panel import Panel
 ODDS = 12  # how many times likelier guessing must make a person's votes
 LEAST_SHARE = 0.1  # beyond the median person's
 CLEAR = 3.0  # standard errors
-STRAYS = 0.85  # trust, below which someone may be one of a minority
-CLOSE = 0.25  # the correlation that makes a minority
+CLOSE = 0.2  # the correlation that makes a minority
 
 
 def assess(panel: Panel) -> pd.DataFrame:
@@ -19,9 +18,10 @@ def assess(panel: Panel) -> pd.DataFrame:
     found = guessing.estimate(panel, constant)
     bar = np.log(_odds_needed(int(np.isfinite(found.share).sum())))
     usual = np.nan_to_num(pd.Series(found.share).median())
-    suspect = (found.log_odds >= bar) & (found.share >= usual + LEAST_SHARE)
+    strays = found.share >= usual + LEAST_SHARE
+    suspect = strays & (found.log_odds >= bar)
     contrary, minority, unsure = np.zeros((3, panel.size), dtype=bool)
-    if (strays := (found.trust < STRAYS) & ~constant | suspect).any():
+    if strays.any():
         contrary = strays & _is_contrary(panel, found)
         minority, unsure = _minority(panel, found, strays)
     figures = {"guessing": found.share, "guessing_low": found.low, "guessing_high": found.high}
