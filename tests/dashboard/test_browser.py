@@ -139,7 +139,7 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
 
 def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):
     port = free_port()
-    spawn("demo", "--port", port, "--no-browser", fresh=False)
+    spawn("demo", "--port", port, "--no-browser")
     wait_until(lambda: answers(port))
     enter(page, port)
     expect(page.get_by_text("Then: Map, SharedCon training, SharedCon map")).to_be_visible()

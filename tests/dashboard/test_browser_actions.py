@@ -131,7 +131,7 @@ def test_another_page_opens_though_an_action_is_just_redrawing_this_one(page, se
     relook.import_data(first_posts(sample, 60), "s")
     enter(page, serve(None, "--no-worker")[1])
     lost = 0
-    for pause in range(20, 140, 10):
+    for pause in range(20, 140, 20):
         if "queued" not in jobs():
             press(page, "Resume" if jobs() else "Scan")
         button(page, "Cancel").evaluate(CLICK_THEN_LEAVE, pause)

@@ -12,10 +12,11 @@ def test_the_preview_asks_and_counts_and_a_batch_is_undone(page, serve, save):
     relook.import_data(first, "d", counts="a,b", mapping={"a": "fine", "b": "hate"})
     relook.decide("d", "1", "keep")
     _, port = serve()
-    enter(page, port)
+    enter(page, port, "import")
 
     def upload(file):
-        page.goto(f"http://127.0.0.1:{port}/import")
+        if file != first:
+            page.reload()
         page.locator("input[type=file]").set_input_files(file)
         page.get_by_role("textbox", name="Dataset name").fill("d")
         page.keyboard.press("Enter")

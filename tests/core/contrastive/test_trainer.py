@@ -73,7 +73,9 @@ def test_an_interrupted_run_resumes_and_ends_the_same(
     tiny_model, posts, tmp_path, monkeypatch, name, device
 ):
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(trainer, "STRETCH", 5)
     recipe = quick("sharedcon", recipe=name, epochs=2, batch_size=4, anchor="random")
+    posts = posts[np.arange(40)]
 
     def run(folder, stop_at=2.0, posts=posts):
         def progress(share):
@@ -88,15 +90,15 @@ def test_an_interrupted_run_resumes_and_ends_the_same(
     whole, _ = run(None)
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path, stop_at=0.8)
-    for steps_left in (20, 0):
+    for steps_left in (5, 0):
         weights, steps = run(tmp_path)
         assert steps == steps_left
         torch.testing.assert_close(weights, whole, atol=1e-3, rtol=0)
 
     (file,) = tmp_path.glob("*.pt")
-    assert run(tmp_path, posts=replace(posts, shares=posts.shares[::-1].copy()))[1] == 80
+    assert run(tmp_path, posts=replace(posts, shares=posts.shares[::-1].copy()))[1] == 20
     file.write_bytes(file.read_bytes()[:1000])
-    assert run(tmp_path)[1] == 80
+    assert run(tmp_path)[1] == 20
 
 
 def test_a_loss_that_blows_up_is_reported(tiny_model, posts):

@@ -10,7 +10,7 @@ import pytest
 import transformers
 from sklearn.metrics import f1_score
 from support import plans
-from support.data import first_posts, stored
+from support.data import built_once, first_posts, stored
 from support.processes import cli, wait_until
 
 import relook
@@ -227,10 +227,13 @@ def test_a_comparison_lists_the_posts_on_which_two_runs_differ(rows, trials):
         ("d", {"method": "direct", "test_on": "bare"}, "no test posts with several votes"),
     ],
 )
-def test_a_mistake_queues_nothing(rows, datasets, options, message):
-    relook.import_data(first_posts(rows, 40), "d")
-    bare = pd.DataFrame({"text": ["one", "two"], "label": ["x", "y"], "split": ["dev", "test"]})
-    relook.import_data(bare, "bare")
+def test_a_mistake_queues_nothing(workspace, rows, datasets, options, message):
+    def fill():
+        relook.import_data(first_posts(rows, 40), "d")
+        bare = {"text": ["one", "two"], "label": ["x", "y"], "split": ["dev", "test"]}
+        relook.import_data(pd.DataFrame(bare), "bare")
+
+    built_once(workspace, fill)
     with pytest.raises(RelookError, match=message):
         relook.run_experiment("x", datasets, background=True, **options)
     assert relook.list_experiments().empty
@@ -288,7 +291,7 @@ def test_training_goes_on_after_its_process_is_killed(
     relook.import_data(first_posts(rows, 30), "d")
     run_here("d", encoder=tiny_model)
     process = spawn(
-        "train", "d", "--method", "ce", "--encoder", tiny_model, "--epochs", 60, fresh=False
+        "train", "d", "--method", "ce", "--encoder", tiny_model, "--epochs", 30, fresh=False
     )
     wait_until(lambda: list(workspace.files.glob("checkpoints/*/*.pt")))
     process.send_signal(signal.SIGINT)
@@ -302,7 +305,7 @@ def test_training_goes_on_after_its_process_is_killed(
         job = plans.plan_again(workspace, relook.runs("d").job_id.iloc[-1].item())
         execute(workspace, job)
     assert {run.status for run in runs.of_job(workspace, job)} == {"done"}
-    assert 0 < len(steps) <= 3 * 60 and not first_fold.exists()
+    assert 0 < len(steps) <= 3 * 30 and not first_fold.exists()
 
 
 def test_the_commands(rows, tiny_model):

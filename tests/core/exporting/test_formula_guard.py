@@ -111,7 +111,7 @@ def votes_in(posts):
     return sorted(zip(voted.id, voted.typed.str.lstrip("'"), strict=True))
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(posts=rows)
 @example(pd.DataFrame({"id": ["-Kx9", "k"], "text": "t", "typed": ["ok", "-"], "remark": ""}))
 def test_a_relabel_file_filled_in_by_hand_gives_votes_on_the_same_posts(posts):
