@@ -8,6 +8,7 @@ from enum import Enum, auto
 import pandas as pd
 
 from relook.core.answering.tally import Tally, stored
+from relook.core.dataset.questions import Question
 from relook.core.dataset.round_settings import Role
 from relook.core.rounds.fields import Field
 from relook.core.store import datasets, entries
@@ -36,6 +37,7 @@ class Hand:
     posts: pd.DataFrame
     columns: dict[str, pd.Series]  # that the lead chose to send along
     fields: list[Field]
+    required: list[Question]
     state: State
     answered: int
     waiting: int  # posts that are new to them and want a vote now
@@ -84,6 +86,7 @@ def _hand(tally: Tally, person: str) -> Hand:
         posts.assign(asks_implication=tally.items.implication_id[post_ids].notna()),
         {name: column[post_ids] for name, column in tally.stored.columns.items()},
         tally.stored.fields,
+        tally.stored.required(tally.round.dataset.question),
         state,
         int((tally.answers.voter == who).sum()),
         len(wanted),

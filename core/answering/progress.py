@@ -29,7 +29,7 @@ class Progress:
     most_to_come: int
     saved: int
     uncounted: int  # answers that have yet to join the dataset
-    stranded: int  # posts that want a vote, and are new to nobody who has come
+    stranded: int  # posts that want a vote, and are new to nobody who has answered
 
     def __str__(self) -> str:
         words = (
@@ -67,12 +67,14 @@ def progress(round_: SharedRound) -> Progress:
             "person": names,
             **{name: own.reindex(names.index, fill_value=0) for name, own in counts.items()},
             "last_answer": in_utc(answers.groupby("voter").created_at.max()),
-            "known_as": names.map(lambda name: tally.known_as.get(name, "")),
+            "known_as": names.map(lambda name: tally.known_as.get(name.casefold(), "")),
             "set_aside": pd.Series(names.index.isin(tally.set_aside), names.index, "int64"),
         },
         names.index,
     )
-    reachable = {post_id for own in open_to.values() for post_id in own}
+    # Somebody who only opened the link, such as the lead, may never answer.
+    working = open_to.keys() & set(answers.voter)
+    reachable = {post_id for who in working for post_id in open_to[who]}
     return Progress(
         people.sort_index().reset_index(drop=True),
         int(is_item.sum()),
@@ -81,7 +83,7 @@ def progress(round_: SharedRound) -> Progress:
         max(int((tally.left - tally.spared).sum()), 0),
         int(tally.spared.sum()),
         len(tally.uncounted),
-        len(wanted) - len(reachable) if open_to else 0,
+        len(wanted) - len(reachable) if working else 0,
     )
 
 

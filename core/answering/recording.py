@@ -29,6 +29,9 @@ def record(
         if labels:
             answers[key] = answer_of(labels) if field.question.has_several else labels[0]
     if answers:
+        for question in known.required(round_.dataset.question):
+            if str(question.id) not in answers:
+                raise RelookError(f"{question.name!r} needs an answer, so a post was not saved.")
         answers |= _not_applying(known, answers)
     entries.add(round_, person, post_id, token, answers, implication.strip()[:LONGEST])
 

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
+from relook.core.dataset.questions import Question
 from relook.core.dataset.round_settings import MAY_STOP, Role
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.dataset.votes import applicable, count_votes, in_force
@@ -14,7 +15,7 @@ from relook.core.importing import follow_ups
 from relook.core.rounds import fields, stopping
 from relook.core.store import datasets, entries, importing
 from relook.core.store.datasets import Dataset
-from relook.core.store.entries import Log, SharedRound
+from relook.core.store.entries import NO_BATCH, Log, SharedRound
 
 OF_A_ROUND = re.compile(r" \(round \d+\)$")  # which a name from a file is given
 VOTE = ["post_id", "question_id", "annotator", "label"]
@@ -24,11 +25,17 @@ VOTE = ["post_id", "question_id", "annotator", "label"]
 class Stored:
     """What the dataset has on a round's posts. It changes only with a batch."""
 
+    batches: tuple[int, ...]
     posts: pd.DataFrame  # as in a Snapshot
     votes: pd.DataFrame  # VOTE, round and voter
     columns: dict[str, pd.Series]  # of the user's own, that go out with each post
     fields: list[fields.Field]
     skips: follow_ups.Skips
+
+    def required(self, planned: Question) -> list[Question]:
+        """The first question, and the round's own unless it is asked only after some answers."""
+        first = [one.question for one in self.fields[:1]]
+        return first + [planned] * (planned.name not in self.skips)
 
 
 def stored(round_: SharedRound) -> Stored:
@@ -43,6 +50,7 @@ def _stored(dataset: Dataset, token: str, batches: tuple[int, ...]) -> Stored:
     votes = pd.concat(in_force(one.votes).assign(question_id=one.question.id) for one in records)
     snapshot = Snapshot.of(records[0])
     return Stored(
+        batches,
         snapshot.posts,
         votes[[*VOTE, "round"]].assign(voter=voters(votes.annotator)).reset_index(drop=True),
         {
@@ -65,20 +73,25 @@ def voters(names: pd.Series) -> pd.Series:
 
 class Tally:
     """items: the round's, with its reserves and checks, as far as their posts still exist
-    entries: those that stand, with their `voter`
+    entries: those that stand, with their `voter`; an answer whose batch is undone does not
     """
 
     def __init__(self, round_: SharedRound, log: Log) -> None:
         self.round, self.log, self.stored = round_, log, stored(round_)
         self.items = log.items[log.items.index.isin(self.stored.posts.index)]
         people = log.people.set_index("person")
-        self.known_as = people.known_as[people.known_as != ""].to_dict()
+        self.known_as = {one.casefold(): name for one, name in people.known_as.items() if name}
         self.set_aside = {self.voter(one) for one in people.index[people.set_aside > 0]}
         own = log.entries[(log.entries.withdrawn == 0) & log.entries.post_id.isin(self.items.index)]
-        self.entries = own.assign(voter=self.voters(own.person))
+        own = own.assign(voter=self.voters(own.person), is_skip=own.answers.map(len) == 0)
+        self.entries = own[own.is_skip | own.batch_id.isin([0, NO_BATCH, *self.stored.batches])]
+
+    def name(self, person: str) -> str:
+        """For their votes."""
+        return self.known_as.get(person.casefold(), person)
 
     def voter(self, person: str) -> str:
-        return voter(self.known_as.get(person, person))
+        return voter(self.name(person))
 
     def voters(self, people: pd.Series) -> pd.Series:
         return people.map({one: self.voter(one) for one in people.unique()}).astype("str")
@@ -86,8 +99,9 @@ class Tally:
     @cached_property
     def answers(self) -> pd.DataFrame:
         """Each person's last on each post, in the order of answering. A skip replaces none."""
-        given = self.entries[self.entries.answers.map(len).to_numpy(int) > 0]
-        given = given.drop_duplicates(["post_id", "voter"], keep="last")
+        given = self.entries[~self.entries.is_skip].drop_duplicates(
+            ["post_id", "voter"], keep="last"
+        )
         return given.assign(is_check=given.post_id.map(self.items.role) == Role.CHECK)
 
     @cached_property
@@ -100,7 +114,7 @@ class Tally:
         """A row for each question, with VOTE, given and voter."""
         asked = {str(one.id): one.id for one in self.round.dataset.questions}
         rows = [
-            (post_id, asked[question], self.known_as.get(person, person), label, person, who)
+            (post_id, asked[question], self.name(person), label, person, who)
             for post_id, person, who, given in answers[
                 ["post_id", "person", "voter", "answers"]
             ].values
@@ -115,6 +129,7 @@ class Tally:
         """On the items, as they will be once the answers are counted."""
         old, new = self.stored.votes, self.as_votes(self.uncounted).assign(round=self.round.number)
         votes = pd.concat([old, new], ignore_index=True)
+        votes["voter"] = votes.annotator.str.casefold()  # since "1" of two rounds may be two people
         replaced = votes.duplicated(["post_id", "question_id", "voter"], keep="last")
         return votes[~replaced | (votes.voter == "")]
 
@@ -174,13 +189,15 @@ class Tally:
 
     @property
     def is_complete(self) -> bool:
-        return not self.asking.any() and not self.reserves_due()
+        """Not while some of its posts are undone, since they may be redone."""
+        is_whole = len(self.items) == len(self.log.items)
+        return is_whole and not self.asking.any() and not self.reserves_due()
 
     def new_to(self, person: str) -> pd.Index:
         """The items that they have neither voted on, nor answered or skipped here."""
         who, votes = self.voter(person), self.stored.votes
         # A sign-in often gives an address, where the dataset has only the name.
-        names = [who] if person in self.known_as else [who, who.partition("@")[0] or who]
+        names = [who] if person.casefold() in self.known_as else [who, who.partition("@")[0] or who]
         met = (
             votes.post_id[votes.voter.isin(names)],
             self.entries.post_id[self.entries.voter == who],

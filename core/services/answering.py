@@ -3,6 +3,7 @@
 import pandas as pd
 
 from relook.core.answering import counting, dealing, progress, recording
+from relook.core.answering.people import describe as describe_person
 from relook.core.errors import Cure, RelookError
 from relook.core.services.users import User, as_is, for_everyone, for_leads
 from relook.core.store import entries, rounds, rules
@@ -90,4 +91,4 @@ def describe(
     known_as: str | None = None,
     set_aside: bool | None = None,
 ) -> None:
-    counting.describe(entries.by_token(user.workspace, round_.token), person, known_as, set_aside)
+    describe_person(entries.by_token(user.workspace, round_.token), person, known_as, set_aside)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from relook.core.batches import listing
-from relook.core.errors import RelookError
+from relook.core.errors import Cure, RelookError
 from relook.core.importing.report import Report
 from relook.core.services.users import User, as_is, for_leads
 from relook.core.store import batches, locks
@@ -36,6 +36,11 @@ def set_undone(user: User, dataset: Dataset, number: int, undone: bool) -> str:
         batch = listing.numbered(dataset, number)
         if batch.undone == undone:
             raise RelookError(f"Batch {number} is {'already' if undone else 'not'} undone.")
+        if batch.reading.get("replaced"):
+            raise RelookError(
+                f"A later batch holds the answers of batch {number}, less any that are set aside.",
+                Cure("Take somebody back", command="round person"),
+            )
         effects = listing.consequences(dataset, batch)
         batches.mark(dataset, batch, undone)
     return f"{'Undid' if undone else 'Redid'} batch {number}. {effects}"

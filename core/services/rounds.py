@@ -49,6 +49,8 @@ def take_answers(
     origin: answers.Origin,
     dry_run: bool = False,
 ) -> receipt.Receipt:
+    if not dry_run:
+        counting.count_all(dataset)  # so that somebody who answered there too is known
     with locks.holding(user.workspace, locks.BATCHES):
         return answers.take_answers(dataset, user.name, given, options, origin, dry_run)
 
@@ -79,8 +81,8 @@ def outcome_so_far(user: User, dataset: Dataset, round: int | None) -> Report:
 
 @for_leads
 def overview(user: User, dataset: Dataset) -> pd.DataFrame:
-    counting.count_all(dataset)
-    return receipt.overview(rounds.all_rounds(dataset))
+    table, waiting = receipt.overview(rounds.all_rounds(dataset)), counting.uncounted(dataset)
+    return table.assign(uncounted=[waiting.get(number, 0) for number in table["round"]])
 
 
 @for_leads
@@ -110,5 +112,4 @@ def still_owed(
     tables = {"post": owed.by_post, "annotator": owed.by_annotator}
     if by not in tables:
         raise RelookError(f"{by!r} is not one of {listed(tables)}.")
-    counting.count_all(dataset)
     return tables[by](rounds.find(dataset, round))

@@ -20,6 +20,7 @@ from relook.core.store.frames import among, fetch, insert
 from relook.core.store.workspace import Workspace
 
 e, h, i, r = t.round_entries.c, t.round_hands.c, t.round_items.c, t.rounds.c
+NO_BATCH = -1  # of entries that were counted, and made no vote
 GONE = "This link leads to no round. Ask your lead for a new one."
 
 
@@ -136,7 +137,7 @@ def add(
 def withdraw(round_: SharedRound, person: str, token: str) -> None:
     own = t.round_entries.update().filter_by(round_id=round_.id, person=person, token=token)
     with round_.dataset.workspace.writing() as connection:
-        connection.execute(own.values(withdrawn=True))
+        connection.execute(own.where(e.batch_id == 0).values(withdrawn=True))
 
 
 def deal(
@@ -162,10 +163,10 @@ def count_in(
     answers: pd.DataFrame,
     spared: pd.Series,
 ) -> int:
-    """Make votes of these entries. Returns their batch's id, which is -1 if they hold no answer."""
+    """Make votes of these entries. Returns their batch's id, or NO_BATCH."""
     with round_.dataset.workspace.writing() as connection:
         own = round_.dataset, round_.id, batch, answers
-        batch_id = rounds.insert_answers(connection, *own) if len(answers) else -1
+        batch_id = rounds.insert_answers(connection, *own) if len(answers) else NO_BATCH
         counted = t.round_entries.update().where(among(e.id, entry_ids))
         connection.execute(counted.values(batch_id=batch_id))
         for votes, posts in spared.groupby(spared):
@@ -174,8 +175,8 @@ def count_in(
     return batch_id
 
 
-def describe(round_: SharedRound, person: str, known_as: str, set_aside: bool) -> None:
-    """Any batch that holds their answers is undone, so that its entries are counted anew."""
+def describe(round_: SharedRound, person: str, known_as: str, set_aside: bool) -> bool:
+    """Returns whether entries have to be counted anew, as a batch held their answers."""
     whose, b = {"round_id": round_.id, "person": person}, t.batches.c
     theirs = sa.select(e.batch_id).filter_by(**whose).where(e.batch_id > 0)
     with round_.dataset.workspace.writing() as connection:
@@ -184,10 +185,11 @@ def describe(round_: SharedRound, person: str, known_as: str, set_aside: bool) -
         connection.execute(t.round_people.insert(), whose | said)
         connection.execute(t.round_hands.delete().filter_by(**whose))
         stale = connection.scalars(sa.select(b.id).where(b.id.in_(theirs), ~b.undone)).all()
-        connection.execute(t.batches.update().where(among(b.id, stale)).values(undone=True))
-        again = among(e.batch_id, stale) | ((e.person == person) & (e.batch_id < 0))
+        replaced = {"undone": True, "reading": {"replaced": True}}
+        connection.execute(t.batches.update().where(among(b.id, stale)).values(**replaced))
+        again = among(e.batch_id, stale) | ((e.person == person) & (e.batch_id == NO_BATCH))
         entries = t.round_entries.update().where(e.round_id == round_.id, again)
-        connection.execute(entries.values(batch_id=0))
+        return bool(connection.execute(entries.values(batch_id=0)).rowcount)
 
 
 def _read(connection: sa.Connection, round_: SharedRound) -> Log:

@@ -128,7 +128,16 @@ def create(
         created = t.rounds.insert().values(**row, closed=False, created_at=time.time())
         round_id = connection.scalar(created.returning(t.rounds.c.id))
         insert(connection, t.round_items, rows.assign(round_id=round_id, place=range(len(rows))))
+        _keep_names(connection, dataset, round_id)
         return _read(connection, dataset)[-1]
+
+
+def _keep_names(connection: sa.Connection, dataset: Dataset, round_id: int | None) -> None:
+    """Who somebody is among the dataset's annotators is said once, and holds for later rounds."""
+    query = sa.select(*t.round_people.c["person", "known_as"]).join(t.rounds)
+    query = query.where(t.rounds.c.dataset_id == dataset.id).order_by(t.rounds.c.number)
+    names = fetch(connection, query).drop_duplicates("person", keep="last").query("known_as != ''")
+    insert(connection, t.round_people, names.assign(round_id=round_id, set_aside=False))
 
 
 def close(round_: Round) -> None:

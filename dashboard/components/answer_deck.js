@@ -50,7 +50,8 @@ DECKS.answers = class extends Deck {
       this.activate(Math.min(place + !several, every.length - 1));
       if (stage.querySelector("[data-action=save]")) return;
     }
-    if (!every[0].querySelector(PRESSED)) return every[0].classList.add("lacking"), this.activate(0);
+    const lacking = every.findIndex((one) => "required" in one.dataset && !one.querySelector(PRESSED));
+    if (lacking >= 0) return every[lacking].classList.add("lacking"), this.activate(lacking);
     const pressed = (question) => [...question.querySelectorAll(PRESSED)];
     const chosen = Object.fromEntries(every.map((one) => [one.dataset.id, pressed(one).map((b) => b.dataset.label)]));
     const words = pressed(every[0]).map((one) => one.querySelector("span").textContent);

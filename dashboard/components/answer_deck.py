@@ -88,7 +88,7 @@ def _card(post: Row, hand: Hand, guidance: str) -> dict[str, Any]:
     own = (f"{name}: {cells[post.Index]}" for name, cells in hand.columns.items())
     body = masked_html(post.context, "context") + masked_html(post.text)
     body += masked_html("\n".join(own), "implication")
-    asked = "".join(map(_question, hand.fields))
+    asked = "".join(_question(one, one.question in hand.required) for one in hand.fields)
     if post.asks_implication:
         asked += buttons.field("implication", "e", "What does this post imply?")
     several = len(hand.fields) > 1
@@ -103,7 +103,7 @@ def _card(post: Row, hand: Hand, guidance: str) -> dict[str, Any]:
     return {"key": str(post.Index), "post_id": post.Index, "html": html}
 
 
-def _question(field: Field) -> str:
+def _question(field: Field, is_required: bool) -> str:
     labels = sorted(field.choices, key=lambda label: label == NONE)
     own, keys = f'data-question="{field.question.id}"', buttons.digits(labels)
 
@@ -116,7 +116,7 @@ def _question(field: Field) -> str:
 
     return (
         f'<div class="question" data-id="{field.question.id}"'
-        f"{' data-several' * field.question.has_several}>"
+        f"{' data-several' * field.question.has_several}{' data-required' * is_required}>"
         f'<button class="title" data-action="turn" {own}>{facts(field.title)}</button>'
         f'<div class="row labels">{"".join(map(option, labels))}</div></div>'
     )

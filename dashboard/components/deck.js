@@ -130,7 +130,7 @@ class Deck {
     if (onOtherControl || document.querySelector("[role=dialog]")) return;
     const key = keyName(event);
     const control = () => this.root.querySelector(`[data-key~="${CSS.escape(key)}"]`);
-    if (key === "v") return this.root.querySelector(".stage").classList.toggle("revealed");
+    if (key === "v") return this.view.blur && this.root.querySelector(".stage").classList.toggle("revealed");
     if (!control() && !/^[\dkne]$/.test(key)) return;
     event.preventDefault();
     if (event.repeat) return;

@@ -1,7 +1,7 @@
 """Commands for relabel rounds and annotators."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
@@ -38,8 +38,8 @@ def plan(
     budget: Annotated[int | None, typer.Option(metavar="VOTES")] = None,
     posts: Annotated[int | None, typer.Option(metavar="N", help="In place of a budget.")] = None,
     ids: Annotated[
-        typer.FileText | None,
-        typer.Option(metavar="FILE", encoding="utf-8-sig", help="These posts, one id a line."),
+        typer.FileBinaryRead | None,
+        typer.Option(metavar="FILE", help="These posts, one id a line."),
     ] = None,
     each: Annotated[int | None, typer.Option(metavar="N", help="People for each post.")] = None,
     annotators: Annotated[int | None, typer.Option(metavar="N", help="How many you have.")] = None,
@@ -73,7 +73,7 @@ def plan(
     planned = relook.plan_round(
         name,
         budget,
-        posts=[line.strip() for line in ids if line.strip()] if ids else posts,
+        posts=_lines(ids) if ids else posts,
         each=each,
         annotators=annotators,
         question=question,
@@ -99,6 +99,13 @@ def plan(
     say(f"Round {planned.round} is open.{files}")
     if planned.link:
         _show_link(planned.link)
+
+
+def _lines(file: BinaryIO) -> list[str]:
+    from relook.core.importing.decoding import decode
+
+    lines = decode(file.name, file.read(), None).text.splitlines()
+    return [line.strip() for line in lines if line.strip()]
 
 
 @rounds.command("link")

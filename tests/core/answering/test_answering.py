@@ -10,6 +10,7 @@ import pytest
 from support.answering import Annotator, work
 from support.data import stored
 from support.round_data import dataset  # noqa: F401
+from support.schemes import import_scheme
 
 import relook
 from relook.core.answering import dealing
@@ -261,3 +262,73 @@ def test_a_rating_that_most_say_does_not_apply_is_taken_away(team, run_here, tmp
         relook.round_answers("q", pd.DataFrame(rows, columns=["id", "rude", "force", "annotator"]))
     assert relook.export("q").set_index("id").force[["p2", "p4"]].tolist() == ["", "1"]
     assert relook.round_report("q").changes.set_index("id").after["p4"] == "1"
+
+
+def test_answers_outlast_an_undo_and_a_redo_of_their_posts(team):
+    (x,) = team(relook.plan_round("d", posts=IDS, each=2, link=True), "x")
+    work([x], lambda *_: "hate")
+    relook.undo_batch("d", 1)
+    assert x.hand().posts.empty
+    relook.round_people("d")
+    relook.export("d")
+    relook.redo_batch("d", 1)
+    assert relook.list_rounds("d")[["status", "uncounted"]].values.tolist() == [["open", 6]]
+    assert relook.round_report("d").receipt.votes == 6
+    relook.undo_batch("d", 2)
+    assert len(x.hand().posts) == 6 and relook.round_people("d").answered.tolist() == [0]
+
+
+def test_who_somebody_is_holds_in_any_case_and_in_later_rounds(team):
+    for asked in (["101", "103"], IDS):
+        plan = relook.plan_round("d", posts=asked, each=1, link=True)
+        if asked != IDS:
+            relook.round_person("d", "Cy@X.org", known_as="c")
+        assert team(plan, ["cy@x.org"])[0].hand().posts.empty
+    for person, said, words in [
+        ("bob", {"set_aside": True}, "has not come"),
+        ("bob", {"known_as": "cc"}, "no annotator 'cc'"),
+    ]:
+        with pytest.raises(relook.RelookError, match=words):
+            relook.round_person("d", person, **said)
+    relook.round_person("d", "A", known_as="another A")
+    assert len(team(plan, "A")[0].hand().posts) == 6
+
+
+def test_a_change_of_mind_about_a_person_leaves_the_others_votes_in(team):
+    x, y = team(relook.plan_round("d", posts=IDS, each=3, link=True), "xy")
+    work([x, y], lambda *_: "hate")
+    token = x.answer(stored("d").posts.index[10], "fine")
+    relook.round_report("d")
+    x.undo(token)  # too late, so it stands
+    relook.round_person("d", "y", set_aside=True)
+    assert new_votes() == [(key, "x", "fine" if key == "010" else "hate") for key in IDS]
+    with pytest.raises(relook.RelookError, match="A later batch"):
+        relook.redo_batch("d", 2)
+
+
+def test_a_sheet_from_somebody_who_answered_in_the_dashboard_counts_once(team):
+    work(team(relook.plan_round("d", posts=IDS, each=3, link=True), ["dana"]), lambda *_: "hate")
+    relook.round_answers("d", pd.DataFrame({"post_id": IDS, "annotator": "dana", "label": "fine"}))
+    assert new_votes() == [(key, "dana", "fine") for key in IDS]
+
+
+def test_the_early_stop_counts_the_votes_that_the_dataset_counts(team):
+    """Two rounds' files each have an annotator "1", who is not the same person."""
+    for label in ("hate", "fine"):
+        plan = relook.plan_round("d", posts=["012"], each=1, link=True)
+        sheet = pd.DataFrame({"post_id": ["012"], "annotator": "1", "label": label})
+        relook.round_answers("d", sheet, round=plan.round, namesakes="different")
+    plan = relook.plan_round("d", posts=["012", "010"], each=1, link=True, stop_early=True)
+    (x,) = team(plan, "x")
+    assert stored("d").posts.key[x.hand().posts.index].tolist() == ["012"]  # which is at 3 to 2
+    plan = relook.plan_round("d", posts=["020"], each=2, link=True, stop_early=True)
+    assert team(plan, "x")[0].hand().state == State.ENDED
+    assert relook.list_rounds("d").votes_owed.iloc[-1] == 0
+
+
+def test_the_question_that_a_round_is_for_needs_an_answer(team, run_here, tiny_model):
+    import_scheme()
+    run_here("q", encoder=tiny_model)
+    plan = relook.plan_round("q", posts=["p1"], each=1, link=True, question="force")
+    with pytest.raises(relook.RelookError, match="'force' needs an answer"):
+        team(plan, "x")[0].answer(plan.items.index[0], "yes")
