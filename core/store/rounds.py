@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from relook.core.dataset.round_settings import Role, Settings
 from relook.core.errors import Cure, RelookError, counted
-from relook.core.store import batches, questions
+from relook.core.store import batches, questions, unfinished
 from relook.core.store import tables as t
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
@@ -118,7 +118,8 @@ def create(
             raise RelookError("Another round took some of these posts meanwhile. Plan it again.")
         number = 1 + max((one.number for one in earlier), default=0)
         row = {"dataset_id": dataset.id, "number": number, "settings": asdict(settings)}
-        row["last_vote_id"] = connection.scalar(sa.select(sa.func.max(t.votes.c.id))) or 0
+        known = sa.select(t.votes.c.id).where(t.votes.c.batch_id.not_in(unfinished.BATCH_IDS))
+        row["last_vote_id"] = connection.scalar(known.order_by(t.votes.c.id.desc()).limit(1)) or 0
         row["question_id"] = dataset.question.id
         row["token"] = secrets.token_hex(12) if settings.link else ""
         rows = pd.concat([items, held_back])[ITEM_COLUMNS].reset_index()
