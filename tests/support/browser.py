@@ -12,6 +12,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
+FLAGS = [
+    # The map needs WebGL, which a machine with no GPU has only in software.
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    # No page lives long enough to repay optimising its code, or collecting its garbage often.
+    "--js-flags=--max-opt=1,--min-semi-space-size=32",
+]
 
 
 @contextmanager
@@ -42,12 +49,13 @@ def launched():
     )
     if not path:
         pytest.skip("without Chromium")
-    # The map needs WebGL, which a machine with no GPU has only in software.
-    return driver().chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+    return driver().chromium.launch(executable_path=path, args=FLAGS)
 
 
 def new_page(browser, **options):
-    page = browser.new_context(viewport={"width": 1366, "height": 768}, **options).new_page()
+    page = browser.new_context(
+        viewport={"width": 1366, "height": 768}, reduced_motion="reduce", **options
+    ).new_page()
     page.set_default_timeout(30_000)
     return page
 
