@@ -71,7 +71,7 @@ def _fault_of(card: torch.device) -> str:
             cause = str(error).partition("\n")[0]
             return (
                 f"torch {torch.__version__} cannot run on {device_name(card)} ({cause}). "
-                "Install a build for this card from pytorch.org"
+                "Install or compile a build of torch for this card"
             )
     return ""
 

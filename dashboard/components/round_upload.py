@@ -52,7 +52,7 @@ def show(round_: Round, numbers: list[int]) -> None:
         address.put("round", str(receipt.round))
 
     above, explaining = st.container(), st.container()
-    with above, errors_on_the_page():
+    with above, errors_on_the_page(key):
         with explaining:
             options, origin = _explained(key, numbers, round_.number)
         try:

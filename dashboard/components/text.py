@@ -56,12 +56,13 @@ def errors_as_toasts() -> Iterator[None]:
 
 
 @contextmanager
-def errors_on_the_page() -> Iterator[None]:
+def errors_on_the_page(upload: str = "") -> Iterator[None]:
+    """Give the key of the `upload` that is being read, if there is one."""
     try:
         with full_disk_explained():
             yield
     except RelookError as error:
-        st.error(plain(explained(error)))
+        st.error(import_refusal(explained(error), upload) if upload else plain(explained(error)))
     except Exception:
         logging.exception("A page failed")
         st.error(f"This page could not be shown. Reload to try again. {FAULT}")

@@ -18,7 +18,7 @@ from relook.dashboard.components import (
     model_or_label,
     reports,
 )
-from relook.dashboard.components.text import plain
+from relook.dashboard.components.text import errors_on_the_page, plain
 
 SAW_LABELS = {False: "No, or these are its out-of-fold predictions", True: "Yes, it was"}
 FILES = (
@@ -63,7 +63,7 @@ def _own(dataset: Dataset) -> None:
                     st.warning(plain(f"Was it trained on these labels? {one.doubt} {again}"))
         if len(every):
             st.caption("To take one away, undo it on the Batches page.")
-    with left:
+    with left, errors_on_the_page("opinion"):
         _add(dataset)
 
 

@@ -84,6 +84,11 @@ def test_masks_and_blurring_hold_everywhere(page, serve, scanned, save):
     expect(refusal).to_contain_text("may quote a post")
     page.get_by_text("Show the text", exact=True).last.click()
     expect(refusal).to_contain_text("a Brullan boat")
+    visit(page, "Opinions")
+    expect(refusal.filter(has_text="Brullan")).to_have_count(0)
+    settle(page)
+    page.locator("input[type=file]").set_input_files(twins)
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("may quote a post")
 
 
 def test_downloads_hold_beside_other_tabs_and_failures_say_why(
