@@ -81,7 +81,7 @@ def coverage(chosen: Namespace) -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (savings, coverage)}
-    counts = {"seeds": {"type": int, "default": 5}, "replays": {"type": int, "default": 40}}
+    counts = {"seeds": {"type": int, "default": 5}, "replays": {"type": int, "default": 100}}
     chosen = options(__doc__, list(parts), list(parts), **counts)
     for name in chosen.parts:
         parts[name](chosen)
