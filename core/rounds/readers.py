@@ -33,7 +33,7 @@ def read_answers(
 
     A file that names none of the `fields` answers `lone`, which is None if that is unclear.
     """
-    opened = [_without(sent, one) for one in files]
+    opened = [_without(sent, one, options) for one in files]
     # A round's own workbook keeps its drop-down's choices in a sheet.
     opened = [one for one in opened if (one.table.sheet, one.table.cells.shape[1]) != ("Labels", 1)]
     is_told = len(fields) == 1 or options.columns.keys() & {"label", "votes", "counts"}
@@ -172,14 +172,18 @@ def _refuse_strange_labels(votes: pd.DataFrame, sheets: list[Sheet], field: Fiel
         )
 
 
-def _without(sent: set[str], one: Opened) -> Opened:
+def _without(sent: set[str], one: Opened, options: Options) -> Opened:
     """A tool or a spreadsheet may have changed the text, and what went out is no answer."""
-    cells = one.table.cells
+
+    def less(names: set[str]) -> Opened:
+        own = cells.drop(columns=[*sent, *names], errors="ignore")
+        own = own.rename(columns=dict.fromkeys(WRITTEN, "implication"))
+        return replace(one, table=replace(one.table, cells=own))
+
+    cells, blank = one.table.cells, set[str]()
     if "votes_wanted" in cells and not one.table.sheet:
         # A program may leave a CSV's blanks alone, and add columns of its own.
-        sent = sent | {
-            name for name in cells.filter([LONE, "annotator"]) if (cells[name] == "").all()
-        }
-    cells = cells.drop(columns=list(sent), errors="ignore")
-    cells = cells.rename(columns=dict.fromkeys(WRITTEN, "implication"))
-    return replace(one, table=replace(one.table, cells=cells))
+        blank = {name for name in cells.filter([LONE, "annotator"]) if (cells[name] == "").all()}
+    if LONE in blank and not propose(less(blank).table, one.layout, options).of_labels:
+        blank.remove(LONE)  # it has none, so the sheet is merely untouched
+    return less(blank)
