@@ -73,7 +73,7 @@ def _table(now: Progress, with_checks: bool) -> str:
 def _person_form(shared: SharedRound) -> None:
     people = changes.watch(lambda: answering.marks(session.user(), shared).people)
     key, titles = actions.key("Person", shared.id), masking.options({n: n for n in people})
-    with st.popover("Say who somebody is, or set them aside", key=f"ask-{key}"):
+    with st.expander("Say who somebody is, or set them aside", key=f"ask-{key}"):
         person = st.selectbox(
             "Person",
             titles,
@@ -82,7 +82,6 @@ def _person_form(shared: SharedRound) -> None:
             f"who-{key}",
             placeholder="Choose one, or type the name of one to come",
             accept_new_options=True,
-            width=380,
         )
         if not person:
             return
@@ -93,7 +92,7 @@ def _person_form(shared: SharedRound) -> None:
             known, aside = (st.session_state[one] for one in fields)
             answering.describe(user, shared, person.strip(), known.strip(), aside)
 
-        with st.form(f"form-{key}", border=False, width=380):
+        with st.form(f"form-{key}", border=False):
             st.text_input("Their name in the dataset", known, key=fields[0], help=KNOWN_HELP)
             st.checkbox("Set them aside", aside, fields[1], ASIDE_HELP)
             actions.button("Save", save, key=key, submits=True, type="primary")
