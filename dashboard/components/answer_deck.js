@@ -27,7 +27,10 @@ DECKS.answers = class extends Deck {
   activate(place) {
     this.questions().forEach((question, own, every) => {
       question.classList.toggle("active", own === place);
-      question.querySelector(".title").dataset.key = { [place - 1]: "arrowup", [place + 1]: "arrowdown" }[own] ?? "";
+      // Both keys always belong to a title, so that one pressed ahead of its turn is not dropped.
+      const arrows = { arrowup: Math.max(place - 1, 0), arrowdown: Math.min(place + 1, every.length - 1) };
+      const keys = every.length > 1 ? Object.keys(arrows).filter((key) => arrows[key] === own) : [];
+      question.querySelector(".title").dataset.key = keys.join(" ");
       for (const one of options(question)) one.dataset.key = own === place ? one.dataset.digit : "";
       if (own === place && every.length > 1) question.scrollIntoView({ block: "nearest" });
     });

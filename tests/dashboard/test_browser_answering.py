@@ -62,7 +62,7 @@ def test_three_people_answer_at_once_through_a_restart(serve, scanned, users):
         for page in pages.values():
             saved(page)
         expect(lead.get_by_text("12 of 12 posts are finished, with 36 answers")).to_be_visible()
-        expect(lead.locator(".people tr", has_text="cy")).to_contain_text("12")
+        expect(lead.locator(".people tr", has_text="cy")).to_have_text([re.compile("cy12")])
 
         after = stored("s")
         votes = after.votes[after.votes["round"] == 1].join(after.posts.key, on="post_id")
@@ -101,8 +101,10 @@ def test_several_questions_are_answered_by_keys_with_blurring_and_undo(page, ser
     expect(page.locator(".question.lacking")).to_have_count(1)
     titles = page.locator(".question .title").all_text_contents()
     assert titles == ["rude", "kinds: choose all that apply", "force"]
-    for key in ("2", "3", "1", "2", "ArrowDown", "3", "Enter", "n", "u"):
+    for key in ("2", "3", "1", "2", "ArrowDown", "3", "Enter", "n"):
         page.keyboard.press(key)
+    expect(page.get_by_role("button", name="Undo: “yes”")).to_be_visible()
+    page.keyboard.press("u")
     chosen = page.locator(".question [aria-pressed=true] span")
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
     expect(chosen).to_have_text(["yes", "mockery", "threat", "9"])

@@ -110,7 +110,9 @@ def visit(page, name):
 
 def choose(page, field, option):
     box = page.get_by_role("combobox", name=field, exact=True)
-    box.scroll_into_view_if_needed()  # first, as scrolling closes the list
+    # First, as scrolling closes the list. Playwright's own way fails if the field is redrawn.
+    box.evaluate("field => field.scrollIntoViewIfNeeded()")
+    page.evaluate("new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))")
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
 

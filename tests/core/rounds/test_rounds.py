@@ -102,8 +102,8 @@ def test_neither_files_of_one_name_nor_a_sent_column_pass_for_answers(tmp_path):
     relook.import_data(more, "d", label="none")
     relook.decide("d", "new", "send")
     relook.plan_round("d", 20, out=tmp_path / "ann.csv", columns="class")
-    with pytest.raises(relook.RelookError, match="no labels"):
-        relook.round_answers("d", tmp_path / "ann.csv", annotator_per_file=True)
+    assert relook.round_answers("d", tmp_path / "ann.csv", annotator_per_file=True).votes == 0
+    assert "answers" not in set(relook.batches("d").kind)
     paths = [tmp_path / name / "round.csv" for name in ("ann", "bo")]
     for path in paths:
         path.parent.mkdir()
