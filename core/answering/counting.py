@@ -28,7 +28,6 @@ def _count(shared: SharedRound) -> None:
         round_, given = rounds.find(shared.dataset, shared.number), tally.uncounted
         votes = tally.as_votes(given)
         votes["annotator"] = _spelled(tally, votes)
-        votes = votes.drop(columns="voter")
         report = asdict(answers.changes(round_, votes)) if len(votes) else {}
         report |= {"rows": len(given)} | answers.amounts(round_, votes)
         batch = Batch(BatchKind.ANSWERS, "", AUTHOR, {}, report, [], shared.number)

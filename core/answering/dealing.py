@@ -75,8 +75,10 @@ def _hand(tally: Tally, person: str) -> Hand:
     wanted = new[:0] if has_ended else new[tally.asking[new] > 0]
     free = wanted[tally.asking[wanted] > _held(tally, person).reindex(wanted, fill_value=0)]
     post_ids = _with_checks(tally, person, _in_order(tally, person, free)[:HAND], new)
-    if has_ended or post_ids:
-        state = State.ENDED if has_ended else State.ANSWERING
+    if has_ended:
+        state = State.ENDED
+    elif post_ids:
+        state = State.ANSWERING
     else:
         may_grow = tally.asking.any() and tally.items.role[new].eq(Role.RESERVE).any()
         state = State.WAITING if len(wanted) or may_grow else State.DONE

@@ -26,7 +26,6 @@ class Progress:
     posts: int
     finished: int
     votes: int
-    most_to_come: int
     saved: int
     uncounted: int  # answers that have yet to join the dataset
     stranded: int  # posts that want a vote, and are new to nobody who has answered
@@ -80,7 +79,6 @@ def progress(round_: SharedRound) -> Progress:
         int(is_item.sum()),
         int((is_item & (tally.asking == 0)).sum()),
         int(tally.answered.sum()),
-        max(int((tally.left - tally.spared).sum()), 0),
         int(tally.spared.sum()),
         len(tally.uncounted),
         len(wanted) - len(reachable) if working else 0,

@@ -111,17 +111,15 @@ class Tally:
         return own[(own.batch_id == 0) & ~own.is_check & ~own.voter.isin(self.set_aside)]
 
     def as_votes(self, answers: pd.DataFrame) -> pd.DataFrame:
-        """A row for each question, with VOTE, given and voter."""
+        """A row for each question, with VOTE and given."""
         asked = {str(one.id): one.id for one in self.round.dataset.questions}
         rows = [
-            (post_id, asked[question], self.name(person), label, person, who)
-            for post_id, person, who, given in answers[
-                ["post_id", "person", "voter", "answers"]
-            ].values
+            (post_id, asked[question], self.name(person), label, person)
+            for post_id, person, given in answers[["post_id", "person", "answers"]].values
             for question, label in given.items()
             if question in asked
         ]
-        votes = pd.DataFrame(rows, columns=[*VOTE, "given", "voter"])
+        votes = pd.DataFrame(rows, columns=[*VOTE, "given"])
         return votes.astype(dict.fromkeys(votes, "str") | dict.fromkeys(VOTE[:2], "int64"))
 
     @cached_property
