@@ -22,8 +22,7 @@ def review(environment, name):
     for turn in range(TURNS):
         relook.decide("d", turn, "contest", reviewer=name, note=f"{name} {turn}")
         notes.append(f"{name} {turn}")
-        if run := runs.latest(dataset, runs.Kind.MAP):
-            sizes.add(len(results.coordinates(dataset.workspace, run)))
+        sizes.add(len(results.coordinates(dataset.workspace, runs.latest(dataset, runs.Kind.MAP))))
     return notes, sizes
 
 
@@ -32,11 +31,16 @@ def test_every_acknowledged_decision_is_stored(workspace):
     relook.import_data(pd.DataFrame({"id": range(TURNS), "text": range(TURNS), "label": "ok"}), "d")
     dataset = datasets.find(workspace, "d")
     spots = pd.DataFrame({"post_id": range(ROWS), "x": np.random.default_rng(0).random(ROWS)})
+
+    def publish():
+        run_id = runs.create_job(workspace, dataset.id, [(runs.Kind.MAP, {})])
+        results.publish(workspace, run_id, {}, coordinates=spots)
+
+    publish()  # so that the quickest reviewer also finds a map
     with ProcessPoolExecutor(REVIEWERS, PROCESSES) as pool:
         reviews = [pool.submit(review, workspace.environment, f"r{n}") for n in range(REVIEWERS)]
         while not all(one.done() for one in reviews):
-            run_id = runs.create_job(workspace, dataset.id, [(runs.Kind.MAP, {})])
-            results.publish(workspace, run_id, {}, coordinates=spots)
+            publish()
             relook.info("d")  # catches up with the decisions so far, and must miss none
     notes, sizes = zip(*(one.result() for one in reviews), strict=True)
     assert sorted(relook.history("d").note) == sorted(note for own in notes for note in own)
