@@ -1,15 +1,18 @@
 """A post's answers to all of a dataset's questions, for one card to show."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from relook.core.choices import Action, Concern
 from relook.core.dataset.questions import Question
+from relook.core.dataset.snapshot import Snapshot
 from relook.core.review import queues
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 
 ERRORS = "errors"
+type Verdicts = Mapping[Question, tuple[str, str]]  # an action and a label for each
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,25 @@ def gather(dataset: Dataset, post_ids: Collection[int], queue: str) -> dict[int,
             flag = post_id in flags, flags.get(post_id, "")
             answers[post_id].append(Answer(part, snapshot.labels, label, own, status, *flag))
     return answers
+
+
+def still_meant(dataset: Dataset, post_id: int, seen: int, others: Verdicts) -> Verdicts:
+    """Of a card's other answers, all that were changed, and the rest if they are still as shown.
+
+    An answer that was merely left alone must not take back a later decision or later votes.
+    """
+
+    def is_as_shown(question: Question, label: str) -> bool:
+        record = datasets.record(dataset.about(question), [post_id])
+        decided = record.decisions.id[record.decisions.concern == Concern.LABEL]
+        now = Snapshot.of(record).posts.label.get(post_id)
+        return label in ("", now) and not (decided > seen).any()
+
+    return {
+        question: (action, label)
+        for question, (action, label) in others.items()
+        if action in (Action.RELABEL, Action.CLEAR) or is_as_shown(question, label)
+    }
 
 
 def _open_flags(dataset: Dataset, post_ids: Collection[int], queue: str) -> dict[int, str]:

@@ -23,6 +23,7 @@ from relook.core.store.datasets import Dataset
 is_outdated = for_reviewers(as_is(queues.is_outdated))
 selection = for_reviewers(as_is(selections.read))
 all_answers = for_reviewers(as_is(answers.gather))
+still_meant = for_reviewers(as_is(answers.still_meant))
 
 
 @for_reviewers

@@ -85,10 +85,13 @@ def _store(user: User, dataset: Dataset, entry: Entry) -> None:
         reviewing.undo(user, dataset, entry["undoes"], entry.get("onlyPost"))
     else:
         fields = {name: entry[name] for name in FIELDS} | {"token": entry["batch"]}
-        fields["also"] = {
+        others = {
             _asked(dataset, one).question: (one["action"], one["label"])
             for one in entry.get("also", ())
         }
+        fields["also"] = reviewing.still_meant(
+            user, dataset, entry["post_id"], entry["seen"], others
+        )
         reviewing.decide(user, _asked(dataset, entry), [entry["post_id"]], action, **fields)
 
 

@@ -3,12 +3,15 @@ import pytest
 import sqlalchemy as sa
 from hypothesis import given
 from hypothesis import strategies as st
+from support.schemes import BROKEN, import_scheme
 
 import relook
 from relook.core.review import dealing
 from relook.core.review.queues import as_items
+from relook.core.services import reviewing
+from relook.core.services.users import User
 from relook.core.store import decisions, reviewers, tables
-from relook.core.store.datasets import find
+from relook.core.store.datasets import find, post_ids
 
 
 def vote(**labels_by_annotator):
@@ -183,3 +186,19 @@ def test_posts_come_back_from_a_reviewer_who_left(dataset, monkeypatch):
 def test_a_note_that_no_database_could_store_does_not_block_its_decision():
     relook.decide("d", "p", "contest", note="a\0b\ud83d")
     assert post().note == "ab?"
+
+
+def test_an_answer_that_a_card_left_alone_yields_to_later_votes_and_decisions(workspace):
+    import_scheme()
+    user = User(workspace, "ann")
+    dataset = find(workspace, "q")
+    (post_id,) = post_ids(dataset, [BROKEN])
+    rude, mockery, threat, _ = dataset.parts
+    card = {rude: ("keep", "no"), mockery: ("send", ""), threat: ("relabel", "no")}
+    assert reviewing.still_meant(user, dataset, post_id, 0, card) == card
+
+    relook.decide("q", BROKEN, "keep", question="kinds", reviewer="bo")
+    assert list(reviewing.still_meant(user, dataset, post_id, 0, card)) == [rude, threat]
+    assert reviewing.still_meant(user, dataset, post_id, 2, card) == card
+    relook.import_data(pd.DataFrame({"id": BROKEN, "annotator": [*"wxyz"], "rude": "yes"}), "q")
+    assert list(reviewing.still_meant(user, dataset, post_id, 2, card)) == [mockery, threat]
