@@ -26,8 +26,9 @@ def next_round(round_: Round, people: int | None = None) -> NextRound:
     with suppress(RelookError):
         again = plan(round_.dataset, settings)
         # Once a round is closed its posts can be chosen again, but nobody votes on one twice.
-        voters = again.items.wanted.add(round_.items.votes, fill_value=0)[again.items.index]
-        lost = again.items.expected[voters > people].sum() if people else 0
+        posts = again.likely_posts
+        voters = posts.wanted + round_.items.votes.reindex(posts.index, fill_value=0)
+        lost = posts.expected[voters > people].sum() if people else 0
         return NextRound(
             people or again.annotators, again.votes, again.expected, again.expected - lost
         )

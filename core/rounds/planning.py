@@ -60,7 +60,7 @@ def plan(
     may_stop = items[items.role.isin(MAY_STOP)]
     saved = float((may_stop.wanted - planner.expected_votes(may_stop)).sum())
     reached = planner.expected_votes(reserves).cumsum() <= saved
-    return replace(planned, saved=saved, from_reserves=float(reserves.expected[reached].sum()))
+    return replace(planned, saved=saved, reserves_reached=int(reached.sum()))
 
 
 class _Planner:

@@ -25,7 +25,7 @@ class Plan:
     lacking: str
     left_out: int  # of the posts that reviewers sent, or that the lead chose
     saved: float = 0  # votes that stopping early is expected to save
-    from_reserves: float = 0  # the corrections that those should buy
+    reserves_reached: int = 0  # how many reserves those should pay for
     round: int | None = None  # once it has been started
     files: Sequence[Path] = ()
     link: str = ""  # the annotators' page, within the dashboard
@@ -35,8 +35,13 @@ class Plan:
         return int(self.items.wanted.sum())
 
     @property
+    def likely_posts(self) -> pd.DataFrame:
+        """The items, and the reserves that are expected to join them."""
+        return pd.concat([self.items, self.held_back.iloc[: self.reserves_reached]])
+
+    @property
     def expected(self) -> float:
-        return float(self.items.expected.sum()) + self.from_reserves
+        return float(self.likely_posts.expected.sum())
 
     @property
     def annotators(self) -> int:
@@ -57,7 +62,7 @@ class Plan:
     def _yield(self) -> list[str]:
         lines = ["The votes are unlikely to correct any label."]
         if self.expected >= 0.5:
-            spent = self.votes - (0 if self.from_reserves else self.saved)
+            spent = self.votes - (0 if self.reserves_reached else self.saved)
             about = f"about {counted(round(self.expected), 'label')}"
             lines = [
                 f"The votes should correct {about}, one for every {spent / self.expected:,.1f}."
@@ -65,7 +70,7 @@ class Plan:
         if self.lacking:
             lines.append(f"That is only a guess, since {self.lacking}.")
         if self.saved >= 1:
-            use = ", which go to the next posts" if self.from_reserves else ""
+            use = ", which go to the next posts" if self.reserves_reached else ""
             lines.append(
                 f"Stopping early should save about {counted(round(self.saved), 'vote')}{use}."
             )

@@ -65,3 +65,18 @@ def test_after_partial_returns_it_is_within_a_third(votes, tmp_path, people):
         drawn[more > 0, 3:] = (rng.random((POSTS, 4)) < rng.beta(2 + ones, 5 - ones))[more > 0]
         gave.append(wrong(drawn, bought) - wrong(drawn, bought + more))
     assert report.next_corrections == pytest.approx(np.mean(gave), rel=1 / 3)
+
+
+def test_it_counts_no_reserve_that_the_same_people_have_voted_on(votes):
+    settings = {"link": True, "control": 0, "most_votes": 9}
+    plan = relook.plan_round("d", BUDGET, **settings)
+    rows = [(key, who, n % 2) for n, key in enumerate(plan.items.key) for who in "xy"]
+    relook.round_answers("d", pd.DataFrame(rows, columns=["post_id", "annotator", "label"]))
+    relook.close_round("d")
+    again = relook.plan_round("d", BUDGET, annotators=2, dry_run=True, **settings)
+    reserves = again.held_back.iloc[: again.reserves_reached]
+    assert reserves.key.isin(plan.items.key).any()
+    in_reach = [
+        own.expected[~own.key.isin(plan.items.key)].sum() for own in (again.items, reserves)
+    ]
+    assert relook.round_report("d").following.in_reach == pytest.approx(sum(in_reach))
