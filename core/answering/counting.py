@@ -16,15 +16,17 @@ from relook.core.store.entries import SharedRound
 AUTHOR = "answered in the dashboard"
 
 
-def count_in(shared: SharedRound) -> None:
-    if entries.has_uncounted(shared):
+def count_in(shared: SharedRound) -> bool:
+    """Returns whether anything was waiting."""
+    if is_due := entries.has_uncounted(shared):
         _count(shared)
+    return is_due
 
 
 def _count(shared: SharedRound) -> None:
     """As one batch, so that a tie keeps the label from before all of them."""
     with locks.holding(shared.dataset.workspace, locks.BATCHES):
-        tally = Tally(shared, entries.read(shared))
+        tally = Tally.of(shared)
         round_, given = rounds.find(shared.dataset, shared.number), tally.uncounted
         votes = tally.as_votes(given)
         votes["annotator"] = _spelled(tally, votes)
@@ -49,20 +51,24 @@ def count_all(dataset: Dataset, number: int | None = None) -> None:
             count_in(shared)
 
 
-def end_if_complete(shared: SharedRound) -> None:
-    """It also counts in what a browser that was offline sends after the end."""
-    if shared.closed:
-        count_in(shared)
-    elif Tally(shared, entries.read(shared)).is_complete:
+def end_if_complete(tally: Tally) -> bool:
+    """It also counts in what a browser that was offline sends after the end.
+
+    Returns whether the tally is now out of date.
+    """
+    if (shared := tally.round).closed:
+        return count_in(shared)
+    if is_complete := tally.is_complete:
         rounds.close(rounds.find(shared.dataset, shared.number))
         _count(shared)
+    return is_complete
 
 
 def uncounted(dataset: Dataset) -> dict[int, int]:
     """By the number of each shared round, its answers that are not yet votes."""
     every = entries.shared_rounds(dataset)
     waiting = (one for one in every if entries.has_uncounted(one))
-    return {one.number: len(Tally(one, entries.read(one)).uncounted) for one in waiting}
+    return {one.number: len(Tally.of(one).uncounted) for one in waiting}
 
 
 def _spelled(tally: Tally, votes: pd.DataFrame) -> pd.Series:

@@ -7,11 +7,12 @@ from enum import Enum, auto
 
 import pandas as pd
 
+from relook.core.answering import counting
 from relook.core.answering.tally import Tally, stored
 from relook.core.dataset.questions import Question
 from relook.core.dataset.round_settings import Role
 from relook.core.rounds.fields import Field
-from relook.core.store import datasets, entries
+from relook.core.store import entries
 from relook.core.store.entries import Log, SharedRound
 
 HAND = 30
@@ -56,25 +57,31 @@ class Hand:
 
 
 def deal(round_: SharedRound, person: str) -> Hand:
-    stored(round_)  # which may take a while, and so is read before the write begins
-    dealt: list[Hand] = []
+    # These may take a while, and so are read before the write begins.
+    stored(round_)
+    own_checks = entries.checks_decided_by(round_, person)
+    dealt: list[tuple[Tally, Hand]] = []
 
     def choose(log: Log) -> tuple[list[int], list[int]]:
         tally = Tally(round_, log)
         called = [] if round_.closed else tally.reserves_due()
-        dealt.append(_hand(tally.with_reserves(called) if called else tally, person))
-        return dealt[0].posts.index.tolist(), called
+        tally = tally.with_reserves(called) if called else tally
+        dealt.append((tally, hand := _hand(tally, person, own_checks)))
+        return hand.posts.index.tolist(), called
 
     entries.deal(round_, person, choose)
-    return dealt[0]
+    tally, hand = dealt[0]
+    counting.end_if_complete(tally)
+    return hand
 
 
-def _hand(tally: Tally, person: str) -> Hand:
+def _hand(tally: Tally, person: str, own_checks: list[int]) -> Hand:
     who, new = tally.voter(person), tally.new_to(person)
     has_ended = tally.round.closed or who in tally.set_aside or tally.is_complete
     wanted = new[:0] if has_ended else new[tally.asking[new] > 0]
     free = wanted[tally.asking[wanted] > _held(tally, person).reindex(wanted, fill_value=0)]
-    post_ids = _with_checks(tally, person, _in_order(tally, person, free)[:HAND], new)
+    post_ids = _in_order(tally, person, free)[:HAND]
+    post_ids = _with_checks(tally, person, post_ids, new[~new.isin(own_checks)])
     if has_ended:
         state = State.ENDED
     elif post_ids:
@@ -120,10 +127,6 @@ def _with_checks(tally: Tally, person: str, post_ids: list[int], new: pd.Index) 
     checks = tally.items.index[tally.items.role == Role.CHECK]
     own = tally.entries[tally.entries.voter == tally.voter(person)].post_id.drop_duplicates()
     done, unmet = int(own.isin(checks).sum()), checks[checks.isin(new)]
-    if len(unmet):
-        decided = datasets.record(tally.round.dataset, unmet).decisions
-        theirs = decided.post_id[decided.reviewer.str.casefold() == person.casefold()]
-        unmet = unmet[~unmet.isin(theirs)]
     for stretch, post_id in enumerate(unmet, done):
         place = random.Random(f"{tally.round.token} {person} {stretch}").randrange(CHECK_EVERY)
         if (place := max(stretch * CHECK_EVERY + place - len(own), 0)) >= len(post_ids):

@@ -13,7 +13,7 @@ def describe(
 ) -> None:
     """What is None stays as it was. It holds for the answers that they have given too."""
     with locks.holding(shared.dataset.workspace, locks.BATCHES):
-        tally, present = Tally(shared, entries.read(shared)), entries.marks(shared).people
+        tally, present = Tally.of(shared), entries.marks(shared).people
         others = [one for one in present if one.casefold() != person.casefold()]
         person = next((one for one in present if one not in others), person)
         if person not in present and (set_aside or not known_as):

@@ -11,8 +11,6 @@ from relook.core.dataset.round_settings import Role
 from relook.core.errors import counted
 from relook.core.review.current_labels import current_labels
 from relook.core.review.log import in_utc
-from relook.core.store import entries
-from relook.core.store.entries import SharedRound
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,8 @@ class Progress:
         return words
 
 
-def progress(round_: SharedRound) -> Progress:
-    tally = Tally(round_, log := entries.read(round_))
+def progress(tally: Tally) -> Progress:
+    round_, log = tally.round, tally.log
     is_item = ~tally.items.role.isin([Role.RESERVE, Role.CHECK])
     wanted = tally.items.index[(tally.asking > 0) & (not round_.closed)]
     names = pd.concat([log.entries.person, log.hands.person, log.people.person], ignore_index=True)

@@ -86,6 +86,10 @@ class Tally:
         own = own.assign(voter=self.voters(own.person), is_skip=own.answers.map(len) == 0)
         self.entries = own[own.is_skip | own.batch_id.isin([0, NO_BATCH, *self.stored.batches])]
 
+    @classmethod
+    def of(cls, round_: SharedRound) -> Tally:
+        return cls(round_, entries.read(round_))
+
     def name(self, person: str) -> str:
         """For their votes."""
         return self.known_as.get(person.casefold(), person)

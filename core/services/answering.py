@@ -4,6 +4,7 @@ import pandas as pd
 
 from relook.core.answering import counting, dealing, progress, recording
 from relook.core.answering.people import describe as describe_person
+from relook.core.answering.tally import Tally
 from relook.core.errors import Cure, RelookError
 from relook.core.services.users import User, as_is, for_everyone, for_leads
 from relook.core.store import entries, rounds, rules
@@ -31,10 +32,7 @@ def guideline(user: User, round_: SharedRound) -> str:
 
 @for_everyone
 def deal(user: User, round_: SharedRound) -> dealing.Hand:
-    hand = dealing.deal(round_, user.name)
-    if hand.state == dealing.State.ENDED:
-        counting.end_if_complete(round_)
-    return hand
+    return dealing.deal(round_, user.name)
 
 
 @for_everyone
@@ -68,8 +66,9 @@ def shared(user: User, dataset: Dataset, round: int | None = None) -> SharedRoun
 
 @for_leads
 def how_far(user: User, round_: SharedRound) -> progress.Progress:
-    counting.end_if_complete(round_)
-    return progress.progress(entries.by_token(user.workspace, round_.token))
+    if counting.end_if_complete(tally := Tally.of(find(user, round_.token))):
+        tally = Tally.of(find(user, round_.token))
+    return progress.progress(tally)
 
 
 @for_leads

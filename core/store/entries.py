@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import pandas as pd
 import sqlalchemy as sa
 
+from relook.core.choices import Action
 from relook.core.dataset.round_settings import Role, Settings
 from relook.core.errors import RelookError
 from relook.core.store import datasets, rounds
@@ -98,6 +99,16 @@ def read(round_: SharedRound) -> Log:
 def post_ids(round_: SharedRound) -> list[int]:
     with round_.dataset.workspace.reading() as connection:
         return list(connection.scalars(sa.select(i.post_id).where(i.round_id == round_.id)))
+
+
+def checks_decided_by(round_: SharedRound, person: str) -> list[int]:
+    """The posts on which they cannot be checked, having seen the labels as a reviewer."""
+    d = t.decisions.c
+    query = sa.select(d.post_id, d.reviewer).join(t.round_items, i.post_id == d.post_id)
+    query = query.where(i.round_id == round_.id, i.role == Role.CHECK, d.action != Action.SKIP)
+    with round_.dataset.workspace.reading() as connection:
+        rows = connection.execute(query).all()
+    return [row.post_id for row in rows if row.reviewer.casefold() == person.casefold()]
 
 
 def marks(round_: SharedRound) -> Marks:
