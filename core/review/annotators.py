@@ -57,7 +57,7 @@ def table(current: CurrentLabels, strict_about: str | None = None) -> pd.DataFra
     if not any(votes.annotator.cat.categories):
         return pd.DataFrame(columns=COLUMNS)
     rows, counts = current.rows(votes.post_id), current.counts.to_numpy()
-    chosen, found = label_columns(current, votes), carelessness(current).to_dict("index")
+    chosen, assessed = label_columns(current, votes), carelessness(current).to_dict("index")
     values, one_hot = current.values, np.eye(counts.shape[1])
     is_by_label = values is None or strict_about
     weights = (np.array(current.labels) == label) if is_by_label else values
@@ -67,7 +67,7 @@ def table(current: CurrentLabels, strict_about: str | None = None) -> pd.DataFra
         if name:
             own, others = _shared(one_hot[chosen[theirs]], counts[rows[theirs]])
             figures = _compared(own, others, likeness, weights)
-            verdict = patterns.verdict(current, label, own, others, found[name])
+            verdict = patterns.verdict(current, label, own, others, assessed[name])
             people.append({"annotator": name, "votes": len(theirs)} | figures | verdict)
     return pd.DataFrame(people, columns=COLUMNS).sort_values(
         "votes", ascending=False, kind="stable", ignore_index=True

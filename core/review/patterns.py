@@ -18,50 +18,54 @@ CONTRARY, MINORITY = "answers the opposite of the others", "sides with a minorit
 AGREES_LESS = "agrees less than the others"
 LEAST_LEAN = 0.05  # of their votes, or of a scale's length
 MOSTLY = 0.75  # of their work
-UNTOLD = 0.5  # a share of guessing that their votes cannot rule out
+UNCLEAR = 0.5  # a share of guessing that their votes cannot rule out
 GUESSING = ("guessing", "guessing_low", "guessing_high")
 
 
 def verdict(
-    current: CurrentLabels, label: str, own: np.ndarray, others: np.ndarray, found: dict[str, Any]
+    current: CurrentLabels,
+    label: str,
+    own: np.ndarray,
+    others: np.ndarray,
+    assessed: dict[str, Any],
 ) -> dict[str, Any]:
     """Their pattern and `careless`, and the estimate of guessing where it applies.
 
-    `own` and `others` count votes by post and label, and `found` is their `carelessness`.
+    `own` and `others` count votes by post and label, and `assessed` is their `carelessness`.
     """
     if len(own) < FEWEST:
         return {"pattern": TOO_FEW, "careless": 0}
     others = others / others.sum(axis=1, keepdims=True)
-    if found["constant"]:
+    if assessed["constant"]:
         pattern = CONSTANT
-    elif found["careless"]:
-        pattern = RANDOM if found["guessing"] >= MOSTLY else GUESSES
-    elif found["minority"] or found["contrary"]:
-        pattern = MINORITY if found["minority"] else CONTRARY
+    elif assessed["careless"]:
+        pattern = RANDOM if assessed["guessing"] >= MOSTLY else GUESSES
+    elif assessed["minority"] or assessed["contrary"]:
+        pattern = MINORITY if assessed["minority"] else CONTRARY
     else:
-        pattern = _lean(current, label, own - others) or _without_lean(found)
-    figures = {name: found[name] for name in GUESSING}
-    return {"pattern": pattern, "careless": int(found["careless"])} | figures
+        pattern = _lean(current, label, own - others) or _without_lean(assessed)
+    figures = {name: assessed[name] for name in GUESSING}
+    return {"pattern": pattern, "careless": int(assessed["careless"])} | figures
 
 
 def summary(people: pd.DataFrame) -> str:
     """Of the table of annotators, in a sentence or two."""
     people = people.sort_values("careless", ascending=False).drop_duplicates("annotator")
     named = people[people.careless == 1].sort_values("guessing", ascending=False).annotator
-    untold = ((people.careless == 0) & ~(people.guessing_high < UNTOLD)) & ~people.pattern.isin(
+    unclear = ((people.careless == 0) & ~(people.guessing_high < UNCLEAR)) & ~people.pattern.isin(
         [MINORITY, CONTRARY]
     )
-    if untold.all():
+    if unclear.all():
         return (
             "There are too few shared votes to tell who guesses. That takes at least three people, "
             f"each with {FEWEST} or more posts that others voted on too."
         )
-    found = "Nobody looks careless."
+    words = "Nobody looks careless."
     if len(named):
         verb = "looks" if len(named) == 1 else "look"
-        found = f"{counted(len(named), 'annotator')} {verb} careless: {listed(named, 8)}."
-    few = f" For {untold.sum():,} of {len(people):,} there are too few shared votes to tell."
-    return found + few * bool(untold.any())
+        words = f"{counted(len(named), 'annotator')} {verb} careless: {listed(named, 8)}."
+    few = f" For {unclear.sum():,} of {len(people):,} there are too few shared votes to tell."
+    return words + few * bool(unclear.any())
 
 
 def _lean(current: CurrentLabels, label: str, gaps: np.ndarray) -> str:
@@ -81,7 +85,7 @@ def _lean(current: CurrentLabels, label: str, gaps: np.ndarray) -> str:
     return leans[sure.argmax()][int(means[sure.argmax()] > 0)] if sure.max() > LEAST_LEAN else ""
 
 
-def _without_lean(found: dict[str, Any]) -> str:
-    if found["noisy"]:
+def _without_lean(assessed: dict[str, Any]) -> str:
+    if assessed["noisy"]:
         return AGREES_LESS
-    return IN_LINE if found["guessing_high"] < UNTOLD else TOO_FEW
+    return IN_LINE if assessed["guessing_high"] < UNCLEAR else TOO_FEW

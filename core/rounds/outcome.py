@@ -73,14 +73,14 @@ class Outcome:
         return self.receipt.votes / self.corrections if self.corrections >= 0.5 else None
 
 
-def judge(round_: Round) -> Outcome:
+def measure(round_: Round) -> Outcome:
     """On the question that it was planned for. A post changes if any of its options does."""
     dataset, answers = round_.dataset, round_.answers
     votes = answers[(answers.label != "") & (answers.question_id == dataset.question.id)]
     items = round_.items[
         round_.items.index.isin(votes.post_id[applicable(votes, dataset.question)])
     ]
-    every = [_Judged(round_, items, beliefs) for beliefs in Beliefs.of_each_option(dataset)]
+    every = [_Measured(round_, items, beliefs) for beliefs in Beliefs.of_each_option(dataset)]
     changed, had_label = (
         np.any([vars(one)[name] for one in every], axis=0) for name in ("changed", "had_label")
     )
@@ -134,7 +134,7 @@ def judge(round_: Round) -> Outcome:
     )
 
 
-class _Judged:
+class _Measured:
     """One question or option. Its arrays have a row for each of the `items` that got a vote."""
 
     def __init__(self, round_: Round, items: pd.DataFrame, beliefs: Beliefs) -> None:

@@ -85,6 +85,10 @@ class Receipt(Upload):
         return 0 < len(self.owed_by) < self.needed
 
     @property
+    def headline(self) -> str:
+        return f"Round {self.round}: {counted(self.new_votes, 'new vote')}."
+
+    @property
     def progress(self) -> str:
         useful = self.wanted - self.votes_owed
         words = (
@@ -110,9 +114,8 @@ class Receipt(Upload):
             "Votes that each post lacks": _amounts(self.owed),
             "Skipped": listed(self.skipped, MOST_LISTED),
         }
-        head = f"Round {self.round}: {counted(self.new_votes, 'new vote')}."
         lines = [f"{title}: {words}" for title, words in lists.items() if words]
-        return "\n".join([head, *self.lines(), self.progress, *lines])
+        return "\n".join([self.headline, *self.lines(), self.progress, *lines])
 
 
 def overview(every: list[Round]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from html import escape
 
 from relook.core.errors import counted
-from relook.core.rounds.outcome import Outcome, judge
+from relook.core.rounds.outcome import Outcome, measure
 from relook.core.rounds.plans import FEWEST
 from relook.core.signals.intervals import Estimate
 from relook.core.store.rounds import Round
@@ -172,7 +172,7 @@ class Report(Outcome):
 
 
 def report(round_: Round) -> Report:
-    return Report(**vars(judge(round_)))
+    return Report(**vars(measure(round_)))
 
 
 def _bar(share: Estimate) -> str:

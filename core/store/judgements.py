@@ -1,7 +1,7 @@
 """A language model's answers, kept so that none is paid for twice. They go with their dataset."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterable, Mapping
+from itertools import batched
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,7 +17,7 @@ def read(workspace: Workspace, keys: Iterable[str]) -> dict[str, dict[str, Any]]
     """Of those that have an answer, in any dataset. Of two, always the same one."""
     query, answers = sa.select(j.key, j.answer).order_by(j.dataset_id.desc()), {}
     with workspace.reading() as connection:
-        for some in _chunks(keys):
+        for some in batched(keys, CHUNK_ROWS, strict=False):
             rows = connection.execute(query.where(j.key.in_(some)))
             answers.update({row.key: row.answer for row in rows})
     return answers
@@ -26,13 +26,8 @@ def read(workspace: Workspace, keys: Iterable[str]) -> dict[str, dict[str, Any]]
 def add(dataset: Dataset, answers: Mapping[str, dict[str, Any]]) -> None:
     """Those that the dataset has already stay as they are."""
     own = sa.select(j.key).filter_by(dataset_id=dataset.id)
-    for some in _chunks(answers):
+    for some in batched(answers, CHUNK_ROWS, strict=False):
         with dataset.workspace.writing() as connection:
             if new := set(some) - set(connection.scalars(own.where(j.key.in_(some)))):
                 rows = [{"dataset_id": dataset.id, "key": k, "answer": answers[k]} for k in new]
                 connection.execute(t.judgements.insert(), rows)
-
-
-def _chunks(keys: Iterable[str]) -> Iterator[list[str]]:
-    waiting = iter(keys)
-    return iter(lambda: list(islice(waiting, CHUNK_ROWS)), [])

@@ -46,9 +46,8 @@ def show(round_: Round, numbers: list[int]) -> None:
 
     def take(user: User, options: Options, origin: Origin) -> None:
         receipt = rounds.take_answers(user, dataset, files, options, origin)
-        head = f"Round {receipt.round}: {counted(receipt.new_votes, 'new vote')}."
         taker = next(one for one in rounds.all_rounds(user, dataset) if one.number == receipt.round)
-        receipts[taker.id] = _state(dataset), " ".join([head, *receipt.lines()])
+        receipts[taker.id] = _state(dataset), " ".join([receipt.headline, *receipt.lines()])
         address.put("round", str(receipt.round))
 
     above, explaining = st.container(), st.container()
