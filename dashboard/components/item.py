@@ -217,4 +217,7 @@ def _entry(entry: Row, names_question: bool) -> str:
 
 
 def _short(name: str) -> str:
+    """Addresses differ at their start, and a platform's ids at their end."""
+    if "@" in name[1:]:
+        return name.rpartition("@")[0]
     return name if len(name) <= 14 else f"…{name[-6:]}"

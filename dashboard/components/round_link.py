@@ -15,7 +15,7 @@ from relook.dashboard.components import actions, masking
 from relook.dashboard.components.cards import facts
 from relook.dashboard.components.text import errors_on_the_page, plain
 
-NO_SIGN_IN = "Without sign-in the link works only on this machine, and keeps no page from anybody."
+NO_SIGN_IN = "Without sign-in the link works only on this machine, and every page is open to all."
 ASIDE_HELP = "Their answers do not count, and their posts go to others. You can take this back."
 KNOWN_HELP = "Their name among the dataset's annotators. They get no post that it has voted on."
 

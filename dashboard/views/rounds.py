@@ -44,6 +44,7 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(receipt.terms(round_), width="content")
         _manage(round_, round_.history.empty and not (shared and round_link.has_answers(shared)))
+        _ties(round_)
     left, right = st.columns([2, 3], gap="large")
     with left:
         if shared:
@@ -52,7 +53,6 @@ def show() -> None:
             _send(round_)
             round_upload.show(round_, list(by_number))
             _owed(round_)
-        _ties(round_)
     if shared and round_.history.empty:
         right.info("The report comes here once answers have joined the dataset.")
         return
