@@ -12,7 +12,7 @@ from relook.core.errors import listed
 from relook.core.importing import reshaping
 from relook.core.importing.cells import as_list, as_text, key
 from relook.core.importing.columns import NAMES
-from relook.core.importing.reshaping import ANSWER, TIME, Record, remarked, reshaped
+from relook.core.importing.reshaping import ANSWER, TIME, Record, may_be_answers, remarked, reshaped
 from relook.core.importing.table import Table
 
 READABLE = ("choices", "taxonomy", "rating", "number")
@@ -22,11 +22,6 @@ BOOKKEEPING = (
     *("wascancelled", "history", "implication"),
 )
 FEW = 30  # different answers, beyond which they are free text
-CLASH = (
-    "{} is filled in on tasks that nobody annotated, so it is a field of the tasks. If a question "
-    "has that name too, this export shows the field wherever an annotator gave no answer. The "
-    "full JSON export keeps the two apart"
-)
 
 
 def full(table: Table) -> Table:
@@ -96,15 +91,14 @@ def flat(table: Table) -> Table:
     table = reshaped(table, rows)
     annotated = table.cells[_column(table, "annotationid")] != ""
     table = reshaping.none_ticked(table, reshaping.with_several(table, marked), annotated)
-    table = replace(table, ratings=sorted(ratings), unread=sorted(unread))
+    own = _task_fields(table, annotated)
+    table = replace(table, ratings=sorted(ratings), unread=sorted(unread), task_fields=own)
     few = [name for name in _fields(table) if table.cells[name].nunique() <= FEW]
     # A task's own fields are the same for all of its annotators.
     tasks = table.cells.groupby(table.cells.get("id", table.cells.index))
     answers = sorted(marked.union(n for n in few if tasks[n].nunique().max() > 1) - unread)
     named = [name for name in few if key(name) in NAMES["label"].split() and name not in answers]
-    if clashes := [n for n in answers + named if (table.cells[n][~annotated] != "").any()]:
-        table = remarked(table, CLASH.format(listed(clashes)))
-    others = [n for n in few if n not in {*answers, *unread} and _may_be_answers(table.cells[n])]
+    others = [n for n in few if n not in {*answers, *unread} and may_be_answers(table.cells[n])]
     if marked and (named or (others and tasks.size().max() == 1)):
         return remarked(table, f"Label Studio marks {listed(sorted(marked))} as answers")
     return reshaping.renamed(table, {name: ANSWER + name for name in answers if marked})
@@ -123,8 +117,15 @@ def _fields(table: Table) -> list[str]:
     return [name for name in table.cells if key(name) not in (*BOOKKEEPING, *NAMES["text"].split())]
 
 
-def _may_be_answers(column: pd.Series) -> bool:
-    return not column.is_unique and column.nunique() > 1
+def _task_fields(table: Table, annotated: pd.Series) -> list[str]:
+    """Those that are filled in before anybody has answered, or that JSON-MIN puts first.
+
+    Its order is the task's data, `id`, the answers, `annotator` and `annotation_id`.
+    """
+    names = list(table.cells)
+    is_in_order = re.search(r",id,(.*,)?annotator,annotation_id,", ",".join(names) + ",")
+    first = names[: names.index("id")] if is_in_order and table.unit == "record" else []
+    return [n for n in _fields(table) if n in first or (table.cells[n][~annotated] != "").any()]
 
 
 def _column(table: Table, wanted: str) -> str:

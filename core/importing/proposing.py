@@ -12,6 +12,7 @@ from relook.core.importing.cells import exploded, key
 from relook.core.importing.columns import NAMES, QUESTION, Columns, question_name
 from relook.core.importing.layout import Layout
 from relook.core.importing.options import LABEL_ROLES, Options
+from relook.core.importing.reshaping import may_be_answers
 from relook.core.importing.table import Table
 from relook.core.importing.voters import take_votes
 
@@ -25,6 +26,7 @@ BOOKKEEPING = {
     "unannotated",
 }
 VAGUE = ("rating", "category")  # as often about the post as they are its label
+TEMPLATE_NAMES = ("sentiment", "choice")  # what Label Studio's templates call their question
 FEW = 30  # values, in a column that may hold labels or the names of questions
 LABEL_CURES = (
     Cure("Choose the label", "label", "COL"),
@@ -97,6 +99,16 @@ def _take_answers(columns: Columns, layout: Layout) -> None:
         _take_questions(columns)
     elif not take_votes(columns):
         _take_label(columns)
+    if fields := [name for name in columns["label"] if name in columns.table.task_fields]:
+        name = question_name(fields[0])
+        doubt = RelookError(
+            f"{name!r} is a field of the tasks. Even if a question has that name too, this export "
+            "shows the field wherever an annotator gave no answer. The full JSON export keeps the "
+            "two apart.",
+            Cure("Import that, or choose the answers", "label", "COL"),
+            LABEL_CURES[-1],
+        )
+        columns.doubts.setdefault("label", doubt)
 
 
 def _take_questions(columns: Columns) -> None:
@@ -123,6 +135,9 @@ def _take_unmarked_answers(columns: Columns) -> None:
     sure = [n for n, most in differing.nunique().max().items() if most > 1]
     sure = [n for n in named + likely if n in sure or n in columns.table.ratings]
     others = [n for n in likely if n not in sure and key(n) in NAMES["label"].split()]
+    if not sure and named and key(named[0]) not in TEMPLATE_NAMES:
+        unknown = [n for n in likely if n not in columns.table.task_fields]
+        others += [n for n in unknown if may_be_answers(cells[n])]
     if sure and set(named + others) <= set(sure):
         columns.roles["label"] = _choices_among(sure, columns.table) or sure[:1]
         columns.doubts.pop("label", None)

@@ -136,7 +136,7 @@ def _with_stored_questions(options: Options, opened: list[Opened], existing: Exi
         if one.layout.is_tool and not one.layout.mixes_answers:
             taken.update(columns.free)
         found = [name for question in stored if (name := columns.find("label", question))]
-        usable = {*one.table.cells, *columns.tick_groups} - taken
+        usable = {*one.table.cells, *columns.tick_groups} - {*taken, *one.table.task_fields}
         found = [name for name in found if name in usable]
         is_sure = options.named("label") or one.layout.is_tool or len(stored) > 1
         kept = [n for n in columns["label"] if not found or (is_sure and key(n) not in VAGUE)]
@@ -163,6 +163,8 @@ def _fits(role: str, names: str | Sequence[str], tables: list[Table], old: list[
     for table in tables:
         columns = Columns(table)
         columns.assign(role, names)
+        if role == "label" and {*columns[role]} & {*table.task_fields}:
+            return False
         if columns[role] and not columns.missing:
             having.append(columns)
         elif not table.sheet and _header(table) not in old:

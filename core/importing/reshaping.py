@@ -26,8 +26,12 @@ def reshaped(table: Table, rows_of: Callable[[Record], Iterator[Record]]) -> Tab
 
 
 def renamed(table: Table, names: dict[str, str]) -> Table:
-    ratings = [names.get(name, name) for name in table.ratings]
-    return replace(table, cells=table.cells.rename(columns=names), ratings=ratings)
+    return replace(
+        table,
+        cells=table.cells.rename(columns=names),
+        ratings=[names.get(name, name) for name in table.ratings],
+        task_fields=[names.get(name, name) for name in table.task_fields],
+    )
 
 
 def remarked(table: Table, remark: str) -> Table:
@@ -36,6 +40,10 @@ def remarked(table: Table, remark: str) -> Table:
 
 def questions(table: Table) -> list[str]:
     return [name for name in table.cells if name.lower().startswith(ANSWER)]
+
+
+def may_be_answers(column: pd.Series) -> bool:
+    return not column.is_unique and column.nunique() > 1
 
 
 def with_several(table: Table, names: Collection[str]) -> list[str]:

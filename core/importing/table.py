@@ -34,7 +34,9 @@ class Table:
     stands_for_file: bool = False  # though it is a sheet, as the workbook's others hold no posts
     is_list: bool = False  # of lines, with no header; another list may hold their labels
     ratings: Collection[str] = ()  # the columns that the file itself says are ratings
+    scales: dict[str, list[str]] = field(default_factory=dict)  # of the ordered questions it names
     unread: Sequence[str] = ()  # a tool's questions whose answers Relook cannot read
+    task_fields: Collection[str] = ()  # of a tool's columns, those known to be the tasks' own data
     remarks: Sequence[str] = ()  # for the report, on how it was read, such as "read as UTF-8"
 
     @property

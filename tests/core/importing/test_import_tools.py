@@ -133,10 +133,44 @@ def test_answers_that_cannot_be_read_are_named_and_no_field_takes_their_place(sa
     assert relook.import_data(file, "d", label="none").posts == 1
 
 
-def test_a_tasks_old_label_is_no_vote_in_a_flat_export(save):
-    content = "id,text,label,annotator,annotation_id,lead_time\n1,a,ok,7,1,2.5\n2,b,hate,,,\n"
-    report = relook.import_data(save("x.csv", content), "d")
-    assert ballots() == [("a", "7", "ok")] and "full JSON export" in str(report)
+def flat_export(save, name, tasks):
+    """From each task's data and its annotators' answers, laid out as Label Studio does."""
+    rows = [
+        {"text": f"t{number}", **data, "id": number, **(said or {})}
+        | dict.fromkeys(["annotator", "annotation_id", "lead_time"], None if said is None else who)
+        for number, (data, answers) in enumerate(tasks)
+        for who, said in enumerate(answers or [None], 1)
+    ]
+    table = pd.DataFrame(rows, dtype=object).sort_index(axis=1)
+    return save(name, table.to_csv(index=False) if name.endswith("csv") else rows)
+
+
+@pytest.mark.parametrize("name", ["min.json", "flat.csv"])
+@pytest.mark.parametrize("unannotated", [0, 1])
+def test_a_tasks_old_label_does_not_pass_for_the_answer(save, name, unannotated):
+    said = ["rude", "fine", "fine"]
+    tasks = [({"label": "old"}, [{"tone": tone}]) for tone in said]
+    file = flat_export(save, name, tasks + [({"label": "old"}, [])] * unannotated)
+    with pytest.raises(relook.RelookError, match=r"could be 'label', 'tone'.*--label"):
+        relook.import_data(file, "d")
+    relook.import_data(file, "d", label="tone")
+    assert [label for *_, label in ballots()] == said
+
+
+@pytest.mark.parametrize(("name", "unannotated"), [("min.json", 0), ("flat.csv", 1)])
+def test_a_field_is_not_taken_for_a_missing_answer_of_its_name(save, name, unannotated):
+    tasks = [({"tone": "fine"}, [{"tone": "rude"}, {}]), *[({"tone": "fine"}, [])] * unannotated]
+    relook.import_data(pd.DataFrame({"text": ["a"], "tone": ["fine"]}), "known", label="tone")
+    for dataset in ("d", "known"):
+        with pytest.raises(relook.RelookError, match=r"'tone' is a field of the tasks.*full JSON"):
+            relook.import_data(flat_export(save, name, tasks), dataset)
+
+
+@pytest.mark.parametrize(("name", "unannotated"), [("min.json", 0), ("flat.csv", 1)])
+def test_a_known_field_is_no_rival_of_the_answer(save, name, unannotated):
+    tasks = [({"site": site}, [{"label": "ok"}]) for site in "aab"]
+    relook.import_data(flat_export(save, name, tasks + [({"site": "a"}, [])] * unannotated), "d")
+    assert [label for *_, label in ballots()] == ["ok"] * 3
 
 
 @pytest.mark.parametrize("name", ["argilla_flat.json", "argilla_flat.parquet"])
