@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from relook.core.choices import Export
+from relook.core.choices import Export, QuestionKind
 from relook.core.dataset.fields import metadata_table
 from relook.core.dataset.questions import Question, options_of
 from relook.core.dataset.snapshot import Snapshot
 from relook.core.exporting import answers
 from relook.core.exporting.formats import JSON
 from relook.core.importing.cells import as_list
+from relook.core.importing.own_votes import NUMBERS, SCALE
 from relook.core.review.current_labels import sent_posts
 from relook.core.review.log import log_table
 from relook.core.store import datasets
@@ -96,7 +97,7 @@ def all_votes(snapshots: list[Snapshot], names_questions: bool) -> pd.DataFrame:
         ]
     ).set_index("post_id")
     columns = ["annotator", "label", *(["implication", "target"] if len(implications) else [])]
-    columns = ["question"] * names_questions + columns
+    columns = ["question"] * names_questions + columns + [SCALE] * (SCALE in rows)
     table = _identity(posts).assign(of_post=posts.metadata).join(rows.astype("str")).fillna("")
     return _with_metadata(table[[*_identity(posts), *columns]], table.of_post, table.metadata)
 
@@ -105,11 +106,11 @@ def exported(dataset: Dataset, what: Export, post_ids: pd.Index | None = None) -
     """Of all posts, or of those given."""
     if what == Export.DECISIONS:
         return log_table(dataset, post_ids)
-    # So that the file finds its question again, and the kind with several answers, on import.
+    # So that the file finds its question again, and that question's kind, on import.
     has_others = len(datasets.answered(dataset)) > 1
     if what == Export.VOTES:
         wholes = [datasets.load(dataset.about(one), post_ids) for one in dataset.questions]
-        return all_votes(wholes, has_others or dataset.question.has_several)
+        return all_votes(wholes, has_others or dataset.question.kind != QuestionKind.CHOICE)
     if what == Export.RELABEL:
         sent = sent_posts(dataset) if post_ids is None else post_ids
         return relabel_queue(datasets.load_parts(dataset, sent), has_others)
@@ -136,7 +137,10 @@ def _votes(snapshot: Snapshot, listed: pd.Index) -> pd.DataFrame:
     if snapshot.question.has_several and not snapshot.question.option:
         votes["label"] = votes.label.map({one: JSON(options_of(one)) for one in snapshot.labels})
     empty = pd.DataFrame({"post_id": listed[~listed.isin(votes.post_id)]})
-    return pd.concat([votes, empty]).assign(question=snapshot.question.name)
+    question, about = snapshot.question, {"question": snapshot.question.name}
+    if question.is_ordered:
+        about[SCALE] = JSON(question.scale) if question.scale else NUMBERS
+    return pd.concat([votes, empty]).assign(**about)
 
 
 def _identity(posts: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from relook.core.errors import Cure, RelookError, listed
-from relook.core.importing import argilla, chats, label_studio, nested, published, reshaping, tools
+from relook.core.importing import (
+    argilla,
+    chats,
+    label_studio,
+    nested,
+    own_votes,
+    published,
+    reshaping,
+    tools,
+)
 from relook.core.importing.cells import key
 from relook.core.importing.layout import Layout
 from relook.core.importing.table import Table
@@ -106,7 +115,9 @@ def recognise(table: Table, named: nested.Named) -> tuple[Layout, Table]:
 
 def _layout_of(table: Table, named: nested.Named) -> Layout:
     keys = [form for name in table.cells.columns for form in (name, key(name))]
-    for layout in LAYOUTS:
+    if own_votes.has_scales(table):
+        return own_votes.WITH_SCALES
+    for layout in () if own_votes.is_export(table) else LAYOUTS:
         if all(any(re.fullmatch(p, k) for k in keys) for p in layout.signature.split()):
             return layout
     if column := chats.column_of(table):

@@ -92,6 +92,8 @@ class QuestionReader:
                     f"The dataset has the question {question.name!r} already, so its kind and "
                     "its scale stay as they are. `relook questions` changes them."
                 )
+        elif self.is_new and (scale := self._scale_in_file()) is not None:
+            self.question = kinds.as_ordered(question, scale)
         is_open = self.is_new and not self.question.is_ordered
         is_called_several = question.name in options.several
         keeps = is_called_several or self.mode == SeveralLabels.KEEP
@@ -136,6 +138,14 @@ class QuestionReader:
             votes = votes.assign(question=self.question.name, label=label, source=one.source)
             self._refuse_unplaced(votes)
             yield votes[COLUMNS]
+
+    def _scale_in_file(self) -> list[str] | None:
+        """With its labels renamed as the votes are."""
+        for one in self.every:
+            if (scale := one.sheet.table.scales.get(one.name)) is not None:
+                labels = (renamed(label, self.rules[one], {label: label}) for label in scale)
+                return [*dict.fromkeys(filter(None, labels))]
+        return None
 
     def _read_cells(self, freely: bool, at_commas: bool) -> None:
         cells = list(dict.fromkeys(raw for one in self.every for raw in one.votes.raw.unique()))

@@ -54,7 +54,7 @@ def test_one_dissenter_does_not_rate_a_post_alone(run_here, scale, strong):
     run_here("q")
     assert relook.scores("q", question="force").error_score.notna().sum() == 20
 
-    relook.import_data(relook.export("q", "votes"), "again", **flags)
+    relook.import_data(relook.export("q", "votes"), "again")
     for name in ("q", "again"):
         assert relook.export(name, "votes").query("question == 'force'").shape[0] == 120
     report = vote("p1", "ann", rude="yes", force=strong)

@@ -84,7 +84,7 @@ def test_a_question_comes_and_goes_with_its_batch():
 def test_the_votes_of_every_question_survive_export_and_import():
     import_scheme()
     votes = relook.export("q", "votes")
-    relook.import_data(votes, "copy", ordered="force", several_labels="keep")
+    relook.import_data(votes, "copy")
     assert exported("copy").equals(exported())
     assert relook.import_data(votes, "q").effects == "nothing"
 
