@@ -41,12 +41,14 @@ def table(current: CurrentLabels, by: str, wanted: Sequence[str], smallest: int)
         return confusion.table(current)
     if by.startswith(ANNOTATOR):
         return _by_annotator(current, by.removeprefix(ANNOTATOR), smallest)
+    if by == BATCH:
+        kinds = {one.batch: one.kind for one in odd_batches.find(current, run)}
+        found = rates.table(current, run, partitions.by_batch(current, kinds))
+        found.insert(1, "unlike_others", found.slice.map(kinds).astype("str").fillna(""))
+        return found
     found = rates.table(current, run, _slices(current, by, wanted))
     if by == LABEL:
         return found[~found.measure.isin([rates.LABEL, rates.RATING])].reset_index(drop=True)
-    if by == BATCH:
-        kinds = {one.batch: one.kind for one in odd_batches.find(current, run)}
-        found.insert(1, "unlike_others", found.slice.map(kinds).astype("str").fillna(""))
     return found
 
 
@@ -59,8 +61,6 @@ def _slices(current: CurrentLabels, by: str, wanted: Sequence[str]) -> rates.Sli
         return partitions.by_topic(current, current_run(current.dataset))
     if by == LABEL:
         return partitions.by_label(current)
-    if by == BATCH:
-        return partitions.by_batch(current)
     if by == TERM:
         return terms.own(current, _checked(wanted)) if wanted else terms.shortcuts(current)
     columns = partitions.columns(current)

@@ -6,7 +6,6 @@ can only bring it down towards one half.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -17,16 +16,12 @@ from scipy.special import ndtri
 
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.signals.intervals import wilson
-from relook.core.slices import sides
-from relook.core.store import origins, results
-from relook.core.store.datasets import Dataset
+from relook.core.slices import batch_sample, sides
+from relook.core.slices.batch_sample import Sample
 from relook.core.store.runs import Run
 
-MOST_READ = 50_000  # posts, drawn at random and shared out among the batches
-LEAST_READ = 200  # of one batch, however many there are
 MOST_LABELS = 6  # the commonest, whose pairs are tried
 FEWEST = 5  # posts with each of two labels
-NEIGHBOURS = 10
 RISK = 0.01  # of naming any batch for its sampling noise alone
 MARGIN = 0.1  # by which an AUC has to be off one half to mean something
 SKILLED = 0.7  # an AUC
@@ -40,23 +35,12 @@ class Finding(NamedTuple):
     words: str
 
 
-@dataclass(frozen=True)
-class Sample:
-    """Of the posts that a run scored."""
-
-    post_ids: np.ndarray
-    batches: np.ndarray
-    priors: pd.DataFrame  # out of fold, by label
-    nearest: np.ndarray  # post ids
-    nearest_batches: np.ndarray
-
-
 def find(current: CurrentLabels, run: Run | None) -> list[Finding]:
     """By today's labels, so that a batch is no longer named once it has been mended."""
     if not run or len(run.batches) < 2 or len(current.labels) < 2:
         return []
     if not (kept := _memory(current.dataset, run.id)):
-        kept[:] = [_sample(current.dataset, run)]
+        kept[:] = [batch_sample.draw(current.dataset, run)]
     return Check(current, kept[0]).findings() if kept[0] else []
 
 
@@ -71,13 +55,20 @@ class Check:
         self.chances = np.maximum(priors @ np.eye(count)[side_of_label], 1e-9)
         common = np.argsort(-np.bincount(self.side[self.side >= 0], minlength=count), kind="stable")
         self.pairs: list[Pair] = list(combinations(common[:MOST_LABELS].tolist(), 2))
-        # Each pair in each batch is tried in three ways.
-        self.z = -ndtri(RISK / (3 * len(self.pairs) * len(self.numbers)))
+        # A reviewer's label outranks the votes, so those no longer matter.
+        votes = sample.votes[~current.posts.decided.to_numpy()[current.rows(sample.votes.post_id)]]
+        side_of = dict(zip(current.labels, side_of_label.tolist(), strict=True))
+        self.votes = votes.assign(side=votes.label.map(side_of))
+        # Each pair is tried in three ways on a batch's posts, and in one on its later votes.
+        tries = 3 * len(self.numbers) + votes.batch.nunique()
+        self.z = -ndtri(RISK / (tries * len(self.pairs)))
 
     def findings(self) -> list[Finding]:
         """At most one for a batch."""
-        chances = self.chances.T
-        aucs = {(a, b): self._aucs((a, b), chances[a] / chances[b]) for a, b in self.pairs}
+        # Such votes change the labels of earlier batches' posts, which would then get the blame.
+        if (against_votes := sorted(self._against_earlier_votes())) or len(self.numbers) < 2:
+            return against_votes
+        aucs = {pair: self._aucs(pair, self._odds(pair)) for pair in self.pairs}
         inverted = [
             self._inverted(batch, pair)
             for pair, own in aucs.items()
@@ -90,18 +81,44 @@ class Check:
             return found[:1]
         return sorted({one.batch: one for one in reversed(found)}.values())
 
+    def _odds(self, pair: Pair) -> np.ndarray:
+        return self.chances[:, pair[0]] / self.chances[:, pair[1]]
+
     def _aucs(self, pair: Pair, scores: np.ndarray) -> pd.DataFrame:
-        """By batch: `auc`, the `margin` that chance allows it, and the auc within the `others`."""
-        rows = np.isin(self.side, pair) & np.isfinite(scores)
-        batch, is_first = self.sample.batches[rows], self.side[rows] == pair[0]
-        ranks = pd.Series(scores[rows]).groupby(batch).rank().to_numpy()
-        sums = (np.bincount(batch, one) for one in (is_first, ~is_first, ranks * is_first))
-        own = pd.DataFrame(dict(zip(("firsts", "seconds", "ranks"), sums, strict=True)))
-        own = own[np.minimum(own.firsts, own.seconds) >= FEWEST]
-        auc = (own.ranks / own.firsts - (own.firsts + 1) / 2) / own.seconds
-        weight = 12 * own.firsts * own.seconds / (own.firsts + own.seconds + 1)  # 1 / variance
-        others = ((auc * weight).sum() - auc * weight) / (weight.sum() - weight)
-        return pd.DataFrame({"auc": auc, "margin": self.z / weight**0.5, "others": others})
+        rows = np.isin(self.side, pair)
+        is_first = self.side[rows] == pair[0]
+        return _within_batches(self.sample.batches[rows], is_first, scores[rows], self.z)
+
+    def _against_earlier_votes(self) -> Iterator[Finding]:
+        """In place of the models, the votes that earlier batches gave on the very same posts."""
+        votes = self.votes
+        while found := [(n, pair) for pair in self.pairs for n in self._opposed(votes, pair)]:
+            batch, pair = min(found)
+            first, second = (self.names[side] for side in pair)
+            words = (
+                f"Batch {batch} looks inverted: it votes “{first}” on posts where earlier batches "
+                f"voted “{second}”, and the other way round."
+            )
+            yield Finding(batch, INVERTED, words)
+            votes = votes[votes.batch != batch]
+
+    def _opposed(self, votes: pd.DataFrame, pair: Pair) -> list[int]:
+        """Each batch has one say on a post, however many votes it has there."""
+        own = votes[votes.side.isin(pair)]
+        share = (own.side == pair[0]).groupby([own.post_id, own.batch]).mean()
+        by_post = share.groupby("post_id")
+        earlier = (by_post.cumsum() - share) / by_post.cumcount().replace(0, np.nan)
+        says = pd.DataFrame({"share": share, "earlier": earlier}).reset_index()
+        says = says[says.earlier.notna() & (says.share != 0.5)]
+        batches, is_first = says.batch.to_numpy(), (says.share > 0.5).to_numpy()
+        turned = _turned_over(_within_batches(batches, is_first, says.earlier.to_numpy(), self.z))
+        # Corrections go against earlier votes too, but there the models side with the batch.
+        # That counts only while they learn mostly from posts that it has not voted on.
+        odds = self._odds(pair)[self.sample.post_ids.searchsorted(says.post_id)]
+        backing = _within_batches(batches, is_first, odds, self.z).auc
+        reach = says.batch.value_counts() / max(self.sample.votes.post_id.nunique(), 1)
+        is_small = reach * self.sample.share_voted_later < 0.5
+        return [n for n in turned if not (is_small[n] and backing[n] > 0.5 + MARGIN)]
 
     def _inverted(self, batch: int, pair: Pair) -> Finding:
         """Of only two batches, the earlier sets the standard."""
@@ -165,6 +182,21 @@ class Check:
                 yield Finding(batch, CONTRADICTED, words)
 
 
+def _within_batches(
+    batches: np.ndarray, is_first: np.ndarray, scores: np.ndarray, z: float
+) -> pd.DataFrame:
+    """By batch: `auc`, the `margin` that chance allows it, and the auc within the `others`."""
+    batches, is_first, scores = (x[np.isfinite(scores)] for x in (batches, is_first, scores))
+    ranks = pd.Series(scores).groupby(batches).rank().to_numpy()
+    sums = (np.bincount(batches, one) for one in (is_first, ~is_first, ranks * is_first))
+    own = pd.DataFrame(dict(zip(("firsts", "seconds", "ranks"), sums, strict=True)))
+    own = own[np.minimum(own.firsts, own.seconds) >= FEWEST]
+    auc = (own.ranks / own.firsts - (own.firsts + 1) / 2) / own.seconds
+    weight = 12 * own.firsts * own.seconds / (own.firsts + own.seconds + 1)  # 1 / variance
+    others = ((auc * weight).sum() - auc * weight) / (weight.sum() - weight)
+    return pd.DataFrame({"auc": auc, "margin": z / weight**0.5, "others": others})
+
+
 def _turned_over(aucs: pd.DataFrame) -> list[int]:
     return aucs.index[aucs.auc < 0.5 - np.maximum(aucs.margin, MARGIN)].tolist()
 
@@ -172,23 +204,3 @@ def _turned_over(aucs: pd.DataFrame) -> list[int]:
 @lru_cache(maxsize=32)
 def _memory(*state: object) -> list[Sample | None]:
     return []
-
-
-def _sample(dataset: Dataset, run: Run) -> Sample | None:
-    """None unless the run scored posts of several batches."""
-    workspace = dataset.workspace
-    post_ids = results.predictions(workspace, run).index
-    batches = origins.batch_numbers(dataset, run.batches, post_ids)
-    if (count := len(pd.unique(batches))) < 2:
-        return None
-    priors = results.priors(workspace, run)
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(priors.notna().all(axis=1)))
-    places = pd.Series(rows).groupby(batches[rows]).cumcount()
-    rows = np.sort(rows[places < max(MOST_READ // count, LEAST_READ)])
-    if len(pd.unique(batches[rows])) < 2:
-        return None
-    nearest = results.nearest(workspace, run).iloc[rows, :NEIGHBOURS].to_numpy()
-    near_batches = batches[post_ids.searchsorted(nearest)]
-    return Sample(
-        post_ids[rows].to_numpy(), batches[rows], priors.iloc[rows], nearest, near_batches
-    )

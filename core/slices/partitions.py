@@ -1,5 +1,7 @@
 """Slices that every post is in one of: by topic, label, batch or a column."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -25,9 +27,13 @@ def by_label(current: CurrentLabels) -> Slices:
     return _grouped(current.posts.shown_label)
 
 
-def by_batch(current: CurrentLabels) -> Slices:
-    dataset, batches = current.dataset, current.revision.batches
-    return _grouped(pd.Series(origins.batch_numbers(dataset, batches, current.posts.index)))
+def by_batch(current: CurrentLabels, listed: Collection[int]) -> Slices:
+    """The `listed` batches have a slice even if they brought no post."""
+    numbers = origins.batch_numbers(current.dataset, current.revision.batches, current.posts.index)
+    slices = _grouped(pd.Series(numbers))
+    members = dict(zip(slices.about.slice, slices.members, strict=True))
+    every = sorted({*members, *listed})
+    return Slices(pd.DataFrame({"slice": every}), [members.get(n, numbers[:0]) for n in every])
 
 
 def columns(current: CurrentLabels) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from relook.core.dataset.votes import in_force
 from relook.core.store import tables as t
 from relook.core.store.batches import finished_in
 from relook.core.store.datasets import Dataset
@@ -28,6 +29,27 @@ def batch_numbers(dataset: Dataset, batches: tuple[int, ...], post_ids: pd.Index
     numbers = starts.index.to_numpy()[starts.searchsorted(post_ids, "right") - 1]
     numbers[post_ids.get_indexer(given_again.id)] = every.id.searchsorted(given_again.batch)
     return numbers + 1
+
+
+def voted_on_later(dataset: Dataset, batches: tuple[int, ...]) -> pd.DataFrame:
+    """The post_id and batch_id wherever an import voted on a post that another had brought."""
+    v = t.votes.c
+    with dataset.workspace.reading() as connection:
+        query = dataset.rows(connection, batches=batches).of(t.votes, v.post_id, v.batch_id)
+        query = query.where(v.question_id == dataset.question.id, v.batch_id != p.batch_id)
+        return fetch(connection, query.where(v.repeats == 0, v["round"] == 0).distinct())
+
+
+def imported_votes(
+    dataset: Dataset, batches: tuple[int, ...], post_ids: Collection[int]
+) -> pd.DataFrame:
+    """Those in force, less the rounds': post_id, label, and `batch` as users know it."""
+    query = sa.select(b.id).where(finished_in(dataset)).order_by(b.id)
+    with dataset.workspace.reading() as connection:
+        every = connection.scalars(query).all()
+        votes = in_force(dataset.rows(connection, post_ids, batches).votes())
+    votes = votes[votes["round"] == 0]
+    return votes[["post_id", "label"]].assign(batch=np.searchsorted(every, votes.batch_id) + 1)
 
 
 def votes_as_given(

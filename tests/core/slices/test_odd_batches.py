@@ -1,5 +1,6 @@
 """Which batch brought a post, and which batch is unlike the others."""
 
+import pandas as pd
 import pytest
 from support.weeks import import_weeks, inverted, week
 from typer.testing import CliRunner
@@ -51,3 +52,31 @@ def test_of_two_equal_batches_that_contradict_each_other_the_later_is_named(run_
     assert findings() == {1: "", 2: ""}  # no scan has met it
     run_here("d", encoder=tiny_model)
     assert findings() == {1: "", 2: "inverted"}
+
+
+def votes_of(annotator, posts):
+    return posts.assign(id=posts.text, annotator=annotator)
+
+
+@pytest.mark.databases
+def test_inverted_votes_on_earlier_posts_are_named_and_corrections_are_not(run_here, tiny_model):
+    truth = week(1, 300)
+    with_errors = pd.concat([inverted(truth[:30]), truth[30:]])
+    corrections, honest = votes_of("bob", truth[:30]), votes_of("eve", truth[200:])
+    swapped = pd.concat(votes_of(name, inverted(truth[220:280])) for name in ("cy", "di", "ed"))
+    import_weeks(votes_of("ann", with_errors), corrections, swapped, honest)
+    run_here("d", encoder=tiny_model)
+    assert findings() == {1: "", 3: "inverted"}
+    for label, posts in truth[220:280].groupby("label"):
+        relook.decide("d", posts.text.tolist(), "relabel", label=label)
+    assert findings() == {1: ""}
+
+
+def test_a_post_that_came_without_a_label_counts_for_the_batch_that_gave_it_one(
+    run_here, tiny_model
+):
+    truth = week(1, 300)
+    posts = truth[["text"]].assign(id=truth.text)
+    import_weeks(posts, votes_of("ann", truth[:250]), votes_of("bob", inverted(truth[250:])))
+    run_here("d", encoder=tiny_model)
+    assert findings() == {1: "", 3: "inverted"}
