@@ -78,6 +78,8 @@ def options_for(files: list[File], key: str, form: str, name: str) -> Options | 
         )
         known = f", read as {main.layout.name}" if main.layout.signature else ""
         st.caption(plain(f"The first rows of {main.table.title}{known}"))
+        if masking.hides_names((n for one in opened for n in one.table.cells), f"columns-{key}"):
+            return None
         proposal = propose(main.table, main.layout, earlier)
         cells = main.table.cells.head(20)
         order = dict.fromkeys(n for n in chain(*proposal.roles.values(), cells) if n in cells)

@@ -11,7 +11,7 @@ from relook.core.importing.refusals import UnclearQuestion, UnclearTallies
 from relook.core.importing.report import Report
 from relook.core.services import datasets, importing
 from relook.dashboard import session
-from relook.dashboard.components import import_questions, reports
+from relook.dashboard.components import import_questions, masking, reports
 from relook.dashboard.components.text import plain
 
 PREVIEW_ROWS = 25_000  # of each file for a new dataset, so that the page stays quick
@@ -51,6 +51,10 @@ def confirmed(
             return None
         report = report_for(options := replace(options, unnamed_votes=mode))
     stored = [question.name for one in known for question in one.questions]
+    names = [x for title, one in report.questions.items() for x in (title, *one["labels"])]
+    # Another choice of columns gives other labels, and so asks anew.
+    if masking.hides_names(names, f"labels-{key}-{options.columns}"):
+        return None
     options = import_questions.ask_labels_and_kinds(report, options, stored, form)
     report = report_for(options)
 

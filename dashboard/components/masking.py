@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from relook.core.dataset.search_text import starts_a_word
 from relook.dashboard import session
 
 HIDDEN = "(hidden)"
+ONE_WORD = re.compile(r"[!-~]{0,30}")
 
 
 def masked(text: str) -> str:
@@ -57,6 +58,14 @@ def has_words(text: str) -> bool:
 def hides_text(key: str) -> bool:
     """For what cannot be blurred, and is left out until this switch asks for it."""
     return session.preferences().blur and not st.toggle("Show the text", key=f"unblur-{key}")
+
+
+def hides_names(names: Iterable[str], key: str) -> bool:
+    """For a file's column names and labels, which are posts if the file is read the wrong way."""
+    if not session.preferences().blur or all(map(ONE_WORD.fullmatch, names)):
+        return False
+    st.caption("Some of the file's column names or labels may be posts, and cannot be blurred.")
+    return not st.toggle("Show the names and go on", key=f"unblur-{key}")
 
 
 def table(rows: pd.DataFrame, key: str = "", readable: Collection[str] = (), **look: Any) -> None:
