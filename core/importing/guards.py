@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from relook.core import spreadsheets
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing import limits
 from relook.core.importing.answers import Answers
@@ -85,8 +84,7 @@ def refuse_unread_answers(sheets: list[Sheet], options: Options) -> None:
     for sheet in sheets:
         columns, title = sheet.columns, sheet.table.title
         names = [name for name in columns.of_labels if name in sheet.cells]
-        is_ours = not spreadsheets.OWN_COLUMNS.isdisjoint(sheet.cells.columns)
-        if is_ours or (sheet.cells[names] != "").any(axis=None):
+        if sheet.table.is_from_relook or (sheet.cells[names] != "").any(axis=None):
             continue
         likely = [name for name in likely_labels(columns) if name not in sheet.layout.void]
         worked = (sheet.column("annotator") != "") & (sheet.column("implication") == "")

@@ -12,6 +12,7 @@ from relook.core.errors import listed
 from relook.core.importing import reshaping
 from relook.core.importing.cells import as_list, as_text, key
 from relook.core.importing.columns import NAMES
+from relook.core.importing.limits import FEW_VALUES
 from relook.core.importing.reshaping import ANSWER, TIME, Record, may_be_answers, remarked, reshaped
 from relook.core.importing.table import Table
 
@@ -21,7 +22,6 @@ BOOKKEEPING = (
     *("id", "annotator", "annotationid", "createdat", "updatedat", "leadtime"),
     *("wascancelled", "history", "implication"),
 )
-FEW = 30  # different answers, beyond which they are free text
 
 
 def full(table: Table) -> Table:
@@ -93,7 +93,7 @@ def flat(table: Table) -> Table:
     table = reshaping.none_ticked(table, reshaping.with_several(table, marked), annotated)
     own = _task_fields(table, annotated)
     table = replace(table, ratings=sorted(ratings), unread=sorted(unread), task_fields=own)
-    few = [name for name in _fields(table) if table.cells[name].nunique() <= FEW]
+    few = [name for name in _fields(table) if table.cells[name].nunique() <= FEW_VALUES]
     # A task's own fields are the same for all of its annotators.
     tasks = table.cells.groupby(table.cells.get("id", table.cells.index))
     answers = sorted(marked.union(n for n in few if tasks[n].nunique().max() > 1) - unread)

@@ -10,6 +10,7 @@ COLUMNS = 2_000
 EMPTY_CELLS = 5_000_000  # in a sheet's empty rows and columns, short of its last ones
 TEXT_LENGTH = 100_000
 LABELS = 100
+FEW_VALUES = 30  # in a column that is guessed to hold labels or the names of questions
 LABEL_LENGTH = 200
 
 

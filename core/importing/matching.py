@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from relook.core import spreadsheets
 from relook.core.dataset.corpus import Existing
 from relook.core.dataset.labels import label_key, renamed, rules_for
 from relook.core.dataset.questions import Question
@@ -79,8 +78,7 @@ class Matcher:
 
     def _named_alike(self, one: Answers) -> Question | None:
         """By its name, or as the same columns were read before."""
-        names = one.sheet.cells.columns
-        if one.name == "label" and not spreadsheets.OWN_COLUMNS.isdisjoint(names):
+        if one.name == "label" and one.sheet.table.is_from_relook:
             return next(iter(self.existing.questions), None)
         earlier = self._earlier(one)
         usual = {name for name, was_told in earlier if not was_told}

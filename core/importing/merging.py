@@ -7,7 +7,8 @@ import pandas as pd
 
 from relook.core.errors import Cure, RelookError, counted, listed
 from relook.core.importing.cells import key
-from relook.core.importing.proposing import BOOKKEEPING, FEW
+from relook.core.importing.limits import FEW_VALUES
+from relook.core.importing.proposing import BOOKKEEPING
 from relook.core.importing.sheet import Sheet
 
 VOTE = ["key", "question", "annotator"]
@@ -69,7 +70,7 @@ def _refuse_mixed_questions(sheet: Sheet, votes: pd.DataFrame) -> None:
         return
     for name in sheet.columns.free:
         cells = sheet.cells[name]
-        if cells.nunique() > FEW or _left_by(cells, rows, ["key"]).mean() > MANY:
+        if cells.nunique() > FEW_VALUES or _left_by(cells, rows, ["key"]).mean() > MANY:
             continue
         groups = rows.label.groupby(cells[rows.index])
         labels = [set(found) for _, found in groups if found.nunique() > 1]

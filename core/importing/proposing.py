@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from relook.core import spreadsheets
 from relook.core.errors import Cure, RelookError, listed
-from relook.core.importing import limits
+from relook.core.importing import limits, own_votes
 from relook.core.importing.cells import exploded, key
 from relook.core.importing.columns import NAMES, QUESTION, Columns, question_name
 from relook.core.importing.layout import Layout
+from relook.core.importing.limits import FEW_VALUES
 from relook.core.importing.options import LABEL_ROLES, Options
 from relook.core.importing.reshaping import may_be_answers
 from relook.core.importing.table import Table
@@ -27,7 +27,6 @@ BOOKKEEPING = {
 }
 VAGUE = ("rating", "category")  # as often about the post as they are its label
 TEMPLATE_NAMES = ("sentiment", "choice")  # what Label Studio's templates call their question
-FEW = 30  # values, in a column that may hold labels or the names of questions
 LABEL_CURES = (
     Cure("Choose the label", "label", "COL"),
     Cure("a column per annotator", "votes", "COL,COL"),
@@ -168,7 +167,7 @@ def _take_label(columns: Columns) -> None:
     columns.guess("label")
     names = list(columns.table.cells.columns)
     if chosen := columns["label"]:
-        if not spreadsheets.OWN_COLUMNS.isdisjoint(names):
+        if columns.table.is_from_relook:
             chosen += [n for n in columns.free if {f"{n}_original", f"{n}_tied"} <= {*names}]
             if len(chosen) > 1 and _is_copy(columns.table.cells, chosen[1]):
                 del chosen[0]
@@ -215,10 +214,11 @@ def _take_question_column(columns: Columns) -> None:
     asked = cells[cells[names[0]] != ""]
     posts = asked.drop_duplicates([*post, names[0]])[names[0]].value_counts()
     is_one_of_several = asked.groupby(post)[names[0]].nunique().max() > 1
-    is_ours = ",question,annotator,label," in f",{','.join(cells)},"
-    is_ours &= bool(asked[columns["label"][0]].str.match(r"\[").all())
+    is_ours = own_votes.is_export(columns.table) and bool(
+        asked[columns["label"][0]].str.match(r"\[").all()
+    )
     is_likely = is_one_of_several and (posts.max() > 1 or columns["id"])
-    if 0 < len(posts) <= FEW and (is_ours or is_likely):
+    if 0 < len(posts) <= FEW_VALUES and (is_ours or is_likely):
         columns.roles["question_column"] = names[:1]
 
 
@@ -254,7 +254,7 @@ def _doubt_repeated_texts(columns: Columns, options: Options) -> None:
 
 def _looks_like_labels(column: pd.Series) -> bool:
     values = column[column != ""]
-    return 0 < values.nunique() <= FEW and values.str.len().max() <= 60
+    return 0 < values.nunique() <= FEW_VALUES and values.str.len().max() <= 60
 
 
 def _choices_among(names: list[str], table: Table) -> list[str]:

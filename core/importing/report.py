@@ -88,11 +88,7 @@ class Report(Changes):
         is_all_new = self.new_posts == self.posts and len(self.new_labels) >= len(self.labels)
         return words if is_all_new and not self.known_texts else f"{words} {news}"
 
-    @property
-    def tally(self) -> str:
-        return self.tallies("{}")
-
-    def tallies(self, label: str) -> str:
+    def tallies(self, label: str = "{}") -> str:
         """A line for each question. `label` says how to write one."""
         lines = []
         for name, one in (self.questions or {"": {"labels": self.labels}}).items():
@@ -108,4 +104,4 @@ class Report(Changes):
         return "\n".join(f"- {entry}" for entry in (*self.remarks, *self.notes, *self.advice))
 
     def __str__(self) -> str:
-        return "\n".join(filter(None, [self.headline, self.tally, self.details]))
+        return "\n".join(filter(None, [self.headline, self.tallies(), self.details]))

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from relook.core import spreadsheets
 from relook.core.errors import RelookError
 from relook.core.importing import limits
 from relook.core.importing.cells import as_text, key
@@ -42,6 +43,10 @@ class Table:
     @property
     def title(self) -> str:
         return f"{self.name}, sheet {self.sheet}" if self.sheet else self.name
+
+    @property
+    def is_from_relook(self) -> bool:
+        return not spreadsheets.OWN_COLUMNS.isdisjoint(self.cells.columns)
 
     def place(self, number: int) -> str:
         return f"{self.title} {self.unit} {number}"
