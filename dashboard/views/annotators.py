@@ -1,5 +1,7 @@
 """How far annotators agree, who guesses, and what would change without one of them."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -7,7 +9,7 @@ from relook.core.dataset.snapshot import TIE
 from relook.core.errors import counted
 from relook.core.review.annotators import rarest_label
 from relook.core.review.patterns import summary
-from relook.core.services import Dataset, annotators
+from relook.core.services import annotators
 from relook.dashboard import address, session
 from relook.dashboard.components import annotator_chart, choices, masking, slice_charts
 from relook.dashboard.components.text import plain
@@ -32,11 +34,13 @@ GUESSING_HELP = (
 
 
 def show() -> None:
-    dataset = address.dataset()
+    user, dataset = session.user(), address.dataset()
     current = session.current_labels(dataset)
+    state = dataset.view, current.revision.batches
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         st.header("Annotators", anchor=False)
-        alpha = _alpha(dataset, dataset.view, current.revision[0])
+        with st.spinner("Measuring agreement"):
+            alpha = session.cached(partial(annotators.agreement, user, dataset), "alpha", *state)
         st.metric(
             "Krippendorff's alpha",
             None if alpha is None else f"{alpha:.2f}",
@@ -47,7 +51,9 @@ def show() -> None:
         if not is_rated:
             rarest = rarest_label(current) if current.labels else None
             label = choices.one_of("Strict about", "strict", current.labels, rarest, width=200)
-    people = _table(dataset, label, dataset.view, current.revision[0])
+    with st.spinner("Comparing annotators"):
+        work = partial(annotators.table, user, dataset, strict_about=label)
+        people = session.cached(work, "annotators", label, *state)
     if people.empty:
         st.info("This dataset's votes name no annotators, so there is nobody to compare.")
         return
@@ -64,7 +70,7 @@ def show() -> None:
         name = choices.one_of("What would change without", "without", people.annotator, **look)
         if name is None:
             return
-        changes = annotators.labels_without(session.user(), dataset, name)
+        changes = annotators.labels_without(user, dataset, name)
         st.write(f"**{counted(len(changes), 'label')}** would change. This is only a preview.")
     if changes.empty:
         return
@@ -103,14 +109,3 @@ def _show_table(people: pd.DataFrame, is_rated: bool) -> None:
     }
     first = people.sort_values("careless", ascending=False, kind="stable")
     masking.table(first[list(titles)], column_config=titles)
-
-
-# Streamlit keys these on the arguments that have no underscore.
-@st.cache_resource(max_entries=8, show_spinner="Measuring agreement")
-def _alpha(_dataset: Dataset, *state: object) -> float | None:
-    return annotators.agreement(session.user(), _dataset)
-
-
-@st.cache_resource(max_entries=8, show_spinner="Comparing annotators")
-def _table(_dataset: Dataset, label: str | None, *state: object) -> pd.DataFrame:
-    return annotators.table(session.user(), _dataset, strict_about=label)
