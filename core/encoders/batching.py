@@ -18,6 +18,13 @@ def by_token_budget(lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]:
         start += size
 
 
+def of_equal_length(lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]:
+    """Like `by_token_budget`, with no padding at all."""
+    for length in np.unique(lengths)[::-1]:
+        rows = np.flatnonzero(lengths == length)
+        yield from (rows[some] for some in by_token_budget(lengths[rows], tokens))
+
+
 def tokenized(
     tokenizer: Callable[..., Any], texts: Sequence[str], truncation: bool = False
 ) -> list[np.ndarray]:
