@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from scipy.special import expit, logit
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.utils import gen_batches
 
 from relook.core.dataset.words import words_of
 from relook.core.progress import Progress
@@ -24,16 +26,18 @@ SHUFFLES = 2
 CROWD = 3000
 STOCK = 0.003  # of all implications
 MOST_FITTED = 20_000
+BLOCK = 10_000
 
 
 def regress(examples: Examples, features: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Out of fold."""
 
     def predict(fitted: np.ndarray, held: np.ndarray, _: Progress) -> np.ndarray:
-        model = Ridge(alpha=5).fit(features[fitted], targets[fitted])
+        model = Ridge(alpha=5, copy_X=False).fit(features[fitted], targets[fitted])
         return model.predict(features[held]).reshape(len(held), -1)
 
-    return np.nan_to_num(cross_fit(examples, predict, targets.shape[1])).astype(np.float32)
+    found = cross_fit(examples, predict, targets.shape[1], dtype=np.float32)
+    return np.nan_to_num(found, copy=False)
 
 
 class Misfit:
@@ -47,17 +51,21 @@ class Misfit:
         vectors: np.ndarray,
         seed: int,
     ) -> None:
-        self.examples, self.raw = examples, (posts, vectors)
+        self.examples = examples
         # Centred, because all implications of a dataset resemble each other, as do its posts.
-        self.posts, self.vectors = (
-            normalize(v - v[examples.fitted].mean(axis=0)) for v in self.raw
-        )
-        both = np.vstack([self.posts, self.vectors])
-        self.whitened_posts, self.whitened = np.split(_whitened(both), 2)
-        self.usual = normalize(regress(examples, self.posts, self.whitened))
-        self.usual_post = normalize(regress(examples, self.vectors, self.whitened_posts))
-        self.post_reach = _reach(self.posts, self.vectors)
-        self.reach = _reach(self.vectors, self.posts)
+        self.posts, centred = (_unit(v - v[examples.fitted].mean(axis=0)) for v in (posts, vectors))
+        whitening = _whitening(self.posts, centred)
+        white_posts, white = (_unit(v @ whitening) for v in (self.posts, centred))
+        # By feature, the vectors of posts and of implications that it compares.
+        self.compared = {
+            "meaning": (posts, vectors),
+            "centred": (self.posts, centred),
+            "usual": (_unit(regress(examples, self.posts, white)), white),
+            "usual_post": (white_posts, _unit(regress(examples, centred, white_posts))),
+            "others": (_unit(_sums_of_others(centred, examples.groups)), centred),
+        }
+        self.post_reach = _reach(self.posts, centred)
+        self.reach = _reach(centred, self.posts)
 
         hasher = HashingVectorizer(
             analyzer="char_wb", ngram_range=(4, 4), alternate_sign=False, norm=None, binary=True
@@ -65,12 +73,10 @@ class Misfit:
         words: Any = TfidfTransformer().fit_transform(hasher.transform([*examples.texts, *texts]))
         self.post_words, self.words = words[: len(texts)], words[len(texts) :]
 
-        by_post = pd.DataFrame(self.vectors).groupby(examples.groups)
         # A stock phrase from the guideline says another kind of thing than a post's other ones.
         self.wording = pd.factorize(pd.Series([" ".join(words_of(text)) for text in texts]))[0]
         self.is_stock = np.bincount(self.wording)[self.wording] >= max(10, STOCK * len(texts))
-        self.has_others = (by_post[0].transform("size").to_numpy() > 1) & ~self.is_stock
-        self.others = normalize(by_post.transform("sum").to_numpy() - self.vectors)
+        self.has_others = pd.Index(examples.groups).duplicated(keep=False) & ~self.is_stock
 
         rows, rng = np.arange(len(texts)), np.random.default_rng(seed)
         orders = [rows, *(rng.permutation(rows) for _ in range(SHUFFLES))]
@@ -121,28 +127,37 @@ class Misfit:
         return model.fit(features, np.arange(len(features)) >= len(rows))
 
     def _features(self, posts: np.ndarray, implications: np.ndarray) -> pd.DataFrame:
-        def cosine(of_posts: np.ndarray, of_implications: np.ndarray) -> np.ndarray:
-            return np.einsum("pd,pd->p", of_posts[posts], of_implications[implications])
+        def compared(some: slice) -> pd.DataFrame:
+            own, other = posts[some], implications[some]
+            overlap = self.post_words[own].multiply(self.words[other]).sum(axis=1)
+            return pd.DataFrame(
+                {n: np.einsum("pd,pd->p", a[own], b[other]) for n, (a, b) in self.compared.items()}
+            ).assign(
+                wording=np.sqrt(np.asarray(overlap).ravel()),
+                post_reach=self.post_reach[own],
+                reach=self.reach[other],
+            )
 
-        overlap = self.post_words[posts].multiply(self.words[implications]).sum(axis=1)
-        return pd.DataFrame(
-            {
-                "meaning": cosine(*self.raw),
-                "centred": cosine(self.posts, self.vectors),
-                "usual": cosine(self.usual, self.whitened),
-                "usual_post": cosine(self.whitened_posts, self.usual_post),
-                "others": cosine(self.others, self.vectors),
-                "wording": np.sqrt(np.asarray(overlap).ravel()),
-                "post_reach": self.post_reach[posts],
-                "reach": self.reach[implications],
-            }
-        )
+        return pd.concat(map(compared, gen_batches(len(posts), BLOCK)), ignore_index=True)
 
 
-def _whitened(vectors: np.ndarray) -> np.ndarray:
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    """In place."""
+    return normalize(vectors, copy=False)
+
+
+def _sums_of_others(vectors: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    _, group = np.unique(groups, return_inverse=True)
+    members = csr_array((np.ones(len(group), vectors.dtype), (group, np.arange(len(group)))))
+    sums = (members @ vectors)[group]
+    sums -= vectors
+    return sums
+
+
+def _whitening(*sets: np.ndarray) -> np.ndarray:
     """The main directions only say which group is meant. Damping them lets the claim show."""
-    variances, directions = np.linalg.eigh(vectors.T @ vectors / len(vectors))
-    return normalize(vectors @ (directions / np.sqrt(variances + variances.mean() / 2 + 1e-6)))
+    variances, directions = np.linalg.eigh(sum(v.T @ v for v in sets) / sum(map(len, sets)))
+    return directions / np.sqrt(variances + variances.mean() / 2 + 1e-6)
 
 
 def _reach(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -121,11 +121,17 @@ def fold_rows(examples: Examples, folds: int = FOLDS) -> dict[int, tuple[np.ndar
 
 
 def cross_fit(
-    examples: Examples, score: Scorer, width: int, folds: int = FOLDS, progress: Progress = silent
+    examples: Examples,
+    score: Scorer,
+    width: int,
+    folds: int = FOLDS,
+    progress: Progress = silent,
+    dtype: type = float,
 ) -> np.ndarray:
     """Out-of-fold outputs, with NaN for posts that no model could be fitted for."""
     rows = fold_rows(examples, folds)
-    total, models = np.zeros((2, len(examples.texts), width))
+    total: np.ndarray = np.zeros((len(examples.texts), width), dtype)
+    models = np.zeros(total.shape, np.int8)
     for number in range(folds):
         if number in rows:
             fitted, held = rows[number]
@@ -133,4 +139,5 @@ def cross_fit(
             total[held] += np.nan_to_num(outputs)
             models[held] += ~np.isnan(outputs)
         progress((number + 1) / folds)
-    return total / np.where(models > 0, models, np.nan)
+    total[models == 0] = np.nan
+    return np.divide(total, np.maximum(models, 1), out=total)
