@@ -42,10 +42,7 @@ def distances_from_anchors(clusters: Clusters, vectors: np.ndarray) -> np.ndarra
 def distinctive_terms(groups: list[list[str]]) -> list[str]:
     """A word scores by the share of the group's posts that use it, times its log lift."""
     uses = [Counter(word for text in group for word in _words(text)) for group in groups]
-    overall: Counter[str] = Counter()
-    for own in uses:
-        overall.update(own)
-    posts, terms = sum(map(len, groups)), []
+    overall, posts, terms = summed(uses), sum(map(len, groups)), []
     for group, own in zip(groups, uses, strict=True):
         scores = {
             word: count * log(1e-3 + (count - 1) / len(group) / (overall[word] / posts))
@@ -57,6 +54,14 @@ def distinctive_terms(groups: list[list[str]]) -> list[str]:
                 by_stem.setdefault(word.removesuffix("s")[:4], word)
         terms.append(", ".join(list(by_stem.values())[:TERMS]))
     return terms
+
+
+def summed(uses: list[Counter[str]]) -> Counter[str]:
+    """In place, since `sum` would copy the total for each part."""
+    overall = Counter[str]()
+    for own in uses:
+        overall.update(own)
+    return overall
 
 
 def _words(text: str) -> set[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from relook.core.semantics.cluster_summaries import NOT_WORDS
+from relook.core.semantics.cluster_summaries import NOT_WORDS, summed
 from relook.core.semantics.clusters import Clusters, cluster_within_labels
 
 MOST_TOPICS, MOST_FITTED = 40, 30_000
@@ -46,7 +46,7 @@ def find_topics(
 def phrases(groups: list[list[str]]) -> list[dict[str, float]]:
     """For each group of texts, the phrases that set it apart, with how much they do."""
     uses = [Counter(one for text in set(group) for one in set(_phrases(text))) for group in groups]
-    overall, posts = sum(uses, Counter[str]()), sum(map(len, groups))
+    overall, posts = summed(uses), sum(map(len, groups))
 
     def best(own: Counter[str], size: int) -> dict[str, float]:
         scores = {

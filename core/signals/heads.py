@@ -53,7 +53,7 @@ class Nystrom:
 
     def __init__(self, examples: Examples, vectors: np.ndarray) -> None:
         count = min(LANDMARKS, MOST_CELLS // len(vectors))
-        self.landmarks = vectors[np.unique(examples.copies, return_index=True)[1][:count]]
+        self.landmarks = vectors[np.unique(examples.groups, return_index=True)[1][:count]]
         jitter = 0.01 * np.eye(len(self.landmarks), dtype="f4")
         self.root = cholesky(self._likeness(self.landmarks) + jitter, lower=True)
         features = self._uncentred(vectors)

@@ -93,7 +93,7 @@ def dirichlet(
     if cuts:
         mean = cuts.shares(bias, weights, opinions)
     else:
-        mean = softmax(bias + opinions @ weights, axis=1)
+        mean = softmax(bias + np.einsum("pls,s->pl", opinions, weights), axis=1)
     return np.maximum(mean, 1e-9), np.exp(np.clip(level + doubts @ slopes, -8, 8))
 
 
@@ -115,6 +115,8 @@ def negative_log_likelihood(
 
 
 def _fit(opinions: np.ndarray, doubts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    # Sums over a few labels are several times as quick with the posts side by side in memory.
+    opinions, doubts, counts = map(np.asfortranarray, (opinions, doubts, counts))
     _, labels, signals = opinions.shape
     bias = np.log(counts.sum(axis=0) + 1)
     start = np.hstack(
