@@ -12,6 +12,7 @@ from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
 from relook.jobs.processes import child
 from relook.jobs.slots import Slot
+from relook.jobs.warm_up import warming_up
 
 POLL_SECONDS = 0.2
 ANYWHERE = Slot()
@@ -33,9 +34,12 @@ def supervise(
             return
         outcome, log = (Status.FAILED, runs.INTERRUPTED), workspace.log_file(job_id)
         try:
-            with child(
-                workspace, log, "relook.jobs.execute", str(job_id), **slot.variables
-            ) as process:
+            with (
+                warming_up(workspace),
+                child(
+                    workspace, log, "relook.jobs.execute", str(job_id), **slot.variables
+                ) as process,
+            ):
                 outcome = _follow(workspace, job_id, process, watch, slot)
         except KeyboardInterrupt:
             outcome = Status.CANCELLED, ""

@@ -13,6 +13,7 @@ from relook.core.store import job_queue, locks, runs
 from relook.core.store.workspace import Workspace
 from relook.jobs import full_scans, supervisor
 from relook.jobs.slots import Slot, slots
+from relook.jobs.warm_up import warming_up
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 3
@@ -34,7 +35,7 @@ def work(
     for thread in threads:
         thread.start()
     try:
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), warming_up(workspace):
             for poll in count():
                 check()
                 if not poll % POLLS_BETWEEN_ROUNDS:

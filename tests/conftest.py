@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from unittest import mock
 
-import onnxruntime
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,9 +22,11 @@ from support.processes import answers, free_port, launch, wait_until
 from support.schemes import import_scheme
 
 import relook
+from relook.core.encoders import quick_embeddings
 from relook.core.store import datasets, runs
 from relook.core.store.workspace import Workspace, open_workspace
 from relook.jobs.execute import execute
+from relook.jobs.warm_up import warm_up
 
 gc.set_threshold(100_000)  # as in a job's process
 settings.register_profile(
@@ -83,16 +85,21 @@ def workspace(tmp_path, monkeypatch, database_url, empty_home):
 @pytest.fixture(scope="session", autouse=True)
 def each_window_embedded_once():
     """Many tests scan the same posts, and the quick encoder's output depends on its input alone."""
-    run, outputs = onnxruntime.InferenceSession.run, {}
+    vectors, known = quick_embeddings._vectors, {}
 
-    def remembered(session, names, inputs):
-        key = inputs["input_ids"].shape, inputs["input_ids"].tobytes()
-        if key not in outputs:
-            outputs[key] = run(session, names, inputs)
-        return outputs[key]
+    def remembered(session, windows):
+        if new := {ids.tobytes(): ids for ids in windows if ids.tobytes() not in known}:
+            known.update(zip(new, vectors(session, [*new.values()]), strict=True))
+        return np.array([known[ids.tobytes()] for ids in windows])
 
-    with mock.patch.object(onnxruntime.InferenceSession, "run", remembered):
+    with mock.patch.object(quick_embeddings, "_vectors", remembered):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def umap_compiled():
+    """Or each job would start a process for that."""
+    warm_up()
 
 
 @pytest.fixture(scope="session", autouse=True)
