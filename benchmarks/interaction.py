@@ -51,9 +51,7 @@ PANEL = ".st-key-panel .scroll"
 @contextmanager
 def browser(address: str) -> Iterator[Page]:
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
-        )
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = chromium.new_page(viewport={"width": 1366, "height": 768})
         page.context.add_cookies([{"name": "relook_reviewer", "value": REVIEWER, "url": address}])
         yield page

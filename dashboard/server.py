@@ -10,7 +10,6 @@ from starlette.middleware import Middleware
 from relook.core.importing.limits import FILE_BYTES
 from relook.dashboard import app, downloads, session
 from relook.dashboard.access import Access
-from relook.dashboard.components import map_scene
 from relook.dashboard.gate import Gate
 from relook.dashboard.outages import NoErrorDialogs
 from relook.jobs.processes import die_with_parent
@@ -42,5 +41,5 @@ if __name__ == "__main__":
     port, access = int(sys.argv[1]), Access(**json.loads(sys.argv[2]))
     session.access = access
     middleware = [Middleware(Gate, access=access), Middleware(NoErrorDialogs)]
-    server = st.App(app.show, routes=[downloads.ROUTE, map_scene.ROUTE], middleware=middleware)
+    server = st.App(app.show, routes=[downloads.ROUTE], middleware=middleware)
     server.run(config=OPTIONS | {"server.address": access.host, "server.port": port})

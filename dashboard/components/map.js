@@ -1,36 +1,32 @@
-// The browser's half of map_scene.py. One Plotly instance draws the dots, and is updated in place.
+// The browser's half of map_scene.py. The dots are painted on a canvas, which needs no WebGL and no library.
 // Anchors, names and outlines lie over it, and are placed anew for each view.
 
 const REACH = 9; // pixels from a dot or an anchor, within which it is hit
 const CELL = 15; // an anchor's room
 const CLOSE_UP = 2; // the zoom from which clusters get their titles
-const CONFIG = { displayModeBar: false, scrollZoom: true, doubleClick: false };
+const WHEEL = 20; // the most that one turn of the wheel counts for, which zooms by a tenth
 // Places to try, nearest first.
 const AROUND = Array.from({ length: 160 }, (_, n) => [Math.cos(2.4 * n), Math.sin(2.4 * n)].map((v) => v * 6.5 * Math.sqrt(n)));
 
 const element = (tag, className, textContent = "") => Object.assign(document.createElement(tag), { className, textContent });
 const decode = (text, Type) => new Type(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
+const bitmap = (text) => createImageBitmap(new Blob([decode(text, Uint8Array)]));
 const pen = new OffscreenCanvas(1, 1).getContext("2d");
-
-function plotly() {
-  return (window.relookPlotly ??= new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: "plotly.js", onload, onerror }));
-  }).catch(() => delete window.relookPlotly));
-}
 
 class Chart {
   constructor(root) {
     Object.assign(this, { root, pending: [], texts: new Map(), drawing: Promise.resolve(), marks: [] });
-    root.innerHTML = `<div class="plot"></div><svg><path class="extent"/><path class="outline"/></svg><div class="marks"></div>
+    root.innerHTML = `<canvas class="plot"></canvas><svg><path class="extent"/><path class="outline"/></svg><div class="marks"></div>
       <div class="tip" dir="auto" hidden></div><div class="tools"><button class="whole" hidden>Whole map</button><button class="save">Save picture</button></div>`;
     this.plot = this.part(".plot");
-    this.plot.addEventListener("pointerdown", (event) => event.button || this.press(event), true);
+    this.plot.addEventListener("pointerdown", (event) => event.button || this.press(event));
+    this.plot.addEventListener("wheel", (event) => this.zoom(event), { passive: false });
     this.plot.onpointermove = (event) => this.hover(event);
     this.plot.onpointerleave = () => this.tell(null);
     this.part(".whole").onclick = () => this.look(this.scene.whole);
     this.part(".save").onclick = () => this.save();
     this.part(".marks").onclick = ({ target }) => this.report(target.mark.gesture); // by keyboard
-    new ResizeObserver(() => this.ready && root.offsetWidth && this.draw()).observe(root);
+    new ResizeObserver(() => this.ready && root.offsetWidth && this.show()).observe(root);
   }
 
   part(selector) {
@@ -41,52 +37,80 @@ class Chart {
   receive(scene) {
     if (scene.turn !== this.scene?.turn) [this.view, this.pending] = [scene.view ?? scene.whole, []];
     this.pending = this.pending.filter((gesture) => gesture.id > scene.taken);
-    const isNew = scene.picture !== this.scene?.picture || scene.turn !== this.scene?.turn || scene.drag !== this.scene?.drag;
+    const isNew = scene.picture !== this.scene?.picture || scene.turn !== this.scene?.turn;
     this.scene = scene;
+    this.plot.classList.toggle("panning", scene.drag === "pan");
     if (isNew) this.draw();
     else if (this.ready) this.place();
   }
 
   draw() {
-    this.drawing = this.drawing.then(plotly).then(async () => {
-      const { scene, plot, root, view } = this;
-      const points = ({ x, y }) => ({ type: "scattergl", mode: "markers", x: decode(x, Float32Array), y: decode(y, Float32Array) });
-      const [faint, dots] = [points(scene.faint), points(scene.dots)];
-      const size = dots.x.length < 200 ? 9 : dots.x.length < 2000 ? 6.5 : dots.x.length < 6000 ? 4.5 : 3.5;
-      const shades = { color: decode(scene.dots.shade, Int16Array), cmin: 0, cmax: scene.colours.length };
-      const colorscale = [...scene.colours, scene.colours.at(-1)].map((colour, n) => [n / scene.colours.length, colour]);
-      const axis = (range) => ({ visible: false, range });
-      const layout = {
-        width: root.clientWidth, height: root.clientHeight, margin: { l: 0, r: 0, t: 0, b: 0 },
-        xaxis: axis([view[0], view[2]]), yaxis: axis([view[1], view[3]]), images: scene.images,
-        paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", showlegend: false, hovermode: false, dragmode: scene.drag === "pan" && "pan",
-      };
-      faint.marker = { size: 3.5, color: "#999", opacity: 0.25 };
-      dots.marker = { size, opacity: 0.8, ...shades, colorscale };
-      this.dots = { x: dots.x, y: dots.y, ids: decode(scene.dots.ids, Int32Array) };
-      await Plotly.react(plot, [faint, dots], layout, CONFIG);
-      if (!this.ready) {
-        plot.on("plotly_relayouting", (ranges) => this.moved(ranges));
-        plot.on("plotly_relayout", (ranges) => this.moved(ranges));
-      }
+    const { scene } = this;
+    this.drawing = this.drawing.then(async () => {
+      this.images = await Promise.all(scene.images.map(async (one) => ({ ...one, bitmap: await bitmap(one.source) })));
+      const points = ({ x, y }) => ({ x: decode(x, Float32Array), y: decode(y, Float32Array) });
+      this.faint = points(scene.faint);
+      this.dots = { ...points(scene.dots), ids: decode(scene.dots.ids, Int32Array), shades: decode(scene.dots.shade, Int16Array), colours: scene.colours };
       this.ready = true;
-      this.place();
-      Object.assign(root.dataset, { dots: this.dots.ids.length, picture: scene.picture });
+      this.show();
+      Object.assign(this.root.dataset, { dots: this.dots.ids.length, picture: scene.picture });
     }).catch(console.error);
   }
 
-  moved(ranges) {
-    const view = ["xaxis.range[0]", "yaxis.range[0]", "xaxis.range[1]", "yaxis.range[1]"].map((edge) => ranges[edge]);
-    if (view.includes(undefined)) return;
-    [this.view, this.tipped] = [view, this.tell(null)];
+  show() {
+    const [width, height] = ([this.width, this.height] = [this.root.clientWidth, this.root.clientHeight]);
+    const ink = Object.assign(this.plot, { width: width * devicePixelRatio, height: height * devicePixelRatio }).getContext("2d");
+    ink.scale(devicePixelRatio, devicePixelRatio);
+    this.paint(ink);
     this.place();
+  }
+
+  paint(ink) {
+    const { dots, faint, width, height } = this;
+    const scatter = ({ x, y }, size, globalAlpha, colourOf) => {
+      let colour;
+      ink.globalAlpha = globalAlpha;
+      x.forEach((_, n) => {
+        const [across, down] = this.pixel(x[n], y[n]);
+        if (across < -size || across > width + size || down < -size || down > height + size) return;
+        if (colourOf(n) !== colour) ink.fillStyle = colour = colourOf(n);
+        ink.beginPath();
+        ink.arc(across, down, size / 2, 0, 2 * Math.PI);
+        ink.fill();
+      });
+    };
+    ink.save();
+    ink.rect(0, 0, width, height);
+    ink.clip();
+    for (const { bitmap, opacity, region: [left, bottom, right, top] } of this.images) {
+      const [[x, y], [farX, farY]] = [this.pixel(left, top), this.pixel(right, bottom)];
+      Object.assign(ink, { globalAlpha: opacity }).drawImage(bitmap, x, y, farX - x, farY - y);
+    }
+    scatter(faint, 3.5, 0.25, () => "#999");
+    const size = dots.x.length < 200 ? 9 : dots.x.length < 2000 ? 6.5 : dots.x.length < 6000 ? 4.5 : 3.5;
+    scatter(dots, size, 0.8, (n) => dots.colours[dots.shades[n]]);
+    ink.restore();
+  }
+
+  zoom(event) {
+    if (!this.ready) return;
+    event.preventDefault();
+    const [centre, factor] = [this.spot(this.pointer(event)), Math.exp(Math.max(-WHEEL, Math.min(event.deltaY, WHEEL)) / 200)];
+    this.move(this.view.map((edge, n) => centre[n % 2] + (edge - centre[n % 2]) * factor));
+  }
+
+  // It is painted once a frame, and the server hears of it when it has come to rest.
+  move(view) {
+    this.view = view;
+    this.tell(null);
+    this.frame ??= requestAnimationFrame(() => (delete this.frame, this.show()));
     clearTimeout(this.resting);
     this.resting = setTimeout(() => this.report({}), 350);
   }
 
   look(view, gesture = {}) {
     this.view = view;
-    this.draw();
+    if (this.ready) this.show();
     this.report(gesture);
   }
 
@@ -113,8 +137,7 @@ class Chart {
   }
 
   place() {
-    const { scene, root, view, dots } = this;
-    const [width, height] = ([this.width, this.height] = [root.clientWidth, root.clientHeight]);
+    const { scene, root, view, dots, width, height } = this;
     const zoom = (scene.whole[2] - scene.whole[0]) / (view[2] - view[0]);
     const inView = ([x, y]) => x >= 0 && x <= width && y >= 0 && y <= height;
     const taken = new Uint8Array(width * height);
@@ -199,8 +222,10 @@ class Chart {
     addEventListener("pointermove", (event) => {
       const now = this.pointer(event);
       if (Math.hypot(now[0] - last[0], now[1] - last[1]) < 4) return;
+      const [from, to] = [this.spot(last), this.spot(now)];
       [hasMoved, last] = [true, now];
-      if (this.scene.drag === "lasso") gesture.lasso.push(this.spot(now)), this.outline([gesture]);
+      if (this.scene.drag === "lasso") gesture.lasso.push(to), this.outline([gesture]);
+      else this.move(this.view.map((edge, n) => edge + from[n % 2] - to[n % 2]));
     }, { signal: listening.signal });
     addEventListener("pointercancel", () => (listening.abort(), this.outline()), { signal: listening.signal });
     addEventListener("pointerup", (event) => {
@@ -244,8 +269,6 @@ class Chart {
     const { width, height, scene } = this;
     const { color, fontFamily } = getComputedStyle(this.root);
     const paper = getComputedStyle(this.part(".tip")).backgroundColor;
-    const picture = Object.assign(new Image(), { src: await Plotly.toImage(this.plot, { width, height, scale: 3 }) });
-    await picture.decode();
     pen.font = `13px ${fontFamily}`;
     let [x, y] = [10, height + 16];
     const keys = scene.legend.map(([words, colour]) => {
@@ -257,7 +280,7 @@ class Chart {
     const ink = Object.assign(canvas.getContext("2d"), { fillStyle: paper, strokeStyle: paper, lineWidth: 3, lineJoin: "round", textBaseline: "middle" });
     ink.fillRect(0, 0, canvas.width, canvas.height);
     ink.scale(3, 3);
-    ink.drawImage(picture, 0, 0, width, height);
+    this.paint(ink);
     const write = (words, x, y, fillStyle, font, textAlign) => {
       Object.assign(ink, { fillStyle, font: `${font} ${fontFamily}`, textAlign });
       ink.strokeText(words, x, y);
@@ -280,8 +303,6 @@ class Chart {
 }
 
 export default function ({ parentElement, data, setStateValue }) {
-  plotly(); // with no scene, this is all: the library loads while the server reads the posts
-  if (!data) return;
   const root = parentElement.querySelector(".map") ?? parentElement.appendChild(element("div", "map fill"));
   root.chart ??= new Chart(root);
   root.chart.send = setStateValue;

@@ -3,15 +3,11 @@
 import base64
 import io
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from PIL import Image
-from starlette.requests import Request
-from starlette.responses import FileResponse
-from starlette.routing import Route
 
 from relook.core.browsing import plane
 from relook.core.browsing.plane import Region
@@ -76,23 +72,5 @@ def _packed(values: pd.Series | pd.Index, kind: str) -> str:
 
 def _image(picture: Image.Image, region: Region, opacity: float) -> dict[str, Any]:
     picture.save(file := io.BytesIO(), "WEBP", quality=80, method=0)
-    return {
-        "source": "data:image/webp;base64," + base64.b64encode(file.getvalue()).decode(),
-        "xref": "x",
-        "yref": "y",
-        "x": region.left,
-        "y": region.top,
-        "sizex": region.right - region.left,
-        "sizey": region.top - region.bottom,
-        "sizing": "stretch",
-        "layer": "below",
-        "opacity": opacity,
-    }
-
-
-def _library(request: Request) -> FileResponse:
-    path = str(files("plotly") / "package_data" / "plotly.min.js")
-    return FileResponse(path, headers={"Cache-Control": "private, max-age=86400"})
-
-
-ROUTE = Route("/plotly.js", _library)
+    source = base64.b64encode(file.getvalue()).decode()
+    return {"source": source, "region": region, "opacity": opacity}

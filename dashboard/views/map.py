@@ -44,8 +44,6 @@ def show() -> None:
     maps = {wording.space(run): run for run in browsing.maps(dataset)}
     if not (maps and session.scoring_run(dataset)):
         return jobs.wait_for(dataset, "The map")
-    with st.container(key="unseen"):
-        scripts.mount("map", "plotly")  # so that it loads while the server reads the posts
     current, run = session.current_labels(dataset), current_run(dataset)
     shown: dict[str, Any] = {}
 
