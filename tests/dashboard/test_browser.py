@@ -69,7 +69,7 @@ def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
 
     page.goto(f"http://127.0.0.1:{port}/map")
     expect(page.locator(".map .anchor").first).to_be_visible()
-    where = "document.querySelector('.map .plot')?.layout?.xaxis.range.join()"
+    where = "document.querySelector('.map')?.chart?.view.join()"
     before = page.wait_for_function(where).json_value()
     choose(page, "Space", "Trained with SharedCon")
     page.wait_for_function(f"before => ({where} ?? before) != before", arg=before)

@@ -24,7 +24,7 @@ def test_twelve_labels_in_a_tall_and_a_small_window(page, serve, sample, tiny_mo
     enter(page, serve(None, "--no-worker")[1], "map?colour=Your+column:+year")
     expect(page.locator(".legend")).to_have_text(re.compile(r"2000\D+2005\D+2010\D+2015\D+2020"))
     for name, part in {
-        "Map": ".map .nsewdrag",
+        "Map": ".map[data-picture]",
         "Posts": ".rows",
         "Clusters": ".st-key-panel .scroll",
         "Export": "[data-testid=stDataFrame]",

@@ -1,5 +1,6 @@
 """The map and the table in Chromium."""
 
+import io
 import re
 from itertools import combinations
 
@@ -25,7 +26,7 @@ from support.processes import wait_until
 import relook
 from relook.dashboard.components.map_scene import DRAWN
 
-EDGES = "document.querySelector('.map .plot').layout.xaxis.range.join()"
+EDGES = "document.querySelector('.map').chart.view.join()"
 BOXES = "(marks) => marks.map((mark) => mark.getBoundingClientRect().toJSON())"
 
 
@@ -114,6 +115,31 @@ def test_every_anchor_shows_though_all_share_a_spot_and_the_view_stays(page, ser
     press(page, "Whole map")
     page.wait_for_function(f"{EDGES} == '{whole}'")
     expect(page.get_by_text("outside the view")).to_have_count(0)
+
+
+def test_a_dot_is_painted_in_its_place_and_follows_a_drag(page, serve, scanned):
+    x, y = np.random.default_rng(0).random((2, 300))
+    lone = relook.scores("s").is_anchor.argmin()
+    x[lone], y[lone] = 1.5, 3
+    publish_map("s", x, y)
+    enter(page, serve(None, "--no-worker")[1], "map")
+    dots(page, 300)
+
+    def seen_at(spot):
+        return Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel(spot)
+
+    before = pixel(page, 1.5, 3)
+    dot, paper = seen_at(before), seen_at(pixel(page, 1.5, 2))
+    assert dot != paper
+    page.get_by_text("Pan", exact=True).click()
+    expect(page.locator(".plot.panning")).to_be_visible()
+    page.mouse.move(*(start := pixel(page, 1, 2)))
+    page.mouse.down()
+    page.mouse.move(start[0] - 100, start[1] + 50, steps=2)
+    page.mouse.up()
+    after = before[0] - 100, before[1] + 50
+    assert np.allclose(pixel(page, 1.5, 3), after, atol=1)
+    assert np.allclose(seen_at(after), dot, atol=30) and seen_at(before) == paper
 
 
 def test_the_outline_and_the_panel_agree_on_more_posts_than_are_drawn(page, serve, scanned):

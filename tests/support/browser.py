@@ -139,13 +139,14 @@ def saved(page):
 
 
 def pixel(page, x, y):
-    """Where a point of the map is on the screen, by Plotly's own axes."""
+    """Where a point of the map is on the screen."""
     return page.evaluate(
         """([x, y]) => {
-          const plot = document.querySelector('.map .plot');
-          const { xaxis, yaxis } = plot._fullLayout;
-          const box = plot.getBoundingClientRect();
-          return [box.x + xaxis.l2p(x), box.y + yaxis.l2p(y)];
+          const map = document.querySelector('.map');
+          const [left, bottom, right, top] = map.chart.view;
+          const box = map.getBoundingClientRect();
+          const [across, down] = [(x - left) / (right - left), (top - y) / (top - bottom)];
+          return [box.x + across * box.width, box.y + down * box.height];
         }""",
         [float(x), float(y)],
     )
