@@ -37,7 +37,8 @@ def scored(current: CurrentLabels, run: Run | None, map_run: Run | None = None) 
     spots = results.coordinates(workspace, map_run) if map_run else None
     columns = _joined(posts.index, scores, UNSCORED) | _joined(posts.index, spots, UNPLACED)
     columns |= _joined(posts.index, results.post_topics(workspace, run).to_frame(), {"topic": 0})
-    columns["error_score"] = columns["error_score"].mask(posts.decided, 0)
+    doubt = columns["error_score"]
+    columns["error_score"] = doubt.mask(posts.decided & doubt.notna(), 0)
     return posts.assign(**columns)
 
 

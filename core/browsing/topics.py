@@ -60,15 +60,16 @@ def measured(current: CurrentLabels, run: Run) -> pd.DataFrame:
     mix = pd.crosstab(posts.topic, label).reindex(
         topics.index, columns=current.labels, fill_value=0
     )
-    return topics.assign(
-        name=names(current.dataset, run),
-        size=by_topic.size(),
-        contested=by_topic.contested.mean(),
-        beyond=beyond,
-        low=beyond - error,
-        high=beyond + error,
-        flag_rate=by_topic.flagged.mean(),
-    ).join(mix.add_prefix("posts_"))
+    figures = {
+        "name": names(current.dataset, run),
+        "size": by_topic.size(),
+        "contested": by_topic.contested.mean(),
+        "beyond": beyond,
+        "low": beyond - error,
+        "high": beyond + error,
+        "flag_rate": by_topic.flagged.mean(),
+    }
+    return topics.join(pd.DataFrame(figures, topics.index)).join(mix.add_prefix("posts_"))
 
 
 def pairs(current: CurrentLabels, run: Run, topic: int) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from relook.core.dataset.snapshot import TIE, UNLABELLED
 from relook.core.semantics.clusters import Clusters
 
 TERMS = 8
@@ -23,7 +24,8 @@ def cluster_summaries(
     central, own = clusters.central(READ), labels[clusters.anchors]
     centres = np.array([vectors[rows].mean(axis=0) for rows in central])
     centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-9)
-    cosines = np.where(own[:, None] != own, centres @ centres.T, -np.inf)
+    can_rival = (own[:, None] != own) & ~np.isin(own, [TIE, UNLABELLED])
+    cosines = np.where(can_rival, centres @ centres.T, -np.inf)
     rivals = np.where(np.isfinite(cosines).any(axis=1), cosines.argmax(axis=1) + 1, 0)
     terms = distinctive_terms([[texts[row] for row in rows] for rows in central])
     columns = {"label": own, "size": np.bincount(clusters.membership), "terms": terms}

@@ -7,6 +7,7 @@ import streamlit as st
 
 from relook.core.browsing import topics
 from relook.core.browsing.posts import scored, with_text
+from relook.core.dataset.snapshot import UNLABELLED
 from relook.core.errors import counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, Run
@@ -19,7 +20,8 @@ from relook.dashboard.components.table import Column
 
 BEYOND_HELP = (
     "How much more contested it is than other posts with the same labels, in points. It is bold "
-    "where chance alone would hardly give that. There the guideline may be unclear."
+    "where chance alone would hardly give that. There the guideline may be unclear. The order is "
+    "by the low end of the interval, so that a small topic does not lead by luck."
 )
 NO_PAIRS = "No two near-alike posts here have different labels."
 
@@ -94,7 +96,8 @@ def show(current: CurrentLabels, run: Run, posts: pd.DataFrame, number: int) -> 
 
 
 def _mix(row: Any, current: CurrentLabels) -> dict[str, int]:
-    return {label: row[f"posts_{label}"] for label in current.labels}
+    mix = {label: row[f"posts_{label}"] for label in current.labels}
+    return mix | {UNLABELLED: row["size"] - sum(mix.values())}
 
 
 def _beyond(row: Any) -> str:

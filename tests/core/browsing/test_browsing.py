@@ -13,9 +13,11 @@ import relook
 from relook.core.browsing import plane, search
 from relook.core.browsing.filters import Filters
 from relook.core.browsing.posts import scored
+from relook.core.dataset.snapshot import TIE
 from relook.core.review.current_labels import current_labels
 from relook.core.review.queues import current_run
-from relook.core.semantics.cluster_summaries import distinctive_terms
+from relook.core.semantics.cluster_summaries import cluster_summaries, distinctive_terms
+from relook.core.semantics.clusters import Clusters
 from relook.core.store import columnar, datasets, embeddings, indexes, runs, tables
 from relook.dashboard.components.masking import mask_pattern
 
@@ -209,3 +211,18 @@ def test_terms_are_what_sets_a_cluster_apart():
 )
 def test_masked_words(words, text, shown):
     assert mask_pattern(words).sub(lambda match: "•" * len(match[0]), text) == shown
+
+
+def test_posts_with_no_label_are_nobodys_rival():
+    angles = np.array([0, 0.1, 1])
+    vectors, clusters = np.c_[np.cos(angles), np.sin(angles)], Clusters(np.arange(3), np.zeros(3))
+    labels = np.array(["hostile", TIE, "harmless"], dtype=object)
+    assert cluster_summaries(clusters, labels, vectors, [""] * 3).rival.tolist() == [3, 1, 1]
+
+
+def test_a_decision_gives_no_score_to_a_post_that_was_never_scanned(scanned, sample):
+    relook.import_data(first_posts(sample, 301), "s")
+    old, *_, new = relook.export("s").id
+    relook.decide("s", [old, new], "keep")
+    scores = relook.scores("s").set_index("id").error_score
+    assert scores[old] == 0 and np.isnan(scores[new])

@@ -16,6 +16,9 @@ import sqlalchemy as sa
 from support import old_workspaces
 
 import relook
+from relook.core.browsing import topics
+from relook.core.review.current_labels import current_labels
+from relook.core.review.queues import current_run
 from relook.core.store import datasets, upgrading
 from relook.core.store.batches import all_batches, mark
 from relook.core.store.workspace import Workspace, open_workspace
@@ -167,3 +170,9 @@ def test_foreign_keys_are_off_for_a_migration_alone(unpack):
         without_its_file = upgrading.upgraded(workspace.engine, None)
         with pytest.raises(relook.RelookError, match="foreign keys off"), without_its_file:
             pass
+
+
+def test_a_scan_from_before_topics_lists_none(unpack):
+    unpack("0001")
+    dataset = datasets.find(open_workspace(), "old")
+    assert topics.measured(current_labels(dataset), current_run(dataset)).empty
