@@ -11,7 +11,7 @@ from relook.core.errors import RelookError, counted
 from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, datasets, reviewing
 from relook.core.services.users import User
-from relook.dashboard import address, session
+from relook.dashboard import address, changes, session
 from relook.dashboard.components import actions, choices, deck, masking, queues, round_form
 from relook.dashboard.components.text import plain
 
@@ -59,7 +59,8 @@ def buttons(
 
 
 def undo_button(dataset: Dataset) -> None:
-    if last := reviewing.last_decision(session.user(), dataset):
+    # Watched, so that a list shows what its reader has decided in another tab.
+    if last := changes.watch(lambda: reviewing.last_decision(session.user(), dataset)):
         words = plain(f"Undo: {deck.last_in_words(last)}")
         look = {"type": "tertiary", "icon": ":material/undo:"}
         actions.button(words, reviewing.undo, dataset, last.token, about=last.token, **look)

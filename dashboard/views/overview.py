@@ -12,7 +12,7 @@ from relook.core.dataset.snapshot import TIE, UNLABELLED
 from relook.core.errors import counted
 from relook.core.review.all_questions import Joined
 from relook.core.review.queues import Review, why_only_a_ranking
-from relook.core.services import Dataset, Kind, Run, opinions, reviewing
+from relook.core.services import Dataset, Kind, Run, datasets, opinions, reviewing
 from relook.core.services.jobs import finished, plan_training
 from relook.dashboard import address, changes, session
 from relook.dashboard.components import actions, cards, charts, choices, directions, jobs, questions
@@ -23,6 +23,7 @@ from relook.jobs import wording
 
 def show() -> None:
     dataset = address.dataset()
+    changes.watch(lambda: datasets.revision(session.user(), dataset))
     summary, run = session.summary(dataset), session.scoring_run(dataset)
     st.header(plain(dataset.name), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -75,7 +76,8 @@ METHOD_HELP = (
 )
 SIGNALS_HELP = (
     "The models behind the queues, and how well each matches this dataset's votes on posts that "
-    "it never saw. *Split votes* and *neighbourhood vote* predict disagreement; the rest, labels."
+    "it never saw. *Split votes* and *neighbourhood vote* predict disagreement; the rest, labels. "
+    "Only *all signals* is reweighted for rare labels, which is part of its lead."
 )
 
 
@@ -99,7 +101,7 @@ def _next_step(dataset: Dataset, reviews: Mapping[str, Review | Joined], sent: i
         and reviewing.is_outdated(session.user(), dataset)
     ):
         return "scan again, because posts or votes were imported after the last scan."
-    if conflicts := changes.watch(lambda: len(reviewing.conflicts(session.user(), dataset))):
+    if conflicts := len(reviewing.conflicts(session.user(), dataset)):
         return f"settle {counted(conflicts, 'conflict')} between reviewers, under *Review*."
     for review in sorted(reviews.values(), key=lambda one: not one.queue.urgent):
         if review.worthwhile:

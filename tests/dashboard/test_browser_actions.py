@@ -68,6 +68,16 @@ def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     settle(page)
     assert relook.info("s")["decided"] == {"sent": 2} and len(relook.history("s")) == 303
 
+    # Decisions from elsewhere: one's own show in the list, and anybody's on Overview.
+    flagged = relook.queue("s", "errors").id
+    relook.decide("s", flagged[0], "contest", reviewer="lead")
+    expect(page.get_by_role("button", name="Undo: contested")).to_be_visible()
+    relook.undo("s", "lead")
+    visit(page, "Overview")
+    expect(page.get_by_text(f"review {len(flagged)} flags in Likely wrong")).to_be_visible()
+    relook.decide("s", flagged[0], "keep", reviewer="bo")
+    expect(page.get_by_text(f"review {len(flagged) - 1} flags in Likely wrong")).to_be_visible()
+
     visit(page, "Rounds")
     expect(page.get_by_text("500 votes on")).to_be_visible()
     page.get_by_role("spinbutton", name="Budget").fill("0")
