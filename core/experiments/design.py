@@ -14,9 +14,11 @@ from relook.core.dataset.labels import mapped
 from relook.core.errors import Cure, RelookError, listed
 from relook.core.experiments.job_settings import check_material, chosen_encoder
 from relook.core.experiments.material import Labelled
+from relook.core.experiments.trials import latest
 from relook.core.store import datasets, runs
 from relook.core.store.datasets import Dataset
 from relook.core.store.runs import Kind, Run, Status
+from relook.core.store.workspace import Workspace
 
 MOST_TRIALS = 1000
 # SharedCon's grid. The default recipe's larger batches want higher learning rates.
@@ -72,11 +74,18 @@ def create_jobs(design: Design) -> list[int]:
             twins = [r for r in earlier if (r.dataset_id, r.settings) == (dataset.id, settings)]
             if twins and twins[-1].status in runs.UNFINISHED:
                 jobs.append(twins[-1].job_id)
-            elif not (twins and _is_current(twins[-1], dataset)):
+            elif not (twins and _is_current(dataset.workspace, twins[-1])):
                 jobs.append(
                     runs.create_job(dataset.workspace, dataset.id, [(Kind.TRIAL, settings)])
                 )
     return jobs
+
+
+def repeat_jobs(workspace: Workspace, name: str) -> list[int]:
+    """A new job for each of an experiment's trials that finished on other data than today's."""
+    done = [run for run in latest(runs.trials(workspace, name)) if run.status == Status.DONE]
+    old = [run for run in done if not _is_current(workspace, run)]
+    return [runs.create_job(workspace, run.dataset_id, [(Kind.TRIAL, run.settings)]) for run in old]
 
 
 def grid(space: dict[str, list[Any]]) -> list[dict[str, Any]]:
@@ -165,9 +174,9 @@ def _check_data(design: Design, paraphrases: Sequence[str]) -> None:
                 )
 
 
-def _is_current(trial: Run, dataset: Dataset) -> bool:
+def _is_current(workspace: Workspace, trial: Run) -> bool:
     if trial.status != Status.DONE:
         return False
     then = (trial.provenance or {})["revisions"]
-    now = {n: datasets.revision(datasets.with_id(dataset.workspace, int(n))) for n in then}
+    now = {n: datasets.revision(datasets.with_id(workspace, int(n))) for n in then}
     return json.loads(json.dumps(now)) == then  # as it was stored, with lists for tuples

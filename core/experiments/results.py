@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relook.core.choices import Task, choose
-from relook.core.errors import Cure, RelookError, listed
+from relook.core.errors import Cure, RelookError, counted, listed
 from relook.core.experiments.comparison import Comparison, compare
 from relook.core.experiments.outcomes import PER_CLASS, SCORES, Outcome
 from relook.core.experiments.trials import (
@@ -37,6 +37,13 @@ def by_setting(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
         for name in TUNABLE
         if scores.groupby(RIVALS)[name].nunique().max() > 1
     }
+
+
+def left_out(outdated: int) -> str:
+    return (
+        f"Not shown: {counted(outdated, 'configuration')} scored before the test posts or their "
+        "labels changed. Run those trials again to compare them."
+    )
 
 
 class Experiment:
@@ -74,7 +81,7 @@ class Experiment:
         ).astype({"best_epoch": "Int64"})
 
     def scores(self) -> pd.DataFrame:
-        """`outdated` marks scores on test posts or labels that a later trial records changed.
+        """`outdated` marks scores on test posts or labels that a later trial found changed.
 
         `best` marks each method's configuration with the highest score on dev, among the rest.
         """

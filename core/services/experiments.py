@@ -1,12 +1,13 @@
 """Planning experiments, reading their results and deleting them."""
 
 from relook.core.experiments import trials
-from relook.core.experiments.design import create_jobs
+from relook.core.experiments.design import create_jobs, repeat_jobs
 from relook.core.experiments.results import Experiment
 from relook.core.services.users import User, as_is, for_leads, in_workspace
 from relook.core.store import removal, runs
 
 plan = for_leads(as_is(create_jobs))
+plan_again = for_leads(in_workspace(repeat_jobs))
 history = for_leads(in_workspace(runs.trials))
 overview = for_leads(in_workspace(trials.overview))
 

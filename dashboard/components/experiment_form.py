@@ -27,6 +27,14 @@ TYPED = {
     "sentence_encoder": "all-mpnet-base-v2",
     "paraphrases": "a column's name",
 }
+MEANINGS = {
+    "temperature": "The temperature of the contrastive loss.",
+    "ce_weight": "The weight of cross-entropy, beside the contrastive loss.",
+    "clusters": "SharedCon's number of clusters for each label.",
+    "encoder": "The model to fine-tune, by its name on Hugging Face.",
+    "sentence_encoder": "The frozen model that finds clusters and synonyms.",
+    "paraphrases": "An imported column of reworded posts, to use in place of synonyms.",
+}
 
 
 def show(dataset: Dataset | None) -> None:
@@ -57,10 +65,14 @@ def show(dataset: Dataset | None) -> None:
             **_kept("mapping"),
             help="Datasets that test each other need the same labels.",
         )
-        st.caption("Values to try, with commas between them. An empty box leaves it to the recipe.")
+        st.caption(
+            "Values to try, with commas between them. The grey ones are only examples: "
+            "an empty box leaves it to the recipe."
+        )
         boxes = [*st.columns(6), *st.columns(5)]
         for box, (setting, example) in zip(boxes, TYPED.items(), strict=False):
-            box.text_input(SETTINGS[setting].title, placeholder=example, **_kept(setting))
+            title, help = SETTINGS[setting].title, MEANINGS.get(setting)
+            box.text_input(title, placeholder=example, help=help, **_kept(setting))
         boxes[-2].multiselect("Anchor", Anchor, placeholder=Anchor.CENTROID, **_kept("anchor"))
         boxes[-1].number_input(
             "Optuna picks",

@@ -11,10 +11,12 @@ from relook.core.choices import Task
 from relook.core.contrastive.settings import SETTINGS
 from relook.core.errors import counted
 from relook.core.experiments.outcomes import SCORES
-from relook.core.experiments.results import KEY, Experiment, by_setting
+from relook.core.experiments.results import KEY, Experiment, by_setting, left_out
 from relook.core.exporting.formats import as_file
+from relook.core.services import experiments, jobs
+from relook.core.services.users import User
 from relook.dashboard import downloads
-from relook.dashboard.components import choices, masking, paging
+from relook.dashboard.components import actions, choices, masking, paging
 from relook.dashboard.components import experiment_charts as charts
 from relook.dashboard.components.cards import LISTED, card, facts, masked_html
 from relook.dashboard.components.text import plain
@@ -26,10 +28,11 @@ HEADINGS = {"macro_f1": "Macro-F1", "dev_macro_f1": "Dev macro-F1", "seed_sd": "
 def scores(experiment: Experiment) -> None:
     rows = _on_one_test_set(experiment.scores()).sort_values("dev_macro_f1", ascending=False)
     if outdated := rows.outdated.sum():
-        st.warning(
-            f"Not shown: {counted(outdated, 'configuration')} scored before the test posts or "
-            "their labels changed. Start those trials again to compare them."
-        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(left_out(outdated))
+            help = "Repeats every trial that ran before the data last changed."
+            about = [run.id for run in experiment.runs]
+            actions.button("Run again", _run_again, experiment.name, about=about, help=help)
         rows = rows[rows.outdated == 0]
     st.plotly_chart(charts.intervals(rows, _titles(rows)), config=STILL)
     st.caption(
@@ -142,6 +145,10 @@ def trials(experiment: Experiment) -> None:
     st.caption(
         "Each method's best model on dev is kept, for `relook predict` and `relook save-model`."
     )
+
+
+def _run_again(user: User, name: str) -> None:
+    jobs.start(user, *experiments.plan_again(user, name))
 
 
 def _choose_answers(title: str, rows: Iterable[int], names: pd.Series) -> int | None:

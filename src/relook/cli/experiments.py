@@ -74,6 +74,7 @@ def run(
     Run again, it adds to the experiment, skips finished trials and resumes interrupted ones.
     """
     from relook.core.dataset.labels import parse_rules
+    from relook.core.experiments.results import left_out
 
     listed = {"method", *SETTINGS} - {"paraphrases"}  # a column's name may hold a comma
     values: dict[str, Any] = {key: comma_separated(context.params[key]) for key in sorted(listed)}
@@ -95,7 +96,9 @@ def run(
         return say(f"Queued {counted(len(jobs), 'trial')} for `relook serve` or `relook worker`.")
     scores = relook.experiment(name).scores()
     shown = ["configuration", "trained_on", "tested_on", "task", "macro_f1", "low", "high"]
-    say(scores[shown].to_string(index=False, float_format="{:.3f}".format))
+    say(scores[scores.outdated == 0][shown].to_string(index=False, float_format="{:.3f}".format))
+    if outdated := scores.outdated.sum():
+        say(left_out(outdated))
     say("See more with `relook experiment show`, or on the dashboard's Experiments page.")
 
 

@@ -11,6 +11,7 @@ import transformers
 from sklearn.metrics import f1_score
 from support import plans
 from support.data import built_once, first_posts, stored
+from support.pages import app_of, run
 from support.processes import cli, wait_until
 
 import relook
@@ -139,8 +140,9 @@ def test_a_grid_varies_only_what_a_method_reads_and_repeats_nothing(rows, trials
 
     relook.decide("d", rows.id.iloc[0], "relabel", label="hostile")
     assert trials("d", "ce").trials().run.tolist() == [7, 2, 3, 4, 5, 6]
+    assert any(workspace.files.glob("models/*"))
     relook.delete_experiment("x")
-    assert relook.list_experiments().empty and not any(workspace.home.glob("models/*"))
+    assert relook.list_experiments().empty and not any(workspace.files.glob("models/*"))
 
 
 def test_results_on_other_labels_neither_compete_nor_cost_a_model(rows, trials):
@@ -156,6 +158,12 @@ def test_results_on_other_labels_neither_compete_nor_cost_a_model(rows, trials):
     scores = trials("d", "ce", learning_rate=1e-8).scores()
     assert scores.dev_macro_f1[0] > scores.dev_macro_f1[2]
     assert scores.outdated.tolist() == [1, 0, 0] and scores.best.tolist() == [0, 1, 1]
+
+    page = run(app_of("experiments"))
+    assert "Not shown: 1 configuration" in page.warning[0].value
+    run(next(button for button in page.button if button.label == "Run again").click())
+    again = relook.experiment("x").runs
+    assert [(one.id, one.status) for one in again] == [(4, "queued"), (5, "queued"), (3, "done")]
 
 
 def test_a_repeated_trial_replaces_its_model(rows, trials):
