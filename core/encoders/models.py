@@ -12,7 +12,7 @@ import huggingface_hub as hub
 from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
 
 from relook.core.encoders.memory import memory_explained
-from relook.core.errors import RelookError, full_disk_explained
+from relook.core.errors import Cure, RelookError, full_disk_explained
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 QUICK_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the same, for ONNX Runtime
@@ -143,7 +143,13 @@ def find_model(name: str) -> Pretrained:
     """Pin a hub name or a folder to one revision. A downloaded model needs no network."""
     name, pooling = split_pooling(name)
     pooling = pooling or usual_pooling(name)
-    if Path(name).is_absolute() and Path(name, "config.json").is_file():
+    if Path(name).is_absolute():
+        if not Path(name, "config.json").is_file():
+            raise RelookError(
+                f"Cannot find the model {name!r}, as that is no folder with a config.json. "
+                "Put the model there.",
+                Cure("choose another", "encoder", "MODEL"),
+            )
         changed = max(file.stat().st_mtime_ns for file in Path(name).iterdir())
         return Pretrained(name, str(changed), pooling)
     repos = [name] if "/" in name else [f"sentence-transformers/{name}", name]
