@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -78,3 +79,7 @@ def test_a_mistake_gets_one_message(arguments, message):
 def test_help_does_not_load_pandas():
     code = "import sys, relook.cli; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_version():
+    assert cli("--version").stdout == f"relook {version('relook')}\n"
