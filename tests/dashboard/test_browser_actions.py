@@ -77,6 +77,7 @@ def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     expect(page.get_by_text(f"review {len(flagged)} flags in Likely wrong")).to_be_visible()
     relook.decide("s", flagged[0], "keep", reviewer="bo")
     expect(page.get_by_text(f"review {len(flagged) - 1} flags in Likely wrong")).to_be_visible()
+    relook.undo("s", "bo")
 
     visit(page, "Rounds")
     expect(page.get_by_text("500 votes on")).to_be_visible()
