@@ -26,10 +26,9 @@ from relook.jobs.material import borrowed_posts, recipe_of, sound_checkpoints, t
 
 def run(context: RunContext) -> None:
     settings = context.settings | sweeps.suggested(context)
-    involved = [context.dataset.id, *settings["borrow"], *(pair[0] for pair in settings["test_on"])]
-    context.record(
-        revisions={n: datasets.revision(datasets.with_id(context.workspace, n)) for n in involved}
-    )
+    others = [*settings["borrow"], *(pair[0] for pair in settings["test_on"])]
+    revisions = {n: datasets.revision(datasets.with_id(context.workspace, n)) for n in others}
+    context.record(revisions=revisions | {context.dataset.id: context.revision})
     snapshot = context.load()
     own = Labelled.of(snapshot, settings["mapping"])
     direct = settings["method"] == DIRECT

@@ -20,6 +20,7 @@ from relook.core.choices import Results
 from relook.core.contrastive import trainer
 from relook.core.contrastive.encoder import predict
 from relook.core.store import datasets, evaluations, runs
+from relook.jobs import sweeps
 from relook.jobs.execute import execute
 from relook.jobs.stored_signals import earlier_signals
 
@@ -164,6 +165,18 @@ def test_results_on_other_labels_neither_compete_nor_cost_a_model(rows, trials):
     run(next(button for button in page.button if button.label == "Run again").click())
     again = relook.experiment("x").runs
     assert [(one.id, one.status) for one in again] == [(4, "queued"), (5, "queued"), (3, "done")]
+
+
+def test_a_trial_is_repeated_if_the_data_changed_while_it_was_loading(rows, trials, monkeypatch):
+    def decide_meanwhile(context):
+        relook.decide("d", rows.id.iloc[0], "relabel", label="hostile")
+        return {}
+
+    relook.import_data(first_posts(rows, 60), "d")
+    with monkeypatch.context() as patch:
+        patch.setattr(sweeps, "suggested", decide_meanwhile)
+        trials("d", "ce")
+    assert trials("d", "ce").trials().run.tolist() == [2]
 
 
 def test_a_repeated_trial_replaces_its_model(rows, trials):
