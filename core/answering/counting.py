@@ -1,6 +1,6 @@
 """Making votes of a shared round's answers."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pandas as pd
 
@@ -8,40 +8,77 @@ from relook.core.answering.tally import Tally
 from relook.core.choices import BatchKind
 from relook.core.dataset.round_settings import Role
 from relook.core.rounds import answers, people
-from relook.core.store import entries, locks, rounds
+from relook.core.store import batches, entries, locks, rounds
 from relook.core.store.batches import Batch
 from relook.core.store.datasets import Dataset
-from relook.core.store.entries import SharedRound
+from relook.core.store.entries import Count, SharedRound
+from relook.core.store.rounds import Round
 
 AUTHOR = "answered in the dashboard"
+REPLACES = (
+    "It takes the place of an earlier batch, as somebody was renamed, set aside or taken back."
+)
 
 
 def count_in(shared: SharedRound) -> bool:
     """Returns whether anything was waiting."""
     if is_due := entries.has_uncounted(shared):
-        _count(shared)
+        count_now(shared)
     return is_due
 
 
-def _count(shared: SharedRound) -> None:
-    """As one batch, so that a tie keeps the label from before all of them."""
+def count_now(shared: SharedRound) -> None:
+    """Also where nothing waits, since it stores which votes an early stop has spared."""
     with locks.holding(shared.dataset.workspace, locks.BATCHES):
-        tally = Tally.of(shared)
-        round_, given = rounds.find(shared.dataset, shared.number), tally.uncounted
-        votes = tally.as_votes(given)
-        votes["annotator"] = _spelled(tally, votes)
-        report = asdict(answers.changes(round_, votes)) if len(votes) else {}
-        report |= {"rows": len(given)} | answers.amounts(round_, votes)
-        batch = Batch(BatchKind.ANSWERS, "", AUTHOR, {}, report, [], shared.number)
-        waiting = tally.entries.id[tally.entries.batch_id == 0].tolist()
+        tally, round_ = Tally.of(shared), rounds.find(shared.dataset, shared.number)
+        count = _count(tally, round_)
         spared = tally.spared[tally.items.role != Role.RESERVE]
-        batch_id = entries.count_in(shared, waiting, batch, votes, spared)
-        written = given[given.implication != ""].merge(
-            votes[["post_id", "given", "annotator"]].drop_duplicates(),
-            left_on=["post_id", "person"],
-            right_on=["post_id", "given"],
-        )
-        answers.rewrite_implications(round_, written, batch_id)
+        answers.store_rewrites(round_, count.rewrites, entries.count_in(shared, count, spared))
+
+
+def count_again(tally: Tally, person: str, known_as: str, set_aside: bool) -> None:
+    """Store what a lead says of somebody, and replace each batch that has answers of theirs.
+
+    Hold the lock on batches meanwhile.
+    """
+    shared, log = tally.round, tally.log
+    said = pd.DataFrame([(person, known_as, set_aside)], columns=entries.SAID)
+    log = replace(log, people=pd.concat([log.people[log.people.person != person], said]))
+    theirs = log.entries[tally.voters(log.entries.person) == tally.voter(person)]
+    round_, counts = rounds.find(shared.dataset, shared.number), []
+    for old in batches.all_batches(shared.dataset):
+        if old.id in theirs.batch_id.values:
+            own = log.entries[log.entries.batch_id == old.id].assign(batch_id=0)
+            counts.append(_count(Tally(shared, replace(log, entries=own)), round_, old))
+    passed_over = theirs.id[theirs.batch_id == entries.NO_BATCH]
+    stored = entries.describe(shared, said, passed_over, counts)
+    for count, batch_id in zip(counts, stored, strict=True):
+        answers.store_rewrites(round_, count.rewrites, batch_id)
+
+
+def _count(tally: Tally, round_: Round, replaced: Batch | None = None) -> Count:
+    given = tally.uncounted
+    votes = tally.as_votes(given)
+    votes["annotator"] = _spelled(tally, votes)
+    report = {"rows": len(given)} | answers.amounts(round_, votes)
+    batch = Batch(BatchKind.ANSWERS, "", AUTHOR, {"entered": True}, report, [], round_.number)
+    waiting = tally.entries[tally.entries.batch_id == 0]
+    # What has never been a vote is to be news when its author is taken back.
+    is_passed_over = waiting.voter.isin(tally.set_aside) & (not replaced)
+    if replaced:
+        reading = {"in_place_of": replaced.id} | replaced.reading
+        report = report | {"remarks": [REPLACES]}
+        batch = replace(batch, reading=reading, report=report, undone=replaced.undone)
+    elif len(votes):
+        changes = answers.changes(round_, votes, entered=True)
+        batch = replace(batch, report=asdict(changes) | report)
+    written = given[given.implication != ""].merge(
+        votes[["post_id", "given", "annotator"]].drop_duplicates(),
+        left_on=["post_id", "person"],
+        right_on=["post_id", "given"],
+    )
+    ids = waiting.id[~is_passed_over], waiting.id[is_passed_over]
+    return Count(batch, votes, answers.rewrites(round_, written), *ids, replaced)
 
 
 def count_all(dataset: Dataset, number: int | None = None) -> None:
@@ -60,7 +97,7 @@ def end_if_complete(tally: Tally) -> bool:
         return count_in(shared)
     if is_complete := tally.is_complete:
         rounds.close(rounds.find(shared.dataset, shared.number))
-        _count(shared)
+        count_now(shared)
     return is_complete
 
 

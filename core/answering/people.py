@@ -26,9 +26,10 @@ def describe(
             before[1] if set_aside is None else set_aside,
         )
         person = datasets.checked_name(person, "A person's")
-        is_stale = now != before and entries.describe(shared, person, *now)
-    if is_stale or shared.closed:
-        counting.count_in(shared)
+        if now != before:
+            counting.count_again(tally, person, *now)
+    if shared.closed or (now != before and tally.entries.batch_id.any()):
+        counting.count_now(shared)
 
 
 def _check_name(tally: Tally, person: str, name: str, others: list[str]) -> None:

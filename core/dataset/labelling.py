@@ -45,8 +45,8 @@ def label_posts(
         label.loc[deciding.index] = deciding.label
     tied = (label == "") & counts.to_numpy().any(axis=1) & ~post_ids.isin(deciding.index)
     if tied.any():
-        last = current[current.post_id.isin(post_ids[tied])].groupby("post_id").batch_id.max()
-        if any(map(len, earlier := as_of(last - 1, votes, decisions))):
+        last = current[current.post_id.isin(post_ids[tied])].groupby("post_id").last()
+        if any(map(len, earlier := _before(last, votes, decisions))):
             label.loc[last.index] = label_posts(last.index, question, labels, *earlier).label
     return Labelling(label, tied, current, uncounted, counts, upheld, deciding)
 
@@ -59,6 +59,18 @@ def as_of(
         votes[votes.batch_id <= votes.post_id.map(batch_ids)],
         decisions[decisions.last_batch_id <= decisions.post_id.map(batch_ids)],
     )
+
+
+def _before(
+    last: pd.DataFrame, votes: pd.DataFrame, decisions: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """These posts' rows from before their `last` votes.
+
+    A round's answers in the dashboard come as one, however often they were counted meanwhile.
+    """
+    votes, decisions = as_of(last.batch_id - 1, votes, decisions)
+    is_same_round = votes["round"] == votes.post_id.map(last["round"][last.entered])
+    return votes[~(votes.entered & is_same_round)], decisions
 
 
 def _upheld(

@@ -27,7 +27,8 @@ class Record:
 
     posts, by post_id: key, text, context, split, metadata, as their first batch gave them
     fields: post_id, context, split, metadata, as later batches gave them
-    votes: id, batch_id, post_id, annotator, label, metadata, round, adds
+    votes: id, batch_id, post_id, annotator, label, metadata, round, adds, entered (whether it
+        was given in the dashboard) and stored_in (its batch, or the one that has replaced that)
     implications: id, post_id, text, target, author; a text that recurs has one id
     decisions: most columns of their table, and stale (1 if something before it is undone)
     """
@@ -69,7 +70,7 @@ class Record:
 
     def plus_import(self, rows: Additions) -> Record:
         return replace(
-            self.plus(rows.votes.assign(round=0)),
+            self.plus(rows.votes.assign(round=0, entered=False)),
             fields=pd.concat([self.fields, rows.fields]),
             implications=_appended(self.implications, rows.implications),
         )

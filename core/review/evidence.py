@@ -101,7 +101,7 @@ def gather(dataset: Dataset, items: pd.DataFrame, review: Review | None = None) 
             history[post_id],
             said[post_id, item.implication_id if implication else 0],
             posts.get(item.twin_id),
-            bool(run and any(vote.batch_id not in run.batches for vote in votes[post_id])),
+            bool(run and any(vote.stored_in not in run.batches for vote in votes[post_id])),
             prediction,
             words.get(post_id),
             prediction and posts[prediction.anchor_id],

@@ -84,12 +84,12 @@ def take_answers(
     same = [one.id for one in own if not one.undone and (one.digest == digest or answers.empty)]
     if same and fresh.empty:
         sources.add(dataset.workspace, same[-1], fingerprints(given))
-        rewrite_implications(round_, rows, same[-1])
+        store_rewrites(round_, rewrites(round_, rows), same[-1])
     elif len(answers):
         report = asdict(upload.changes) | {"rows": len(rows)} | amounts(round_, answers)
         about = digest, author, reading_of(opened, options), report, fingerprints(given)
         batch = Batch(BatchKind.ANSWERS, *about, round_.number)
-        rewrite_implications(round_, rows, rounds.add_answers(round_, batch, answers))
+        store_rewrites(round_, rewrites(round_, rows), rounds.add_answers(round_, batch, answers))
     return Receipt.of(rounds.find(dataset, round_.number), upload)
 
 
@@ -122,28 +122,36 @@ def amounts(round_: Round, answers: pd.DataFrame) -> dict[str, object]:
     return {"posts": answers.post_id.nunique(), "labels": labels, "votes": len(votes)}
 
 
-def changes(round_: Round, answers: pd.DataFrame) -> Changes:
+def changes(round_: Round, answers: pd.DataFrame, entered: bool = False) -> Changes:
     def states(question: Question) -> tuple[Record, Record]:
         record = datasets.record(round_.dataset.about(question), answers.post_id.unique())
         own = answers[(answers.label != "") & (answers.question_id == question.id)]
-        votes = own[["post_id", "annotator", "label"]]
+        votes = own[["post_id", "annotator", "label"]].assign(entered=entered)
         return record, record.plus(votes.assign(round=round_.number, adds=0, metadata=""))
 
     return Changes.between(map(states, round_.dataset.questions))
 
 
-def rewrite_implications(round_: Round, rows: pd.DataFrame, batch_id: int) -> None:
+def rewrites(round_: Round, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that give an implication that was asked for, each with a `token`."""
     asked = rows.join(round_.items.implication_id, on="post_id")
+    asked = asked.dropna(subset=["implication", "implication_id"])
     # Under one name, so that an old wording is known in a copy of its file too.
-    asked["given"] = asked.annotator.map(
-        dict(zip(rows.annotator, rows.given, strict=True)) | dict(round_.names)
-    )
-    for row in asked.dropna(subset=["implication", "implication_id"]).itertuples():
+    names = dict(zip(rows.annotator, rows.given, strict=True)) | dict(round_.names)
+    tokens = [
+        _digest(str((round_.id, row.post_id, names[row.annotator], row.implication)))
+        for row in asked.itertuples()
+    ]
+    return asked.assign(token=tokens)
+
+
+def store_rewrites(round_: Round, written: pd.DataFrame, batch_id: int) -> None:
+    for row in written.itertuples():
         decisions.record(
             *(round_.dataset.first, [row.post_id], Action.REWRITE, row.annotator),
             implication_id=row.implication_id,
             text=row.implication,
-            token=_digest(str((round_.id, row.post_id, row.given, row.implication))),
+            token=row.token,
             seen=datasets.revision(round_.dataset).decision,
             batch_id=batch_id,
         )

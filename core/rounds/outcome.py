@@ -209,6 +209,8 @@ def _labellings(round_: Round, part: Dataset, post_ids: pd.Index) -> list[Labell
     record = datasets.record(part, post_ids)
     votes = record.votes
     earlier, bought = votes.id <= round_.last_vote_id, votes["round"] == round_.number
+    # Votes that were counted again have new ids.
+    earlier |= votes.entered & (votes.batch_id <= round_.last_batch_id)
     return [
         label_posts(post_ids, record.question, record.labels, votes[some], record.decisions[:0])
         for some in (earlier, bought, earlier | bought)

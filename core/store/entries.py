@@ -22,6 +22,7 @@ from relook.core.store.workspace import Workspace
 
 e, h, i, r = t.round_entries.c, t.round_hands.c, t.round_items.c, t.rounds.c
 NO_BATCH = -1  # of entries that were counted, and made no vote
+SAID = ["person", "known_as", "set_aside"]  # by a lead
 GONE = "This link leads to no round. Ask your lead for a new one."
 
 
@@ -50,6 +51,18 @@ class Log:
     entries: pd.DataFrame
     people: pd.DataFrame
     hands: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Count:
+    """Entries that are to become one batch of votes."""
+
+    batch: Batch
+    votes: pd.DataFrame
+    rewrites: pd.DataFrame  # of implications, each with the `token` of its decision
+    entry_ids: pd.Series
+    passed_over: pd.Series  # the ids of those whose authors are set aside
+    replaces: Batch | None
 
 
 @dataclass(frozen=True)
@@ -115,7 +128,7 @@ def marks(round_: SharedRound) -> Marks:
     own = sa.select(sa.func.count()).where(e.round_id == round_.id)
     counts = own, own.where(~e.withdrawn, e.answers != {}), own.where(e.withdrawn)
     people = (sa.select(c.person).where(c.round_id == round_.id) for c in (e, h))
-    described = sa.select(*t.round_people.c["person", "known_as", "set_aside"])
+    described = sa.select(*t.round_people.c[*SAID])
     with round_.dataset.workspace.reading() as connection:
         said = dict.fromkeys(connection.scalars(sa.union(*people)), ("", False))
         rows = connection.execute(described.filter_by(round_id=round_.id))
@@ -167,40 +180,52 @@ def deal(
         insert(connection, t.round_hands, rows)
 
 
-def count_in(
-    round_: SharedRound,
-    entry_ids: Sequence[int],
-    batch: Batch,
-    answers: pd.DataFrame,
-    spared: pd.Series,
-) -> int:
-    """Make votes of these entries. Returns their batch's id, or NO_BATCH."""
+def count_in(round_: SharedRound, count: Count, spared: pd.Series) -> int:
+    """Returns the id of its batch, or NO_BATCH."""
     with round_.dataset.workspace.writing() as connection:
-        own = round_.dataset, round_.id, batch, answers
-        batch_id = rounds.insert_answers(connection, *own) if len(answers) else NO_BATCH
-        counted = t.round_entries.update().where(among(e.id, entry_ids))
-        connection.execute(counted.values(batch_id=batch_id))
         for votes, posts in spared.groupby(spared):
             items = t.round_items.update().where(i.round_id == round_.id)
             connection.execute(items.where(among(i.post_id, posts.index)).values(spared=int(votes)))
+        return _store(connection, round_, count)
+
+
+def describe(
+    round_: SharedRound, said: pd.DataFrame, passed_over: pd.Series, counts: list[Count]
+) -> list[int]:
+    """Store one person's row of SAID along with the `counts`, and return their batches' ids.
+
+    The entries that were `passed_over` wait to be counted again.
+    """
+    whose = {"round_id": round_.id, "person": said.person.item()}
+    with round_.dataset.workspace.writing() as connection:
+        for table in (t.round_people, t.round_hands):
+            connection.execute(table.delete().filter_by(**whose))
+        insert(connection, t.round_people, said.assign(round_id=round_.id))
+        _move(connection, among(e.id, passed_over), 0)
+        return [_store(connection, round_, count) for count in counts]
+
+
+def _store(connection: sa.Connection, round_: SharedRound, count: Count) -> int:
+    b, d, batch_id = t.batches.c, t.decisions.c, NO_BATCH
+    if old := count.replaces:
+        replaced = {"undone": True, "reading": old.reading | {"replaced": True}}
+        connection.execute(t.batches.update().filter_by(id=old.id).values(**replaced))
+        _move(connection, (e.round_id == round_.id) & (e.batch_id == old.id), 0)
+    if old or len(count.votes):
+        own = round_.dataset, round_.id, count.batch, count.votes
+        batch_id = rounds.insert_answers(connection, *own)
+    if old:
+        # A rewrite keeps its place in the log, or it would overrule the decisions made since.
+        gone = sa.select(b.id).where(b.undone, b.id >= count.batch.reading["in_place_of"])
+        same = d.token.in_(count.rewrites.token.tolist()) & d.batch_id.in_(gone)
+        connection.execute(t.decisions.update().where(same).values(batch_id=batch_id))
+    _move(connection, among(e.id, count.entry_ids), batch_id)
+    _move(connection, among(e.id, count.passed_over), NO_BATCH)
     return batch_id
 
 
-def describe(round_: SharedRound, person: str, known_as: str, set_aside: bool) -> bool:
-    """Returns whether entries have to be counted anew, as a batch held their answers."""
-    whose, b = {"round_id": round_.id, "person": person}, t.batches.c
-    theirs = sa.select(e.batch_id).filter_by(**whose).where(e.batch_id > 0)
-    with round_.dataset.workspace.writing() as connection:
-        connection.execute(t.round_people.delete().filter_by(**whose))
-        said = {"known_as": known_as, "set_aside": set_aside}
-        connection.execute(t.round_people.insert(), whose | said)
-        connection.execute(t.round_hands.delete().filter_by(**whose))
-        stale = connection.scalars(sa.select(b.id).where(b.id.in_(theirs), ~b.undone)).all()
-        replaced = {"undone": True, "reading": {"replaced": True}}
-        connection.execute(t.batches.update().where(among(b.id, stale)).values(**replaced))
-        again = among(e.batch_id, stale) | ((e.person == person) & (e.batch_id == NO_BATCH))
-        entries = t.round_entries.update().where(e.round_id == round_.id, again)
-        return bool(connection.execute(entries.values(batch_id=0)).rowcount)
+def _move(connection: sa.Connection, which: sa.ColumnElement[bool], batch_id: int) -> None:
+    connection.execute(t.round_entries.update().where(which).values(batch_id=batch_id))
 
 
 def _read(connection: sa.Connection, round_: SharedRound) -> Log:

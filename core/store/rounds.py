@@ -33,7 +33,8 @@ class Round:
     id: int
     number: int
     settings: Settings
-    last_vote_id: int
+    last_vote_id: int  # when it was planned
+    last_batch_id: int
     closed: bool
     items: pd.DataFrame
     history: pd.DataFrame
@@ -213,7 +214,7 @@ def _counted(
 
 
 def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
-    i, a = t.round_items.c, t.round_answers.c
+    i, a, b = t.round_items.c, t.round_answers.c, t.batches.c
 
     def whole(row: sa.Row) -> Round:
         is_item = (i.round_id == row.id) & i.role.not_in([Role.RESERVE, Role.CHECK])
@@ -223,8 +224,10 @@ def _read(connection: sa.Connection, dataset: Dataset) -> list[Round]:
         items = fetch(connection, query).sort_values("place").set_index("post_id")
         items = items.assign(wanted=items.wanted - items.spared)[["key", *ITEM_COLUMNS]]
         given = fetch(connection, theirs.of(t.round_answers).where(a.round_id == row.id))
-        history = given[HISTORY].sort_values(HISTORY, ignore_index=True)
-        known = row.id, row.number, Settings(**row.settings), row.last_vote_id, row.closed
+        history = theirs.in_turn(given)[HISTORY].sort_values(HISTORY, ignore_index=True)
+        older = sa.select(sa.func.max(b.id)).where(b.created_at <= row.created_at)
+        last = row.last_vote_id, connection.scalar(older) or 0
+        known = row.id, row.number, Settings(**row.settings), *last, row.closed
         return Round(planned_for(dataset, row.question_id), *known, *_counted(items, history))
 
     query = sa.select(t.rounds).filter_by(dataset_id=dataset.id).order_by(t.rounds.c.number)

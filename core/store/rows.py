@@ -38,8 +38,9 @@ class Rows:
         self.connection, self.dataset_id, self.post_ids = connection, dataset_id, post_ids
         self.question = question
         # A second opinion changes no post, vote or label, so it is no part of a revision.
+        of_answers = sa.case((b.kind == BatchKind.ANSWERS, b.reading)).label("reading")
         query = (
-            sa.select(b.id, b.kind, b.undone, b.came_without)
+            sa.select(b.id, b.kind, b.undone, b.came_without, of_answers)
             .where(b.dataset_id == dataset_id, b.kind != BatchKind.OPINION)
             .order_by(b.id)
         )
@@ -54,6 +55,12 @@ class Rows:
         self.last_batch_id = max((batch.id for batch in every), default=0)
         # Where every batch counts, so does every row, and the queries are far simpler.
         self.gaps = sorted({batch.id for batch in every}.difference(self.batches))
+        # By each batch of answers from the dashboard, the first that held them.
+        self._entered = {
+            batch.id: batch.reading.get("in_place_of", batch.id)
+            for batch in every
+            if batch.reading and batch.reading.get("entered")
+        }
         self._shifted = [
             batch.id
             for batch in every
@@ -83,7 +90,15 @@ class Rows:
         names = "id", "batch_id", "post_id", "annotator", "label", "metadata", "round", "adds"
         query = self._news(t.votes, *t.votes.c[*names])
         votes = self._read(query.where(t.votes.c.question_id == self.question.id))
-        return votes.assign(label=self.question.seen(votes.label))
+        votes = votes.assign(stored_in=votes.batch_id, entered=votes.batch_id.isin(self._entered))
+        return self.in_turn(votes.assign(label=self.question.seen(votes.label)))
+
+    def in_turn(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A batch that replaces another takes its id and its place, so that it is no news."""
+        if not (moved := {new: old for new, old in self._entered.items() if new != old}):
+            return rows
+        rows = rows.assign(batch_id=rows.batch_id.replace(moved))
+        return rows.sort_values("batch_id", kind="stable", ignore_index=True)
 
     def decided(self, concern: Concern | None = None) -> pd.DataFrame:
         query = self.decisions().where(d.action != Action.SKIP)

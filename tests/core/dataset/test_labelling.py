@@ -40,9 +40,8 @@ def test_a_post_has_its_last_majority(batches):
         for who, vote in [*named.items(), *(("", vote) for vote in unnamed)]
     ]
     votes = pd.DataFrame(rows, columns=["batch_id", "post_id", "annotator", "label", "adds"])
-    result = label_posts(
-        pd.Index([1, 2, 3]), Question(), LABELS, votes.assign(round=0, metadata=""), NO_DECISIONS
-    )
+    votes = votes.assign(round=0, metadata="", entered=False)
+    result = label_posts(pd.Index([1, 2, 3]), Question(), LABELS, votes, NO_DECISIONS)
     for post_id in (1, 2, 3):
         own = result.label[post_id], result.tied[post_id], result.counts.loc[post_id].tolist()
         assert own == replayed(batches, post_id)
