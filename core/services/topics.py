@@ -51,7 +51,8 @@ def rename(user: User, dataset: Dataset, topic: int, name: str) -> None:
 def list_rules(user: User, dataset: Dataset) -> pd.DataFrame:
     """The guideline's rules, each with its topic and the ids of its examples."""
     own = rules.read(dataset)
-    keys = datasets.load(dataset, {one for some in own.examples for one in some}).posts.key
+    post_ids = {one for some in own.examples for one in some}
+    keys = datasets.load(dataset, post_ids).posts.key if post_ids else {}
     examples = [[keys[one] for one in some if one in keys] for some in own.examples]
     own = own.assign(examples=pd.Series(examples, own.index, object), time=in_utc(own.created_at))
     return own.rename_axis("rule").reset_index()[
