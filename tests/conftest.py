@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 import shutil
@@ -28,7 +27,6 @@ from relook.core.store.workspace import Workspace, open_workspace
 from relook.jobs.execute import execute
 from relook.jobs.warm_up import warm_up
 
-gc.set_threshold(100_000)  # as in a job's process
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -125,10 +123,10 @@ def sample():
 def tiny_model(tmp_path_factory, sample):
     """An untrained two-layer BERT that knows the sample's words."""
     import torch
-    from support.tiny import compute_in_float32
+    from support.tiny import train_quickly
     from transformers import BertConfig, BertModel, BertTokenizer
 
-    compute_in_float32()
+    train_quickly()
     folder = tmp_path_factory.mktemp("tiny-model")
     words = sorted(set(sample.text.str.lower().str.findall(r"[a-z]+").explode().dropna()))
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
@@ -159,10 +157,8 @@ def chat_server(monkeypatch):
 
 
 @pytest.fixture
-def run_here(workspace, monkeypatch):
+def run_here(workspace):
     """Execute a scan or a training job in the test's own process, which saves importing torch."""
-    # Explaining 50 posts of each queue takes longer than training a tiny model.
-    monkeypatch.setattr("relook.core.contrastive.crossfit.EXPLAINED", 5)
 
     def run(name, method=None, **options):
         dataset = datasets.find(workspace, name)

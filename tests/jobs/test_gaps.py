@@ -31,7 +31,7 @@ def dataset(workspace, sample, tiny_model, run_here):
     return datasets.find(workspace, "s")
 
 
-def test_each_post_is_shown_with_its_own_results(workspace, dataset):
+def check_each_post_is_shown_with_its_own_results(workspace, dataset):
     current, run = current_labels(dataset), current_run(dataset)
     map_run, unmet = runs.latest(dataset, runs.Kind.MAP), [*GAP, current.posts.index[-1]]
     posts = scored(current, run, map_run)
@@ -50,7 +50,10 @@ def test_each_post_is_shown_with_its_own_results(workspace, dataset):
         search.similar(current, run, GAP[0])
 
 
-def test_the_next_scan_fills_the_gap_and_moves_nothing(workspace, dataset, run_here, tiny_model):
+def test_a_gap_misplaces_no_result_and_the_next_scan_fills_it_and_moves_nothing(
+    workspace, dataset, run_here, tiny_model
+):
+    check_each_post_is_shown_with_its_own_results(workspace, dataset)
     before = results.coordinates(workspace, runs.latest(dataset, runs.Kind.MAP))
     scan, map_run = run_here("s")
     after = results.coordinates(workspace, map_run)

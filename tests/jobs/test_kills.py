@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support import plans
-from support.data import first_posts, shown
+from support.data import built_once, first_posts, shown
 from support.killing import execute_until_killed
 from support.processes import PROCESSES, is_gone, wait_until
 
@@ -21,8 +21,11 @@ from relook.jobs import supervisor
 
 @pytest.fixture
 def dataset(workspace, sample, tiny_model, run_here):
-    relook.import_data(first_posts(sample, 28), "s")
-    run_here("s", encoder=tiny_model)
+    def scan():
+        relook.import_data(first_posts(sample, 28), "s")
+        run_here("s", encoder=tiny_model)
+
+    built_once(workspace, scan)
     relook.decide("s", "p0001", "contest")
     return datasets.find(workspace, "s")
 

@@ -46,7 +46,7 @@ def statuses(workspace):
 
 
 def test_two_workers_share_a_trainings_folds(workspace, dataset, tiny_model, run_here, spawn):
-    settings = {"encoder": tiny_model, "epochs": 20}
+    settings = {"encoder": tiny_model, "epochs": 40}  # time for the other worker to take a fold
     run_here("s", "sharedcon", **settings)
     alone = relook.scores("s")
     assert statuses(workspace) == ["cancelled"] * 2

@@ -1,14 +1,21 @@
 """Untrained models that are small enough for any test."""
 
+from types import SimpleNamespace
+
 import torch
 import transformers
 
+from relook.core.contrastive import crossfit
 from relook.core.encoders import device
 
 
-def compute_in_float32():
-    """On every CPU. At this size bfloat16 takes twice as long, and rounds differently on each."""
+def train_quickly():
+    """Without what would take longer than a tiny model's own work."""
+    # At this size bfloat16 takes twice as long as float32, and rounds differently on each CPU.
     device.CPU = {**device.CPU, "avx512_bf16": False}
+    crossfit.EXPLAINED = 5
+    # Each step seeds every kind of device, and for an unused one torch formats the whole stack.
+    torch.cuda.traceback = torch.xpu.traceback = SimpleNamespace(format_stack=list)
 
 
 def save_model(folder, architecture, depth, tokenizer):

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support.data import stored
+from support.data import built_once, stored
 from support.leaks import import_leaks, listed
 
 import relook
@@ -21,8 +21,11 @@ def user(workspace):
 
 @pytest.fixture
 def leaks(sample, run_here, tiny_model, workspace):
-    import_leaks(sample)
-    run_here("d", encoder=tiny_model)
+    def scan():
+        import_leaks(sample)
+        run_here("d", encoder=tiny_model)
+
+    built_once(workspace, scan)
     return datasets.find(workspace, "d")
 
 

@@ -40,8 +40,7 @@ def test_duplicates_are_found_through_decoration():
     )
 
 
-@pytest.mark.parametrize("method", ["sharedcon", "infonce"])
-def test_random_labels_cannot_be_predicted(workspace, sample, tiny_model, run_here, method):
+def test_random_labels_cannot_be_predicted(workspace, sample, tiny_model, run_here):
     # Copies and a near-copy share a random label, so a leak between them would show too.
     rng = np.random.default_rng(0)
     texts = sample.text.unique()[:300]
@@ -54,20 +53,21 @@ def test_random_labels_cannot_be_predicted(workspace, sample, tiny_model, run_he
     ]
     relook.import_data(pd.DataFrame(rows, columns=["id", "text", "annotator", "label"]), "noise")
     run_here("noise", encoder=tiny_model)
-    run_here("noise", method, encoder=tiny_model, epochs=2)
-
     dataset = datasets.find(workspace, "noise")
     snapshot = datasets.load(dataset)
     truths = {"label": snapshot.posts.label == "b", "disagreement": snapshot.counts.min(axis=1) > 0}
-    signals = earlier_signals(dataset, snapshot.posts.index, snapshot.labels)
-    assert {method, "character n-grams", "sentence embeddings, on split votes"} <= set(signals)
-    assert ("neighbourhood vote" in signals) == (method == "infonce")
-    for signal in signals.values():
-        auroc = roc_auc_score(truths[signal.about], signal.outputs[:, -1])
-        assert auroc == pytest.approx(0.5, abs=0.09), signal.name
-    scores = relook.scores("noise")
-    chance_of_b = scores.confidence.where(scores.predicted == "b", 1 - scores.confidence)
-    assert roc_auc_score(scores.label == "b", chance_of_b) == pytest.approx(0.5, abs=0.09)
+
+    for method in ("sharedcon", "infonce"):
+        run_here("noise", method, encoder=tiny_model, epochs=2)
+        signals = earlier_signals(dataset, snapshot.posts.index, snapshot.labels)
+        assert {method, "character n-grams", "sentence embeddings, on split votes"} <= set(signals)
+        assert ("neighbourhood vote" in signals) == (method == "infonce")
+        for signal in signals.values():
+            auroc = roc_auc_score(truths[signal.about], signal.outputs[:, -1])
+            assert auroc == pytest.approx(0.5, abs=0.09), signal.name
+        scores = relook.scores("noise")
+        chance_of_b = scores.confidence.where(scores.predicted == "b", 1 - scores.confidence)
+        assert roc_auc_score(scores.label == "b", chance_of_b) == pytest.approx(0.5, abs=0.09)
 
 
 def test_test_labels_change_no_prediction(sample, tiny_model, run_here):
