@@ -7,6 +7,7 @@ import signal
 import pandas as pd
 from playwright.sync_api import expect
 from support.browser import (
+    arrive,
     choose,
     click_mark,
     decide,
@@ -31,7 +32,7 @@ def exported(page, format):
 def test_the_whole_loop(page, serve, sample, tiny_model, run_here):
     relook.import_data(first_posts(sample, 400), "s")
     server, port = serve()
-    enter(page, port)
+    arrive(page, port)
     press(page, "Scan")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.goto("about:blank")
@@ -116,7 +117,7 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
 
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    enter(page, port, name=trap)
+    arrive(page, port, name=trap)
     signs = {"Overview": "Signals", "Export": "So far", "Clusters": "Nearest of another label"}
     for name, sign in (
         signs | {"Posts": "20 posts in all", "Map": "Save picture", "Topics": "Add a rule"}
@@ -141,7 +142,7 @@ def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):
     port = free_port()
     spawn("demo", "--port", port, "--no-browser")
     wait_until(lambda: answers(port))
-    enter(page, port)
+    arrive(page, port)
     expect(page.get_by_text("Then: Map, SharedCon training, SharedCon map")).to_be_visible()
     assert relook.info("sample")["posts"] >= 1000
     press(page, "Cancel")

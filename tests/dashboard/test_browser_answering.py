@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import chromium, enter, new_page, on_show, press, saved
+from support.browser import arrive, chromium, new_page, on_show, press, saved
 from support.data import stored
 from support.processes import answers, wait_until
 
@@ -95,7 +95,7 @@ def test_three_people_answer_at_once_through_a_restart(serve, scanned, users):
 
 def test_several_questions_are_answered_by_keys_with_blurring_and_undo(page, serve, scheme):
     plan = relook.plan_round("q", posts=["p1", "p2", "p3"], each=1, link=True)
-    enter(page, serve(None, "--no-worker")[1], plan.link, "dee")
+    arrive(page, serve(None, "--no-worker")[1], plan.link, "dee")
     first = on_show(page).text_content()
     page.keyboard.press("Enter")
     expect(page.locator(".question.lacking")).to_have_count(1)

@@ -14,7 +14,7 @@ ROWS = "źli ludzie,10,food,high\ngłupi żart,2,food;bus,low\nmiły dzień,1,bu
 def test_the_form_reads_the_file_and_sets_each_questions_kind(page, serve, save):
     def pick(field, option, nth=0):
         box = page.get_by_role("combobox", name=field).nth(nth)
-        box.scroll_into_view_if_needed()
+        box.evaluate("field => field.scrollIntoViewIfNeeded()")
         settle(page)  # as scrolling closes the list
         box.click()
         page.get_by_role("option", name=option, exact=True).click()

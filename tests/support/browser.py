@@ -6,10 +6,13 @@ import re
 import shutil
 from contextlib import contextmanager
 from functools import cache
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from relook.core.services import open_workspace, preferences
+from relook.core.services.users import User
 
 expect.set_options(timeout=30_000)
 FLAGS = [
@@ -43,7 +46,8 @@ def driver():
 
 @cache
 def launched():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell draws no window around a page, which halves the cost of each context.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("RELOOK_TEST_BROWSER") or next(
         filter(None, map(shutil.which, names)), None
     )
@@ -61,6 +65,15 @@ def new_page(browser, **options):
 
 
 def enter(page, port, address="", name="lead"):
+    """As somebody who has read the content notice on an earlier visit."""
+    preferences.change(User(open_workspace(), name), signed_in=False)
+    site = f"http://127.0.0.1:{port}"
+    page.context.add_cookies([{"name": "relook_reviewer", "value": quote(name), "url": site}])
+    page.goto(f"{site}/{address}")
+    page.get_by_test_id("stSidebar").get_by_text("Blur text").wait_for()
+
+
+def arrive(page, port, address="", name="lead"):
     """As a first-time visitor, through the content notice."""
     page.goto(f"http://127.0.0.1:{port}/{address}")
     page.get_by_role("textbox", name="Your name").fill(name)
