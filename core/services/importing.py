@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from relook.core.answering import counting
 from relook.core.batches.imports import PlannedImport, fingerprints
 from relook.core.choices import BatchKind
 from relook.core.dataset.corpus import Existing
@@ -39,6 +40,8 @@ def import_sources(
     stage("Reading files")
     opened = open_files(user, given, name, options)
     stage("Matching posts and votes")
+    if dataset:
+        counting.count_all(dataset)  # they were given first, which bears on what a tie keeps
     with locks.holding(user.workspace, locks.BATCHES):
         dataset = dataset or _named(user, name)
         planned = PlannedImport.of(dataset, opened, options)

@@ -8,7 +8,7 @@ import streamlit as st
 from relook.core.choices import Namesakes
 from relook.core.dataset.labels import parse_rules
 from relook.core.errors import counted
-from relook.core.importing.files import ENDINGS, File
+from relook.core.importing.files import File
 from relook.core.importing.options import Options
 from relook.core.rounds.answers import Origin
 from relook.core.rounds.people import SamePerson
@@ -16,7 +16,7 @@ from relook.core.rounds.receipt import Receipt
 from relook.core.services import Dataset, Round, rounds
 from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions
+from relook.dashboard.components import actions, uploads
 from relook.dashboard.components.import_form import encoding_field
 from relook.dashboard.components.text import errors_on_the_page, plain
 
@@ -28,21 +28,18 @@ MANY = 3  # questions, above which one reply can do for all
 def show(round_: Round, numbers: list[int]) -> None:
     """The files go to the round that their ids fit, whichever is on show."""
     key, dataset = actions.key("Answers", round_.id), round_.dataset
-    uploads = st.file_uploader(
+    files, upload_key = uploads.ask(
         "**Add answers**, all at once or as they come",
-        list(ENDINGS),
-        accept_multiple_files=True,
-        key=f"uploads-{key}",
+        key,
         help="Your tool's export, or a table with post_id, annotator and label.",
     )
     receipts = st.session_state.setdefault("receipts", {})
-    if not uploads:
+    if not files:
         state, words = receipts.get(round_.id, (None, ""))
         if state == _state(dataset):
             st.success(plain(words))
         return
-    files = [File(upload.name, upload.getvalue()) for upload in uploads]
-    preview = partial(_preview, dataset, files, [upload.file_id for upload in uploads])
+    preview = partial(_preview, dataset, files, upload_key)
 
     def take(user: User, options: Options, origin: Origin) -> None:
         receipt = rounds.take_answers(user, dataset, files, options, origin)
@@ -122,11 +119,13 @@ def _ask(key: str, pairs: dict[str, str], origin: Origin) -> Origin | None:
 
 
 def _preview(
-    dataset: Dataset, files: list[File], ids: list[str], options: Options, origin: Origin
+    dataset: Dataset, files: list[File], upload_key: str, options: Options, origin: Origin
 ) -> Receipt:
     work = partial(rounds.take_answers, session.user(), dataset, files, options, origin, True)
     with st.spinner("Reading the answers"):
-        return session.cached(work, "answers", ids, repr((options, origin)), *_state(dataset))
+        return session.cached(
+            work, "answers", upload_key, repr((options, origin)), *_state(dataset)
+        )
 
 
 def _foreseen(receipt: Receipt) -> str:

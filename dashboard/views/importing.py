@@ -1,17 +1,15 @@
 """Upload files, check how they will be read, then import and scan them."""
 
-from pathlib import PurePosixPath
-
 import streamlit as st
 
-from relook.core.importing.files import ENDINGS, File
+from relook.core.importing.files import File
 from relook.core.importing.options import Options
 from relook.core.importing.report import Report
 from relook.core.services import Dataset, Kind, Run, datasets
 from relook.core.services import jobs as job_services
 from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions, import_form, jobs, reports
+from relook.dashboard.components import actions, import_form, jobs, reports, uploads
 from relook.dashboard.components.text import plain
 
 
@@ -19,19 +17,15 @@ def show() -> None:
     st.header("Import", anchor=False)
     # All fields start afresh once an import has been started, and not before.
     form = actions.key("Import", whatever_dataset=True)
-    uploads = st.file_uploader(
+    files, upload_key = uploads.ask(
         "A table of posts and labels, or an export from Label Studio, Argilla, doccano, Prodigy "
         "or MTurk. Add all of a dataset's files at once.",
-        type=list(ENDINGS),
-        accept_multiple_files=True,
-        key=f"uploads-{form}",
+        form,
     )
-    files = [File(upload.name, upload.getvalue()) for upload in uploads]
     if not files:
         return _latest_import()
 
-    name = _ask_dataset(form, files[0].name)
-    upload_key = "-".join(upload.file_id for upload in uploads)
+    name = _ask_dataset(form, uploads.suggested_name(files))
     options = import_form.options_for(files, upload_key, form, name) if name else None
     # Not in a callback, so that what was typed just before the click is in the options. But a
     # dataset that exists gets its own button, so nothing is added to it without a preview.
@@ -42,7 +36,7 @@ def show() -> None:
         st.rerun()
 
 
-def _ask_dataset(form: str, file_name: str) -> str:
+def _ask_dataset(form: str, suggested: str) -> str:
     """Returns nothing if the one that was chosen has gone."""
     every = {one.token: one.name for one in datasets.all_datasets(session.user())}
     state = st.session_state.setdefault(f"destination-{form}", {"token": "", "name": ""})
@@ -57,7 +51,7 @@ def _ask_dataset(form: str, file_name: str) -> str:
         if state["token"]:
             return every.get(state["token"], "")
         # The file suggests a name until the user has typed one.
-        fresh = _fresh_name(file_name, list(every.values()))
+        fresh = _fresh_name(suggested, list(every.values()))
         key = f"name-{form}-{fresh}"
         name = st.text_input("Dataset name", state["name"] or fresh, key=key, width=320).strip()
         state["name"] = state["name"] if name == fresh and not state["name"] else name
@@ -97,8 +91,7 @@ def _open(dataset: Dataset) -> None:
     address.go("overview")
 
 
-def _fresh_name(file_name: str, taken: list[str]) -> str:
+def _fresh_name(stem: str, taken: list[str]) -> str:
     """Adding to a dataset has to be asked for."""
-    stem = PurePosixPath(file_name.removesuffix(".gz")).stem[:80]
     candidates = (stem if n == 1 else f"{stem} {n}" for n in range(1, len(taken) + 2))
     return next(name for name in candidates if name not in taken)

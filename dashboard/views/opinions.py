@@ -1,11 +1,9 @@
 """Second opinions: adding one, asking a judge for one, and comparing one with the labels."""
 
-from pathlib import PurePosixPath
-
 import streamlit as st
 
 from relook.core.errors import counted
-from relook.core.importing.files import ENDINGS, File
+from relook.core.importing.files import File
 from relook.core.services import Dataset, batches, opinions
 from relook.core.services.users import User
 from relook.dashboard import address, changes, session
@@ -17,6 +15,7 @@ from relook.dashboard.components import (
     judge_form,
     model_or_label,
     reports,
+    uploads,
 )
 from relook.dashboard.components.text import errors_on_the_page, plain
 
@@ -69,15 +68,15 @@ def _own(dataset: Dataset) -> None:
 
 def _add(dataset: Dataset) -> None:
     key = actions.key("Add the opinion")
-    uploads = st.file_uploader(FILES, list(ENDINGS), True, f"uploads-{key}")
-    if not (files := [File(upload.name, upload.getvalue()) for upload in uploads]):
+    files, upload_key = uploads.ask(FILES, key)
+    if not files:
         return
-    state = dataset.view, batches.marks(session.user(), dataset), [one.file_id for one in uploads]
+    state = dataset.view, batches.marks(session.user(), dataset), upload_key
     report = session.cached(
         lambda: opinions.preview(session.user(), dataset, files), "opinion", *state
     )
     reports.details(report, key)
-    fresh = PurePosixPath(files[0].name.removesuffix(".gz")).stem[:80]
+    fresh = uploads.suggested_name(files)
     help = "Files of one name add up, and the later counts where both cover a post."
     st.text_input("Whose opinion is it?", fresh, key=f"name-{key}", help=help)
     saw_labels = st.radio(

@@ -46,3 +46,16 @@ def test_the_form_reads_the_file_and_sets_each_questions_kind(page, serve, save)
         "3": ["food", "bus\nfood", "bus"],
         "4": ["high", "low", "low"],
     }
+
+
+def test_files_suggest_their_shared_name_and_a_restart_empties_the_field(page, serve, save):
+    server, port = serve(None, "--no-worker")
+    enter(page, port)
+    files = [save(f"my-posts_{part}.csv", b"text,label\nhello,a\n") for part in ("test", "train")]
+    page.locator("input[type=file]").set_input_files(files)
+    expect(page.get_by_role("textbox", name="Dataset name")).to_have_value("my-posts")
+    server.terminate()
+    server.wait()
+    serve(port, "--no-worker")
+    expect(page.get_by_role("textbox", name="Dataset name")).to_have_count(0)
+    expect(page.get_by_text("my-posts_test.csv")).to_have_count(0)

@@ -1,5 +1,6 @@
 """When answers are counted, or counted again, makes no difference to the labels."""
 
+import pandas as pd
 import pytest
 from support.answering import Annotator
 from support.data import stored
@@ -74,3 +75,12 @@ def test_counting_again_keeps_the_order_of_batches_and_rounds(workspace):
     assert stored("d").votes.query("round > 0").annotator.tolist() == ["z"]
     relook.round_person("d", "x", set_aside=False, round=1)
     assert relook.round_report("d").changes.after.tolist() == ["hate"]
+
+
+def test_answers_that_were_given_before_an_import_are_counted_before_it(workspace):
+    give = giver(workspace, relook.plan_round("d", posts=["012", "018"], each=3, link=True))
+    for name in "xyz":
+        give(name, "012", "hate")
+    relook.import_data(pd.DataFrame({"id": ["012"], "annotator": "w", "label": "fine"}), "d")
+    assert [*post("012")[["label", "tied"]]] == ["hate", False]
+    assert relook.batches("d").kind.tolist()[-2:] == ["answers", "import"]
