@@ -6,7 +6,6 @@ uses a tiny model, so that whatever else it does shows. Each command is a new pr
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -31,13 +30,13 @@ PAGES = {
     "": "[data-testid=stMetric]",
     "review": ".deck .item",
     "post?id=7": ".deck .item",
-    "map": ".st-key-map .annotation",
+    "map": ".map[data-picture]",
     "rounds": ".outcome",
     "experiments": ".js-plotly-plot",
     "import": "[data-testid=stFileUploader]",
-    "posts": ".rows td",
-    "clusters": ".rows td",
-} | dict.fromkeys(["annotators", "export", "datasets"], "[data-testid=stDataFrame] canvas")
+}
+TABLES = "posts topics clusters slices opinions annotators batches export datasets"
+PAGES |= dict.fromkeys(TABLES.split(), ".rows td, [data-testid=stDataFrame] canvas")
 
 
 def votes(data: Path, count: int) -> pd.DataFrame:
@@ -81,6 +80,17 @@ def commands(count: int) -> Iterator[Step]:
     yield "list", "list", relook.list_datasets
     for name in ("info", "runs", "scores", "clusters", "forecast", "history", "annotators"):
         yield name, f"{name} d", lambda name=name: getattr(relook, name)("d")
+    for name in ("topics", "batches", "questions", "rules"):
+        yield name, f"{name} d", lambda name=name: getattr(relook, name)("d")
+    yield "topics --pairs", "topics d --pairs 1", lambda: relook.topic_pairs("d", 1)
+    for by in ("topic", "batch", "term", "confusion", "forum"):
+        yield f"slices --by {by}", f"slices d --by {by}", lambda by=by: relook.slices("d", by)
+    relook.scores("d")[["id", "predicted"]].rename(columns={"predicted": "verdict"})[::2].to_csv(
+        "opinion.csv", index=False
+    )
+    yield "opinion add", "opinion add d opinion.csv --name other", None
+    yield "opinion list", "opinion list d", lambda: relook.list_opinions("d")
+    yield "opinion show", "opinion show d", lambda: relook.compare_opinion("d")
     yield "agreement", "", lambda: relook.agreement("d")
     yield "--without", "annotators d --without w1", lambda: relook.labels_without("d", "w1")
     yield "open_flags", "", lambda: relook.open_flags("d")
@@ -117,6 +127,13 @@ def upkeep(count: int) -> Iterator[Step]:
     more.assign(id="new " + more.id, text=more.text + " again").to_csv("more.csv", index=False)
     yield "import 1% more", "import more.csv --dataset d", None
     yield "scan again", "scan d", None
+    last = relook.batches("d").batch.max()
+    yield "batches --undo", f"batches d --undo {last}", lambda: relook.redo_batch("d", last)
+    ratings = more.drop_duplicates(["id", "annotator"])[["id", "annotator"]]
+    ratings.assign(harm=np.arange(len(ratings)) % 5).to_csv("harm.csv", index=False)
+    harm = "--label harm --question harm --ordered harm"
+    yield "import a question", f"import harm.csv --dataset d {harm}", None
+    yield "scan two questions", "scan d", None
     yield "prune", "prune", None
     yield "backup", "backup copy", None
     yield "rename", "rename d e", lambda: relook.rename("e", "d")
@@ -128,10 +145,8 @@ def upkeep(count: int) -> Iterator[Step]:
 def timed(steps: Iterator[Step]) -> Iterator[tuple[str, str]]:
     for title, command, call in steps:
         if command:
-            start = time.perf_counter()
-            done = subprocess.run([RELOOK, *command.split()], capture_output=True)
-            assert not done.returncode, done.stderr
-            yield f"`{title}`", f"{time.perf_counter() - start:.1f} s"
+            seconds, peak = tables.timed([RELOOK, *command.split()]).values()
+            yield f"`{title}`", f"{seconds:.1f} s, {peak:.1f} GB"
         if call:
             start = time.perf_counter()
             call()

@@ -9,38 +9,22 @@ train   InfoNCE and SharedCon for one epoch, on 50,000 and on 200,000 such posts
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pandas as pd
-import psutil
-from tables import options, show
+from tables import options, show, timed
 
 import relook
 from relook.core.store.workspace import open_workspace
 
 RELOOK = Path(sys.executable).with_name("relook")
 LARGE, RESCANS = 200_000, 6
-
-
-def timed(*commands: list[object]) -> dict[str, float]:
-    start, peak = time.perf_counter(), 0
-    for command in commands:
-        process = psutil.Popen(list(map(str, command)), stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.1)
-        assert not process.returncode, command
-    return {"seconds": time.perf_counter() - start, "peak GB": peak / 1e9}
 
 
 def scan_twice(votes: pd.DataFrame, folder: str) -> dict[str, dict[str, float]]:

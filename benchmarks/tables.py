@@ -1,10 +1,14 @@
-"""What the benchmarks share: their options, their workspace and printing a table."""
+"""What the benchmarks share: options, a workspace, timing a command and printing a table."""
 
 import argparse
 import os
+import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 TRAINING = {"seeds": {"type": int, "default": 1}, "encoder": {"help": "in place of the recipe's"}}
 
@@ -36,3 +40,19 @@ def show(title: str, table: pd.DataFrame) -> None:
     print(
         f"\n{title}\n", *(f"| {' | '.join(map(str, row))} |" for row in rows), sep="\n", flush=True
     )
+
+
+def timed(command: list[object]) -> dict[str, float]:
+    """Its memory is that of all its processes."""
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as output:
+        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=output)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
+        output.seek(0)
+        assert not process.returncode, output.read()[-2000:]
+    return {"seconds": time.perf_counter() - start, "peak GB": peak / 1e9}
