@@ -10,7 +10,7 @@ from relook.core.semantics.neighbours import EXACT_UP_TO, nearest, nearest_other
 
 NEIGHBOURS = 14
 MOSTLY_KNOWN = 0.8
-BLOCK = 2_000
+BLOCK = 100  # rows, whose candidates fit in a core's cache
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from relook.core.signals.signal import About, Signal
 
 LANDMARKS = 1500
 MOST_CELLS = 100_000_000  # so a large dataset gets fewer landmarks
-BLOCK = 10_000
+BLOCK = 1_000
 
 
 @dataclass(frozen=True)
