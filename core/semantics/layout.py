@@ -17,7 +17,7 @@ OUTLYING = 0.5  # percent of the posts, on each side
 def lay_out(vectors: np.ndarray, graph: Graph, seed: int, room: float = ROOM) -> np.ndarray:
     """An x and a y for each unit vector. Copies share a spot, and others get about `room`."""
     points = vectors[graph.firsts]
-    if len(points) <= 2 * (NEIGHBOURS + 1):
+    if len(points) <= 2 * (NEIGHBOURS + 1) or not np.ptp(points, axis=0).any():
         return _principal_plane(points)[graph.node]
 
     # UMAP expects each row to list itself first.
@@ -75,6 +75,6 @@ def _drawn_in(spots: np.ndarray) -> np.ndarray:
 
 
 def _principal_plane(vectors: np.ndarray) -> np.ndarray:
-    """For too few points to have neighbourhoods."""
+    """For points that are too few, or too alike, to have neighbourhoods."""
     left, scale, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
     return np.pad(left * scale, ((0, 0), (0, 2)))[:, :2]

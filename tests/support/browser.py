@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from relook.core.services import open_workspace, preferences
 from relook.core.services.users import User
+from support.processes import wait_until
 
 expect.set_options(timeout=30_000)
 FLAGS = [
@@ -177,7 +178,7 @@ def click_mark(page, mark):
     """An anchor or a name, through which the pointer passes to the map."""
     mark.wait_for()
     settle(page)
-    box = mark.bounding_box()
+    box = wait_until(mark.bounding_box)  # each drawing replaces the marks
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 

@@ -91,6 +91,11 @@ def test_the_map_keeps_neighbourhoods_and_repeats():
     assert (spots[0] == spots[1]).all() and (spots == lay_out(vectors, neighbourhood, seed=0)).all()
 
 
+def test_texts_that_the_encoder_cannot_tell_apart_share_a_spot():
+    vectors = np.full((50, 4), 0.5, np.float32)
+    assert not lay_out(vectors, graph.Graph.of(vectors, np.arange(50)), seed=0).any()
+
+
 def test_embeddings_equal_the_librarys_own(sample):
     texts = sample.text.unique()[:80].tolist()
     plain = SentenceTransformer(SMALL_ENCODER).encode(texts, normalize_embeddings=True)

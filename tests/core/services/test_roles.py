@@ -62,6 +62,7 @@ FOR_REVIEWERS = {
     "reviewing.reviews",
     "reviewing.select",
     "reviewing.selection",
+    "reviewing.still_meant",
     "reviewing.ties",
     "reviewing.undecided",
     "reviewing.undo",
