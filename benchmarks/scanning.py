@@ -38,7 +38,7 @@ def scan_twice(votes: pd.DataFrame, folder: str) -> dict[str, dict[str, float]]:
         figures[f"import for the {name}"] = timed([RELOOK, "import", file, "--dataset", "timed"])
         figures[name] = timed([RELOOK, "scan", "timed"])
         scan, _ = relook.runs("timed").tail(2).itertuples()
-        print(f"{name}: {scan.metrics['seconds']}", file=sys.stderr)
+        print(name, figures[name], scan.metrics["seconds"], file=sys.stderr)
         figures[name]["queues out, with the import"] = scan.finished_at - start
     return figures
 
