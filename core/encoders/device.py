@@ -15,6 +15,8 @@ CPU = torch.cpu.get_capabilities()
 # batch has new shapes, so only those of the one at hand are worth keeping.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
+# cuDNN's attention, which newer cards prefer, builds a plan for each new shape of batch.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 class Choice(NamedTuple):
