@@ -17,9 +17,7 @@ from support.processes import wait_until
 
 expect.set_options(timeout=30_000)
 FLAGS = [
-    # The map needs WebGL, which a machine with no GPU has only in software.
     "--disable-gpu",
-    "--enable-unsafe-swiftshader",
     # No page lives long enough to repay optimising its code, or collecting its garbage often.
     "--js-flags=--max-opt=1,--min-semi-space-size=32",
 ]

@@ -118,7 +118,7 @@ def test_a_reviewer_may_do_the_rest(scanned, reviewer, sample):
     # Arguments are filled in by their names.
     known = {"dataset": scanned, "id": "p0001", "annotator": sample.annotator[0]}
     known |= {"current": current, "run": browsing.scoring_run(reviewer, scanned)}
-    known |= {"wanted": Filters("the"), "signed_in": True}
+    known |= {"wanted": Filters("the"), "signed_in": True, "seen": 0, "others": {}}
     known |= {"parts": [scanned], "options": None, "top": 3, "topic": 1}
     written = stored("s").implications.iloc[0]
     known |= {"post_ids": pd.Index([written.post_id]), "text": written.text, "keys": ["p0001"]}
