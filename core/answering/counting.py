@@ -42,7 +42,7 @@ def count_again(tally: Tally, person: str, known_as: str, set_aside: bool) -> No
     Hold the lock on batches meanwhile.
     """
     shared, log = tally.round, tally.log
-    said = pd.DataFrame([(person, known_as, set_aside)], columns=entries.SAID)
+    said = pd.DataFrame([(person, known_as, set_aside)], columns=entries.PERSON_COLUMNS)
     log = replace(log, people=pd.concat([log.people[log.people.person != person], said]))
     theirs = log.entries[tally.voters(log.entries.person) == tally.voter(person)]
     round_, counts = rounds.find(shared.dataset, shared.number), []

@@ -46,7 +46,7 @@ class Hand:
     dealt_at: float = field(default_factory=time.time)
 
     @property
-    def will_do(self) -> bool:
+    def is_usable(self) -> bool:
         """Dealing counts the whole round anew, which is too much for every key."""
         return len(self.posts) > HAND / 2 and time.time() - self.dealt_at < FRESH_SECONDS
 

@@ -61,7 +61,7 @@ class PlannedImport:
         changes.known_texts = int(found_in(posts.text, existing.texts).sum())
         if 2 * changes.known_texts > len(posts):
             report.remarks.append(SUSPECT_IDS)
-        changes.name_news(existing.questions, corpus.answered)
+        changes.list_new_names(existing.questions, corpus.answered)
         return cls(corpus, digest, replace(report, **vars(changes)), known, rows)
 
 

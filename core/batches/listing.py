@@ -56,7 +56,7 @@ def consequences(dataset: Dataset, batch: Batch) -> str:
         for one in map(dataset.about, asked[1] or dataset.questions)
     ]
     changes, (without, whole) = Changes.between(records), records[0]
-    changes.name_news(*asked)
+    changes.list_new_names(*asked)
     resting = len({n for old, new in records for n in {*new.decisions.id} - {*old.decisions.id}})
     decisions = counted(resting, "decision")
     if batch.undone:

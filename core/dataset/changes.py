@@ -57,15 +57,14 @@ class Changes:
                 changes._count_labels(before.posts, after.posts.loc[before.posts.index])
         return changes
 
-    def name_news(self, before: Answered, after: Answered) -> None:
+    def list_new_names(self, before: Answered, after: Answered) -> None:
         """The labels and the questions that only the later state has."""
         known = {question.name: labels for question, labels in before.items()}
         self.new_labels, self.new_questions = [], []
         for place, (question, labels) in enumerate(after.items()):
             if question.name in known or not (known or place):
-                self.new_labels += [
-                    one for one in labels if one not in known.get(question.name, ())
-                ]
+                old = known.get(question.name, ())
+                self.new_labels += [one for one in labels if one not in old]
             else:
                 self.new_questions.append(question.name)
 

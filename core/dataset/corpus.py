@@ -47,11 +47,8 @@ class Corpus:
         """Identify the content, so that a second import of it can be recognised."""
         digest = hashlib.sha256()
         for frame in (self.posts.drop(columns="has_text"), self.votes, self.implications):
-            digest.update(
-                pd.util.hash_pandas_object(frame, index=False, categorize=False)
-                .to_numpy()
-                .tobytes()
-            )
+            hashes = pd.util.hash_pandas_object(frame, index=False, categorize=False)
+            digest.update(hashes.to_numpy().tobytes())
         return digest.hexdigest()
 
     def on_posts(self, post_ids: pd.Series, adds: bool) -> Additions:

@@ -19,7 +19,7 @@ from relook.core.importing.options import Options
 from relook.core.importing.remembering import reading_of
 from relook.core.rounds import fields, people
 from relook.core.rounds.fields import OURS
-from relook.core.rounds.matching import found_in, match
+from relook.core.rounds.matching import match, rows_in
 from relook.core.rounds.readers import read_answers, with_skips
 from relook.core.rounds.receipt import Receipt, Upload
 from relook.core.store import batches, datasets, decisions, importing, rounds, sources
@@ -61,16 +61,16 @@ def take_answers(
     rows["annotator"] = rows.given.map(names).astype("str")
 
     # Or an older file would take back its annotators' corrections.
-    is_old = found_in(rows, round_.history[VOTE]) & ~found_in(rows, round_.answers[VOTE])
+    is_old = rows_in(rows, round_.history[VOTE]) & ~rows_in(rows, round_.answers[VOTE])
     is_old &= (rows.label != "") & (not origin.restore)
     answers = _latest(rows[~is_old])
     votes = answers[answers.label != ""]
-    fresh = votes[~found_in(votes, round_.answers[VOTE])]
+    fresh = votes[~rows_in(votes, round_.answers[VOTE])]
     offered = rows[~is_old & (rows.label != "")].drop_duplicates(VOTE)
     voted = round_.answers[round_.answers.label != ""]
     upload = Upload(
         new_votes=len(fresh.drop_duplicates(VOTER)),
-        replaced=len(fresh[found_in(fresh, voted[ANSWER])].drop_duplicates(VOTER)),
+        replaced=len(fresh[rows_in(fresh, voted[ANSWER])].drop_duplicates(VOTER)),
         outdated=len(rows[is_old].drop_duplicates(VOTER)),
         conflicting=len(offered[offered.duplicated(ANSWER)].drop_duplicates(ANSWER)),
         unknown=matched.unknown,

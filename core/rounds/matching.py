@@ -50,7 +50,7 @@ class Match:
     def stored(self) -> pd.Series:
         """Whether the round has had each of the votes before."""
         votes = self.known[self.known.label != ""]
-        return found_in(votes, self.round.history[["post_id", "given", "question_id", "label"]])
+        return rows_in(votes, self.round.history[["post_id", "given", "question_id", "label"]])
 
 
 def match(every: list[Round], rows: pd.DataFrame, number: int | None, likely: int | None) -> Match:
@@ -68,7 +68,7 @@ def match(every: list[Round], rows: pd.DataFrame, number: int | None, likely: in
     return chosen
 
 
-def found_in(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
+def rows_in(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
     """Whether each row is among the others, going by their columns."""
     found = pd.MultiIndex.from_frame(rows[others.columns]).isin(pd.MultiIndex.from_frame(others))
     return pd.Series(found, rows.index)

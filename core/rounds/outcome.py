@@ -61,10 +61,6 @@ class Outcome:
         return (max(self.corrections, 0) + DAMPING) / (self.expected + DAMPING)
 
     @property
-    def next_votes(self) -> int:
-        return self.following.votes
-
-    @property
     def next_corrections(self) -> float:
         return self.following.in_reach * self.fared
 
@@ -81,9 +77,8 @@ def measure(round_: Round) -> Outcome:
         round_.items.index.isin(votes.post_id[applicable(votes, dataset.question)])
     ]
     every = [_Measured(round_, items, beliefs) for beliefs in Beliefs.of_each_option(dataset)]
-    changed, had_label = (
-        np.any([vars(one)[name] for one in every], axis=0) for name in ("changed", "had_label")
-    )
+    changed = np.any([one.changed for one in every], axis=0)
+    had_label = np.any([one.had_label for one in every], axis=0)
     control = (items.role == Role.CONTROL).to_numpy() & had_label
     flagged = items.role.isin([Role.FLAGGED, Role.CHOSEN, Role.SENT]).to_numpy() & had_label
 
@@ -185,10 +180,8 @@ class _Measured:
         alpha = updated(self.priors, self.before, values)[own]
         belief = remaining.belief_in_shifts(alpha, self.old[own], self.new[own], values)
         some = rows[:: len(rows) // SAMPLE + 1]
-        counts, labels = (
-            self.beliefs.counts[some],
-            self.now.posts.majority.cat.codes.to_numpy(int)[some],
-        )
+        counts = self.beliefs.counts[some]
+        labels = self.now.posts.majority.cat.codes.to_numpy(int)[some]
         panels = yields.panels(counts, self.round.settings.most_votes)
         return remaining.wrong_labels(
             belief, self.beliefs.alpha[some], counts, labels, panels, len(rows), values

@@ -81,7 +81,7 @@ def _checked(round_: Round, same_as: Mapping[str, str], names: dict[str, str]) -
         )
 
     def is_in_round(name: str, known: str) -> bool:
-        is_copy = name != known and _words(known) in _runs(_words(name))
+        is_copy = name != known and _words(known) in _phrases(_words(name))
         return known in names and (is_copy or known not in voters)
 
     return {
@@ -125,27 +125,28 @@ class _Names:
     """Two names are alike if one's words are within the other's, as in `dana` and `Dana final`."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self.by_words, self.by_run = defaultdict(list), defaultdict(list)  # type: ignore[var-annotated]
+        self.by_words, self.by_phrase = defaultdict(list), defaultdict(list)  # type: ignore[var-annotated]
         for name in names:
             self.add(name)
 
     def add(self, name: str) -> None:
         self.by_words[words := _words(name)].append(name)
-        for run in _runs(words):
-            self.by_run[run].append(name)
+        for phrase in _phrases(words):
+            self.by_phrase[phrase].append(name)
 
     def like(self, name: str) -> list[str]:
         """The closest first."""
-        shorter = [one for run in _runs(_words(name)) for one in self.by_words.get(run, ())]
-        return shorter + self.by_run.get(_words(name), [])
+        words = _words(name)
+        shorter = [one for phrase in _phrases(words) for one in self.by_words.get(phrase, ())]
+        return shorter + self.by_phrase.get(words, [])
 
 
 def _words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", ADDED.sub(" ", name.casefold()))[:MOST_WORDS]) or (name,)
 
 
-def _runs(words: tuple[str, ...]) -> list[tuple[str, ...]]:
+def _phrases(words: tuple[str, ...]) -> list[tuple[str, ...]]:
     """All of them, then ever fewer in a row. Numbers alone, as in `round-2-ann`, name nobody."""
     sizes = range(len(words) - 1, 0, -1)
-    runs = (words[start : start + size] for size in sizes for start in range(len(words) - size + 1))
-    return [words, *(run for run in runs if not "".join(run).isdecimal())]
+    phrases = (words[at : at + size] for size in sizes for at in range(len(words) - size + 1))
+    return [words, *(phrase for phrase in phrases if not "".join(phrase).isdecimal())]

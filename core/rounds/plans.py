@@ -79,8 +79,8 @@ class Plan:
     def _remarks(self) -> list[str]:
         settings, items, lines = self.settings, self.items, []
         is_chosen = (items.role == Role.CHOSEN).any()
-        if tied := (items.label == "").sum():
-            lines.append(f"Of these posts, {tied:,} have no label yet.")
+        if unlabelled := (items.label == "").sum():
+            lines.append(f"Of these posts, {unlabelled:,} have no label yet.")
         controls = ((items.role == Role.CONTROL) & (items.label != "")).sum()
         if settings.control and controls < FEWEST and not is_chosen:
             lines.append(

@@ -102,7 +102,7 @@ def _read(opened: list[Opened], options: Options, field: Field) -> pd.DataFrame:
         opened = [one for one in opened if one.table.sheet in ("", *options.sheets)]
     if all("post_id" in one.table.cells for one in opened):
         options = replace(options, columns={"id": "post_id"} | options.columns)
-    report = Report()
+    report, known = Report(), Existing(questions={question: labels})
     if not any(propose(one.table, one.layout, options)["id"] for one in opened):
         table = opened[0].table
         raise RelookError(
@@ -111,10 +111,7 @@ def _read(opened: list[Opened], options: Options, field: Field) -> pd.DataFrame:
             Cure("Name the column of ids", "id", "COL"),
         )
     try:
-        sheets, known = (
-            settle(opened, options, None, report),
-            Existing(questions={question: labels}),
-        )
+        sheets = settle(opened, options, None, report)
         joined = JoinedSheets.of(sheets, replace(options, question=question.name), report, known)
     except RelookError as error:
         cures = [cure for cure in error.cures if cure.setting in SETTINGS and cure.value != "none"]

@@ -96,9 +96,8 @@ class Receipt(Upload):
         )
         if self.owed and self.votes:
             words += f", and {self.votes_owed:,} are owed on {counted(len(self.owed), 'post')}"
-            words += f" ({self.sent - self.returned:,} with no vote yet)" * (
-                self.returned < self.sent
-            )
+            if self.returned < self.sent:
+                words += f" ({self.sent - self.returned:,} with no vote yet)"
         words += "."
         if surplus := self.votes - useful:
             words += f" Another {surplus:,} went to posts that had enough."

@@ -33,9 +33,8 @@ STYLE = """<style>
 class Report(Outcome):
     @property
     def _title(self) -> str:
-        return f"Round {self.receipt.round} of {self.dataset}" + f", on “{self.question}”" * bool(
-            self.others
-        )
+        question = f", on “{self.question}”" if self.others else ""
+        return f"Round {self.receipt.round} of {self.dataset}{question}"
 
     def findings(self) -> dict[str, str]:
         sections = {"What came back": self.receipt.progress}
@@ -159,14 +158,13 @@ class Report(Outcome):
         """Why the planner gives another figure, where it does."""
         following = self.following
         planned, in_reach = round(following.planned), round(following.in_reach)
-        reasons = {
-            f"{planned - in_reach:,} of those are on posts that need other people": planned
-            - in_reach,
-            f"this round gave {'more' if self.fared > 1 else 'less'} than was expected": (
-                in_reach - round(self.next_corrections)
-            ),
-        }
-        why = ", and ".join(reason for reason, gap in reasons.items() if gap)
+        reasons = []
+        if planned != in_reach:
+            reasons.append(f"{planned - in_reach:,} of those are on posts that need other people")
+        if in_reach != round(self.next_corrections):
+            amount = "more" if self.fared > 1 else "less"
+            reasons.append(f"this round gave {amount} than was expected")
+        why = ", and ".join(reasons)
         whose = f" for {counted(following.annotators, 'annotator')}" * bool(self.with_more)
         return [f"A new plan{whose} expects {planned:,}, but {why}."] * bool(why)
 

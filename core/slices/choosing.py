@@ -43,13 +43,13 @@ def table(current: CurrentLabels, by: str, wanted: Sequence[str], smallest: int)
         return _by_annotator(current, by.removeprefix(ANNOTATOR), smallest)
     if by == BATCH:
         kinds = {one.batch: one.kind for one in odd_batches.find(current, run)}
-        found = rates.table(current, run, partitions.by_batch(current, kinds))
-        found.insert(1, "unlike_others", found.slice.map(kinds).astype("str").fillna(""))
-        return found
-    found = rates.table(current, run, _slices(current, by, wanted))
+        rows = rates.table(current, run, partitions.by_batch(current, kinds))
+        rows.insert(1, "unlike_others", rows.slice.map(kinds).astype("str").fillna(""))
+        return rows
+    rows = rates.table(current, run, _slices(current, by, wanted))
     if by == LABEL:
-        return found[~found.measure.isin([rates.LABEL, rates.RATING])].reset_index(drop=True)
-    return found
+        return rows[~rows.measure.isin([rates.LABEL, rates.RATING])].reset_index(drop=True)
+    return rows
 
 
 def hidden_words(hidden: Sequence[str], smallest: int) -> str:
@@ -105,16 +105,16 @@ def _by_annotator(current: CurrentLabels, name: str, smallest: int) -> pd.DataFr
         cause = f"{hidden_words(hidden, smallest)} That leaves nothing to compare."
         raise RelookError(cause, SHOW_SMALLER)
     run = runs.scoring_run(current.dataset)
-    found = groups.table(current, shown, scored(current, run).topic.to_numpy(), smallest)
+    rows = groups.table(current, shown, scored(current, run).topic.to_numpy(), smallest)
     names = topics.names(current.dataset, run) if run else {}
-    found.insert(2, "name", found.topic.map(names).astype("str").fillna(""))
-    if found.empty:
+    rows.insert(2, "name", rows.topic.map(names).astype("str").fillna(""))
+    if rows.empty:
         raise RelookError(
             f"The groups of {name!r} cannot be compared, as fewer than {smallest} people of each "
             "voted on the same posts as another group. Have them label some posts in common."
         )
-    found.attrs["hidden"] = hidden
-    return found
+    rows.attrs["hidden"] = hidden
+    return rows
 
 
 def _groups(current: CurrentLabels) -> dict[str, pd.Series]:

@@ -31,28 +31,21 @@ def table(
     `smallest` people on either side is left out.
     """
     voters, measures = current.index("voters"), _measures(current)
-    votes = pd.DataFrame(
-        {
-            "post": current.rows(voters.post_id),
-            "person": groups.index.get_indexer(voters.annotator.cat.categories)[
-                voters.annotator.cat.codes
-            ],
-            "label": measures.index.get_indexer(voters.label.cat.categories)[
-                voters.label.cat.codes
-            ],
-        }
-    ).query("person >= 0")
+    person = groups.index.get_indexer(voters.annotator.cat.categories)[voters.annotator.cat.codes]
+    label = measures.index.get_indexer(voters.label.cat.categories)[voters.label.cat.codes]
+    votes = pd.DataFrame({"post": current.rows(voters.post_id), "person": person, "label": label})
+    votes = votes[votes.person >= 0]
     votes = votes[votes.post.duplicated(keep=False)]
     by_topic = votes.groupby(topics[votes.post])
     scopes = [(None, votes), *((topic, own) for topic, own in by_topic if topic)]
     scopes = [(topic, own.assign(post=pd.factorize(own.post)[0])) for topic, own in scopes]
-    found = [
+    records = [
         {"group": group, "topic": topic} | row
         for topic, own in scopes
         for group in groups.cat.categories
         for row in _compared(own, (groups == group).to_numpy(), measures, smallest)
     ]
-    rows = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
+    rows = pd.DataFrame(records, columns=list(COLUMNS)).astype(COLUMNS)
     # Of two groups or two labels, the second only mirrors the first.
     mirrors = (2 if groups.nunique() == 2 else 1) * (2 if measures.shape[1] == 2 else 1)
     tests = rows.groupby(rows.topic.isna()).group.transform("size") / mirrors

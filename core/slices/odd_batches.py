@@ -72,14 +72,14 @@ class Check:
         inverted = [
             self._inverted(batch, pair)
             for pair, own in aucs.items()
-            for batch in _turned_over(own[own.others > 0.5 + MARGIN])
+            for batch in _inverted_batches(own[own.others > 0.5 + MARGIN])
         ]
         # Batches of like size that contradict each other leave the models with nothing to learn.
-        found = inverted or list(self._against_earlier())
-        found += [*self._unrelated(aucs[self.pairs[0]]), *self._contradicted()]
+        findings = inverted or list(self._against_earlier())
+        findings += [*self._unrelated(aucs[self.pairs[0]]), *self._contradicted()]
         if len(self.numbers) == 2:  # which can only differ from each other
-            return found[:1]
-        return sorted({one.batch: one for one in reversed(found)}.values())
+            return findings[:1]
+        return sorted({one.batch: one for one in reversed(findings)}.values())
 
     def _odds(self, pair: Pair) -> np.ndarray:
         return self.chances[:, pair[0]] / self.chances[:, pair[1]]
@@ -92,8 +92,8 @@ class Check:
     def _against_earlier_votes(self) -> Iterator[Finding]:
         """In place of the models, the votes that earlier batches gave on the very same posts."""
         votes = self.votes
-        while found := [(n, pair) for pair in self.pairs for n in self._opposed(votes, pair)]:
-            batch, pair = min(found)
+        while suspects := [(n, pair) for pair in self.pairs for n in self._opposed(votes, pair)]:
+            batch, pair = min(suspects)
             first, second = (self.names[side] for side in pair)
             words = (
                 f"Batch {batch} looks inverted: it votes “{first}” on posts where earlier batches "
@@ -111,14 +111,15 @@ class Check:
         says = pd.DataFrame({"share": share, "earlier": earlier}).reset_index()
         says = says[says.earlier.notna() & (says.share != 0.5)]
         batches, is_first = says.batch.to_numpy(), (says.share > 0.5).to_numpy()
-        turned = _turned_over(_within_batches(batches, is_first, says.earlier.to_numpy(), self.z))
+        aucs = _within_batches(batches, is_first, says.earlier.to_numpy(), self.z)
+        inverted = _inverted_batches(aucs)
         # Corrections go against earlier votes too, but there the models side with the batch.
         # That counts only while they learn mostly from posts that it has not voted on.
         odds = self._odds(pair)[self.sample.post_ids.searchsorted(says.post_id)]
         backing = _within_batches(batches, is_first, odds, self.z).auc
         reach = says.batch.value_counts() / max(self.sample.votes.post_id.nunique(), 1)
         is_small = reach * self.sample.share_voted_later < 0.5
-        return [n for n in turned if not (is_small[n] and backing[n] > 0.5 + MARGIN)]
+        return [n for n in inverted if not (is_small[n] and backing[n] > 0.5 + MARGIN)]
 
     def _inverted(self, batch: int, pair: Pair) -> Finding:
         """Of only two batches, the earlier sets the standard."""
@@ -135,18 +136,18 @@ class Check:
     def _against_earlier(self) -> Iterator[Finding]:
         """In place of the models, the labels of a post's nearest posts in earlier batches."""
         batches, near_batches = self.sample.batches[:, None], self.sample.nearest_batches
-        heard = near_batches < batches
+        is_earlier = near_batches < batches
 
-        def turned_over(pair: Pair) -> list[int]:
-            firsts, seconds = (((self.near == side) & heard).sum(axis=1) for side in pair)
+        def inverted_in(pair: Pair) -> list[int]:
+            firsts, seconds = (((self.near == side) & is_earlier).sum(axis=1) for side in pair)
             both = firsts + seconds
-            return _turned_over(self._aucs(pair, firsts / np.where(both, both, np.nan)))
+            return _inverted_batches(self._aucs(pair, firsts / np.where(both, both, np.nan)))
 
-        while found := [(batch, pair) for pair in self.pairs for batch in turned_over(pair)]:
-            batch, pair = min(found)
+        while suspects := [(batch, pair) for pair in self.pairs for batch in inverted_in(pair)]:
+            batch, pair = min(suspects)
             yield self._inverted(batch, pair)
             # Later batches may have differed only from this one.
-            heard &= (near_batches != batch) & (batches != batch)
+            is_earlier &= (near_batches != batch) & (batches != batch)
 
     def _unrelated(self, aucs: pd.DataFrame) -> Iterator[Finding]:
         """As when a column was sorted by itself, so that labels and posts no longer line up."""
@@ -197,7 +198,7 @@ def _within_batches(
     return pd.DataFrame({"auc": auc, "margin": z / weight**0.5, "others": others})
 
 
-def _turned_over(aucs: pd.DataFrame) -> list[int]:
+def _inverted_batches(aucs: pd.DataFrame) -> list[int]:
     return aucs.index[aucs.auc < 0.5 - np.maximum(aucs.margin, MARGIN)].tolist()
 
 

@@ -23,13 +23,13 @@ def groups(dataset: Dataset, batches: tuple[int, ...]) -> dict[str, pd.Series]:
     voters = indexes.read(dataset, batches, "voters")
     theirs = voters[voters.annotator != ""].groupby("annotator").post_id
     votes = origins.votes_as_given(dataset, batches, {*theirs.head(READ), *theirs.tail(READ)})
-    found = {}
+    by_column = {}
     for name, values in _of_votes(votes).items():
         given = votes.assign(value=values.str.strip()).query("value != '' and annotator != ''")
         given = given.drop_duplicates(["post_id", "annotator"], keep="last")
         if len(given) and (own := _of_people(given.value, given.annotator)) is not None:
-            found[name] = own
-    return found
+            by_column[name] = own
+    return by_column
 
 
 def _of_votes(votes: pd.DataFrame) -> dict[str, pd.Series]:
@@ -38,15 +38,15 @@ def _of_votes(votes: pd.DataFrame) -> dict[str, pd.Series]:
     A file of one group's votes has the same value throughout, so that was stored as the posts'.
     """
     ballots = votes.groupby(["post_id", "batch_id"]).post_id
-    seats, sizes = ballots.cumcount().tolist(), ballots.transform("size").to_numpy()
+    places, sizes = ballots.cumcount().tolist(), ballots.transform("size").to_numpy()
     of_posts = metadata_table(votes.of_post)
-    columns = {name: _dealt(own, seats, sizes) for name, own in of_posts.items()}
+    columns = {name: _per_vote(own, places, sizes) for name, own in of_posts.items()}
     for name, own in metadata_table(votes.metadata).items():
         columns[name] = own.mask(own == "", columns.get(name, ""))
     return columns
 
 
-def _dealt(cells: pd.Series, seats: list[int], sizes: np.ndarray) -> pd.Series:
+def _per_vote(cells: pd.Series, places: list[int], sizes: np.ndarray) -> pd.Series:
     """Where a post's cell lists a value for each of its votes, each vote gets its own."""
     codes, distinct = pd.factorize(cells)
     lists = [items(cell, SEPARATORS) for cell in distinct]
@@ -54,8 +54,8 @@ def _dealt(cells: pd.Series, seats: list[int], sizes: np.ndarray) -> pd.Series:
     telling = (sizes > 1) & (cells != "").to_numpy()
     if 2 * fits[telling].sum() <= telling.sum():
         return cells
-    own = zip(codes, seats, fits, strict=True)
-    return pd.Series([lists[code][seat] if ok else "" for code, seat, ok in own], dtype="str")
+    own = zip(codes, places, fits, strict=True)
+    return pd.Series([lists[code][place] if ok else "" for code, place, ok in own], dtype="str")
 
 
 def _of_people(values: pd.Series, annotators: pd.Series) -> pd.Series | None:

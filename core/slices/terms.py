@@ -42,9 +42,9 @@ def shortcuts(current: CurrentLabels) -> Slices:
     tried = np.flatnonzero(counts.sum(axis=1) >= FEWEST_USES)
     totals = labelled.sum(axis=0)
     likely = tried[_decides(counts[tried], totals).any(axis=1)]
-    found = _judged(counts[likely], totals, len(tried)).set_axis(reading.words[likely])
-    found = found[found.is_shortcut].sort_values("p_value", kind="stable")
-    whole_words = {word: f'"{word}"' for word in found.index[:MOST_LISTED]}
+    tests = _judged(counts[likely], totals, len(tried)).set_axis(reading.words[likely])
+    tests = tests[tests.is_shortcut].sort_values("p_value", kind="stable")
+    whole_words = {word: f'"{word}"' for word in tests.index[:MOST_LISTED]}
     slices = _searched(current, whole_words, len(tried))
     # In some scripts a search also finds a word within others, where it may decide nothing.
     kept = np.flatnonzero(slices.about.shortcut_for != "")
@@ -65,10 +65,10 @@ def _searched(current: CurrentLabels, terms: dict[str, str], tried: int) -> Slic
     counts = np.zeros((len(terms), labelled.shape[1]), int)
     for place, rows in enumerate(members):
         counts[place] = labelled[np.isin(reading.rows, rows)].sum(axis=0)
-    found = _judged(counts, labelled.sum(axis=0), tried)
+    tests = _judged(counts, labelled.sum(axis=0), tried)
     about = pd.DataFrame({"slice": [*terms], "search": [*terms.values()]}, dtype="str")
-    decided = pd.Series(names[found.side.where(found.is_shortcut, -1)], dtype="str")
-    return Slices(about.assign(shortcut_for=decided, p_value=found.p_value), members)
+    decided = pd.Series(names[tests.side.where(tests.is_shortcut, -1)], dtype="str")
+    return Slices(about.assign(shortcut_for=decided, p_value=tests.p_value), members)
 
 
 def _decides(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:

@@ -72,11 +72,8 @@ def _copy_rows(source: Workspace, target: sa.Connection) -> None:
             size = 20 if table in (t.run_frames, t.dataset_frames) else BATCH_ROWS
             result = connection.execute(sa.select(table).execution_options(yield_per=size))
             for rows in result.partitions():
-                insert(
-                    target,
-                    table,
-                    pd.DataFrame(map(tuple, rows), columns=table.c.keys(), dtype=object),
-                )
+                frame = pd.DataFrame(map(tuple, rows), columns=table.c.keys(), dtype=object)
+                insert(target, table, frame)
             if target.dialect.name == "postgresql" and "id" in table.c:
                 sequence = sa.func.pg_get_serial_sequence(table.name, "id")
                 target.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))

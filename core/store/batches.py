@@ -12,6 +12,7 @@ from relook.core.store import questions, unfinished
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
 from relook.core.store.frames import among
+from relook.core.store.rows import LABEL_OR_OPTION
 from relook.core.store.sources import Fingerprint
 
 b, p = t.batches.c, t.posts.c
@@ -105,7 +106,7 @@ def posts_affected(dataset: Dataset, batch: Batch) -> set[int]:
             sa.select(o.question_id, o.name).where(among(o.batch_id, ids))
             for ids in ([batch.id], earlier)
         )
-        named = sa.tuple_(d.question_id, sa.case((d.option != "", d.option), else_=d.label))
+        named = sa.tuple_(d.question_id, LABEL_OR_OPTION)
         decided = sa.select(d.post_id).where(named.in_(own), named.not_in(known))
         decided = decided.where(d.dataset_id == dataset.id)
         return posts_named(connection, [batch.id]).union(connection.scalars(decided))

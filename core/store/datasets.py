@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import batched
 
 import pandas as pd
 import sqlalchemy as sa
@@ -202,8 +202,8 @@ def known_keys(dataset: Dataset, keys: Collection[str]) -> dict[str, int]:
     """The row of each post that the user knows by one of these ids."""
     by_key: dict[str, int] = {}
     with dataset.workspace.reading() as connection:
-        query, waiting = dataset.rows(connection).posts(*t.posts.c["key", "id"]), iter(keys)
-        while some := list(islice(waiting, CHUNK_ROWS)):
+        query = dataset.rows(connection).posts(*t.posts.c["key", "id"])
+        for some in batched(keys, CHUNK_ROWS, strict=False):
             rows = connection.execute(query.where(t.posts.c.key.in_(some)))
             by_key.update((row.key, row.id) for row in rows)
     return by_key

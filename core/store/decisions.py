@@ -152,9 +152,8 @@ def history(dataset: Dataset, post_ids: Collection[int] | None = None) -> pd.Dat
         query = query.outerjoin(undoing, undoing.c.undoes == d.id)
         log = fetch(connection, query.add_columns(undoing.c.created_at.label("undone_at")))
         names = {one.id: one.name for one in questions.stored(connection, dataset.id)}
-    titles = log.question_id.map(names).astype("str") + (": " + log.option).where(
-        log.option != "", ""
-    )
+    options = (": " + log.option).where(log.option != "", "")
+    titles = log.question_id.map(names).astype("str") + options
     return log.assign(question=titles.where(log.concern == Concern.LABEL, ""))
 
 

@@ -42,7 +42,7 @@ def cached(
             rows, waiting = np.split(waiting, [len(piece)])
             keep(rows, piece)
             fresh = {"text_hash": hashes[rows], "vector": [row.tobytes() for row in vectors[rows]]}
-            workspace.write_gently(pd.DataFrame({"model": model, **fresh}), _insert_new)
+            workspace.write_in_chunks(pd.DataFrame({"model": model, **fresh}), _insert_new)
     return vectors[places].astype(np.float32)
 
 
@@ -57,9 +57,9 @@ def forget_unused(connection: sa.Connection) -> None:
     unused = set(connection.scalars(sa.select(t.embeddings.c.text_hash)))
     if unused:
         unused -= set(map(_hash, connection.scalars(sa.select(t.posts.c.text))))
-    for model in (
-        connection.scalars(sa.select(t.embeddings.c.model).distinct()).all() if unused else ()
-    ):
+    if not unused:
+        return
+    for model in connection.scalars(sa.select(t.embeddings.c.model).distinct()).all():
         vector = sa.delete(t.embeddings).filter_by(model=model, text_hash=sa.bindparam("hash"))
         connection.execute(vector, [{"hash": key} for key in unused])
 

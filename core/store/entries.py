@@ -22,7 +22,7 @@ from relook.core.store.workspace import Workspace
 
 e, h, i, r = t.round_entries.c, t.round_hands.c, t.round_items.c, t.rounds.c
 NO_BATCH = -1  # of entries that were counted, and made no vote
-SAID = ["person", "known_as", "set_aside"]  # by a lead
+PERSON_COLUMNS = ["person", "known_as", "set_aside"]  # what a lead says of somebody
 GONE = "This link leads to no round. Ask your lead for a new one."
 
 
@@ -128,7 +128,7 @@ def marks(round_: SharedRound) -> Marks:
     own = sa.select(sa.func.count()).where(e.round_id == round_.id)
     counts = own, own.where(~e.withdrawn, e.answers != {}), own.where(e.withdrawn)
     people = (sa.select(c.person).where(c.round_id == round_.id) for c in (e, h))
-    described = sa.select(*t.round_people.c[*SAID])
+    described = sa.select(*t.round_people.c[*PERSON_COLUMNS])
     with round_.dataset.workspace.reading() as connection:
         said = dict.fromkeys(connection.scalars(sa.union(*people)), ("", False))
         rows = connection.execute(described.filter_by(round_id=round_.id))
@@ -192,7 +192,7 @@ def count_in(round_: SharedRound, count: Count, spared: pd.Series) -> int:
 def describe(
     round_: SharedRound, said: pd.DataFrame, passed_over: pd.Series, counts: list[Count]
 ) -> list[int]:
-    """Store one person's row of SAID along with the `counts`, and return their batches' ids.
+    """Store one person's row along with the `counts`, and return their batches' ids.
 
     The entries that were `passed_over` wait to be counted again.
     """

@@ -104,7 +104,7 @@ def _add_rows(
             batches.check_wanted(connection, dataset)
             insert(connection, table, some.assign(batch_id=batch_id))
 
-        dataset.workspace.write_gently(rows, write, ROWS_AT_ONCE)
+        dataset.workspace.write_in_chunks(rows, write, ROWS_AT_ONCE)
 
     posts = corpus.posts[~found_in(corpus.posts.key, known.index)].drop(columns="has_text")
     add(t.posts, posts.assign(dataset_id=dataset.id))

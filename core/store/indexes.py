@@ -34,9 +34,7 @@ def refresh(dataset: Dataset, batches: tuple[int, ...], snapshot: Snapshot | Non
         if stored.holds(BATCHES):
             return
         stored.clear()  # of what a killed process left
-        alike = [
-            one for one in _others(dataset, batches) if one.prefix.endswith(f"{_asked(dataset)}/")
-        ]
+        alike = [one for one in _others(dataset, batches) if one.prefix.endswith(_ending(dataset))]
         whole = [one for one in alike if all(map(one.holds, (*_names(dataset), BATCHES)))]
         frames = None if snapshot or not whole else _patched(dataset, batches, whole[0])
         frames = frames or _made_from(dataset, snapshot or datasets.load(dataset, batches=batches))
@@ -57,7 +55,7 @@ def prepare(dataset: Dataset, batch_id: int) -> None:
 
 def clear_others(dataset: Dataset) -> None:
     """Those of other batches than today's. Another question's stay, to be patched from."""
-    wanted = tuple(f"{_asked(part)}/" for part in dataset.each_part() if part != dataset)
+    wanted = tuple(_ending(part) for part in dataset.each_part() if part != dataset)
     with locks.holding(dataset.workspace, f"index-{dataset.id}"):
         for one in _others(dataset, datasets.revision(dataset).batches):
             if not one.prefix.endswith(wanted):
@@ -140,12 +138,13 @@ def _patched(dataset: Dataset, batches: tuple[int, ...], stored: StoredFrames) -
 
 
 def _stored_frames(dataset: Dataset, batches: tuple[int, ...]) -> StoredFrames:
-    prefix = f"{_digest(batches)}{_asked(dataset)}/"
+    prefix = _digest(batches) + _ending(dataset)
     return StoredFrames(dataset.workspace, t.dataset_frames.c.dataset_id, dataset.id, prefix)
 
 
-def _asked(dataset: Dataset) -> str:
-    return _digest((dataset.question.key, dataset == dataset.first))
+def _ending(dataset: Dataset) -> str:
+    """Of the prefix of its question's frames."""
+    return _digest((dataset.question.key, dataset == dataset.first)) + "/"
 
 
 def _digest(subject: object) -> str:

@@ -38,7 +38,7 @@ def write(
         if name == t.highlights.name:
             frame = frame.assign(about=prefix + frame.about.astype("str"))
         if name in t.schema.tables:
-            workspace.write_gently(frame.assign(run_id=run_id), partial(_insert, name))
+            workspace.write_in_chunks(frame.assign(run_id=run_id), partial(_insert, name))
         else:
             of_run(workspace, run_id, prefix).write(name, frame)
 
@@ -79,9 +79,8 @@ def predictions(workspace: Workspace, run: Run) -> pd.DataFrame:
 
 def priors(workspace: Workspace, run: Run, name: str = "priors") -> pd.DataFrame:
     """By post_id. They are stored without ids, in the order of the run's `predictions`."""
-    return (
-        of_run(workspace, run.id, run.prefix).read(name).set_axis(predictions(workspace, run).index)
-    )
+    stored = of_run(workspace, run.id, run.prefix)
+    return stored.read(name).set_axis(predictions(workspace, run).index)
 
 
 def clusters(workspace: Workspace, run: Run) -> pd.DataFrame:
@@ -118,11 +117,8 @@ def queue(workspace: Workspace, run: Run, name: str) -> pd.DataFrame:
 
 
 def reasons(workspace: Workspace, run: Run, name: str, ranks: pd.Index) -> pd.DataFrame:
-    return (
-        of_run(workspace, run.id, run.prefix)
-        .read_rows(f"reasons_{name}", ranks - 1)
-        .set_axis(ranks)
-    )
+    stored = of_run(workspace, run.id, run.prefix)
+    return stored.read_rows(f"reasons_{name}", ranks - 1).set_axis(ranks)
 
 
 def highlights(

@@ -15,6 +15,7 @@ from relook.core.store.frames import among, fetch
 
 b, d, f, p = t.batches.c, t.decisions.c, t.fields.c, t.posts.c
 OTHER = t.decisions.alias().c  # made once, since an alias takes a millisecond
+LABEL_OR_OPTION = sa.case((d.option != "", d.option), else_=d.label)  # that a decision names
 DECIDED = d[
     *("id", "post_id", "implication_id", "concern", "action", "label", "text", "wording"),
     *("note", "reviewer", "seen", "last_batch_id", "option"),
@@ -46,9 +47,8 @@ class Rows:
         )
         stored = connection.execute(query).all()
         # An import that is being written is not there at all, unless it is asked for by its id.
-        self._hidden = {one.id for one in stored if one.kind == unfinished.KIND} - {
-            *(batches or ())
-        }
+        self._hidden = {one.id for one in stored if one.kind == unfinished.KIND}
+        self._hidden.difference_update(batches or ())
         every = [batch for batch in stored if batch.id not in self._hidden]
         live = (batch.id for batch in every if not batch.undone)
         self.batches = tuple(live if batches is None else batches)
@@ -61,6 +61,7 @@ class Rows:
             for batch in every
             if batch.reading and batch.reading.get("entered")
         }
+        # Those whose `repeats` no longer hold, since an earlier batch was undone or redone.
         self._shifted = [
             batch.id
             for batch in every
@@ -71,7 +72,7 @@ class Rows:
         own = (sa.case((self.live(p.batch_id), p[name]), else_="") for name in FIELDS)
         first = map(sa.label, FIELDS, own, strict=True) if self.gaps else p[*FIELDS]
         posts = self._read(self.posts(p.id.label("post_id"), p.key, p.text, *first), "post_id")
-        fields = self._news(t.fields, f.batch_id, f.post_id, *f[*FIELDS])
+        fields = self._without_repeats(t.fields, f.batch_id, f.post_id, *f[*FIELDS])
         votes, decided, question = self.votes(), self.decided(), self.question
         is_whole = question.has_several and not question.option
         return Record(
@@ -88,7 +89,7 @@ class Rows:
 
     def votes(self) -> pd.DataFrame:
         names = "id", "batch_id", "post_id", "annotator", "label", "metadata", "round", "adds"
-        query = self._news(t.votes, *t.votes.c[*names])
+        query = self._without_repeats(t.votes, *t.votes.c[*names])
         votes = self._read(query.where(t.votes.c.question_id == self.question.id))
         votes = votes.assign(stored_in=votes.batch_id, entered=votes.batch_id.isin(self._entered))
         return self.in_turn(votes.assign(label=self.question.seen(votes.label)))
@@ -154,7 +155,7 @@ class Rows:
     def _shown(self, batch_id: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
         return ~among(batch_id, self._hidden) if self._hidden else sa.true()
 
-    def _news(self, table: sa.Table, *columns: sa.ColumnElement) -> sa.Select:
+    def _without_repeats(self, table: sa.Table, *columns: sa.ColumnElement) -> sa.Select:
         """Like `of`, less the rows that repeat others which still count."""
         needed = table.c.repeats == 0
         if self._shifted:
@@ -163,11 +164,8 @@ class Rows:
 
     def _read(self, query: sa.Select, order: str = "id") -> pd.DataFrame:
         rows = fetch(self.connection, query)
-        return (
-            rows
-            if rows[order].is_monotonic_increasing
-            else rows.sort_values(order, ignore_index=True)
-        )
+        is_sorted = rows[order].is_monotonic_increasing
+        return rows if is_sorted else rows.sort_values(order, ignore_index=True)
 
     def _implications(self) -> pd.DataFrame:
         """A text keeps the id that decisions know it by, though its first row is undone."""
@@ -179,7 +177,9 @@ class Rows:
                 same.post_id == i.post_id, same.text == i.text
             )
             columns[1] = first.scalar_subquery().label("id")
-        return self._read(self._news(t.implications, *columns), "place").drop(columns="place")
+        return self._read(self._without_repeats(t.implications, *columns), "place").drop(
+            columns="place"
+        )
 
     def _could_be_decided(self) -> sa.ColumnElement[bool]:
         """Whether a decision's post, and its label or implication, were there before it."""
@@ -189,11 +189,10 @@ class Rows:
 
         o, own, same = t.options.c, t.implications.alias().c, t.implications.alias().c
         post = sa.exists().where(p.id == d.post_id, self.since() <= d.last_batch_id)
-        named = sa.case((d.option != "", d.option), else_=d.label)
         on_scale = sa.exists().where(t.questions.c.id == d.question_id, t.questions.c.scale != "")
         label = sa.exists().where(
             o.question_id == d.question_id,
-            (o.name == named) | on_scale.correlate(t.decisions),
+            (o.name == LABEL_OR_OPTION) | on_scale.correlate(t.decisions),
             in_time(o.batch_id),
         )
         implication = sa.exists().where(

@@ -44,8 +44,7 @@ def add(dataset: Dataset, topic: int, text: str, examples: Sequence[int], author
 
 
 def remove(dataset: Dataset, rule: int) -> None:
+    deletion = t.rules.delete().filter_by(dataset_id=dataset.id, id=int(rule))
     with dataset.workspace.writing() as connection:
-        if not connection.execute(
-            t.rules.delete().filter_by(dataset_id=dataset.id, id=int(rule))
-        ).rowcount:
+        if not connection.execute(deletion).rowcount:
             raise RelookError(f"{dataset.name!r} has no rule {rule}.")

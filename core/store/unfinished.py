@@ -30,7 +30,7 @@ def remove(workspace: Workspace) -> None:
         for key in (t.votes.c.id, t.implications.c.id, t.fields.c.post_id, t.posts.c.id):
             with workspace.reading() as connection:
                 keys = fetch(connection, sa.select(key).filter_by(batch_id=batch_id))
-            workspace.write_gently(keys, partial(_delete, key, batch_id))
+            workspace.write_in_chunks(keys, partial(_delete, key, batch_id))
         with workspace.writing() as connection:
             connection.execute(t.datasets.delete().where(t.datasets.c.id.in_(DATASET_IDS)))
             connection.execute(t.batches.delete().filter_by(id=batch_id))

@@ -106,7 +106,7 @@ class Workspace:
             which = "that RELOOK_DATABASE_URL names" if self.url else self.home / DATABASE
             raise StoreError(f"Cannot use the database {which}: {cause}.") from error
 
-    def write_gently(
+    def write_in_chunks(
         self,
         rows: pd.DataFrame,
         write: Callable[[sa.Connection, pd.DataFrame], object],

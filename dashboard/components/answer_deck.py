@@ -39,7 +39,7 @@ def show(token: str) -> None:
             return
         round_ = answering.find(user, token)
         hand = _hands().get((token, user.name))
-        if round_.closed or not (hand and hand.will_do):
+        if round_.closed or not (hand and hand.is_usable):
             hand = _hands()[token, user.name] = answering.deal(user, round_)
         beside = guideline.as_html(answering.guideline(user, round_))
         view = {

@@ -66,8 +66,10 @@ def before_each_transaction(patch, act):
 
 def after_rows(patch, act):
     """Outside any transaction, after each table's rows and after the frames."""
-    add, prepare = Workspace.write_gently, indexes.prepare
-    patch.setattr(Workspace, "write_gently", lambda *given: (add(*given), len(given[1]) and act()))
+    add, prepare = Workspace.write_in_chunks, indexes.prepare
+    patch.setattr(
+        Workspace, "write_in_chunks", lambda *given: (add(*given), len(given[1]) and act())
+    )
     patch.setattr(indexes, "prepare", lambda *given: (prepare(*given), act()))
 
 
