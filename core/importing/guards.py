@@ -9,7 +9,7 @@ from relook.core.errors import Cure, RelookError, listed
 from relook.core.importing import limits
 from relook.core.importing.answers import Answers
 from relook.core.importing.cells import items
-from relook.core.importing.options import LABEL_ROLES, Options
+from relook.core.importing.options import Options
 from relook.core.importing.proposing import LABEL_CURES, likely_labels
 from relook.core.importing.sheet import Sheet
 
@@ -79,7 +79,7 @@ def refuse_numbered_ticks(answers: Answers) -> None:
 
 def refuse_unread_answers(sheets: list[Sheet], options: Options) -> None:
     """For files that gave no vote."""
-    if any(role in options.columns for role in LABEL_ROLES):
+    if options.settles_labels:
         return
     for sheet in sheets:
         columns, title = sheet.columns, sheet.table.title

@@ -49,15 +49,9 @@ class Matcher:
         """A remembered rule that names no question is about the first."""
         names = [question.name, answers.name]
         is_first = question == next(iter(self.existing.questions), question)
-        return rules_for(self.own.mapping, names) | rules_for(
-            {
-                rule: new
-                for rule, new in self.options.mapping.items()
-                if rule not in self.own.mapping
-            },
-            names,
-            aimed_only=not is_first,
-        )
+        own = self.own.mapping
+        remembered = {rule: new for rule, new in self.options.mapping.items() if rule not in own}
+        return rules_for(own, names) | rules_for(remembered, names, aimed_only=not is_first)
 
     def _is_given(self, one: Answers) -> bool:
         columns = one.sheet.columns

@@ -130,10 +130,8 @@ def _likely_sheets(book: list[Opened], options: Options) -> list[str]:
 
 def _only_describes(columns: Columns, existing: Existing) -> bool:
     """Whether it names only known posts, and no column holds their labels or codes for them."""
-    cells, labels = (
-        columns.table.cells,
-        {label_key(x) for one in existing.questions.values() for x in one},
-    )
+    cells = columns.table.cells
+    labels = {label_key(x) for one in existing.questions.values() for x in one}
     if not (labels and columns["id"] and "label" in columns.doubts):
         return False
     values = {label_key(value) for name in columns.free for value in cells[name].unique()[:100]}

@@ -70,6 +70,11 @@ class Options:
     def adds_votes(self) -> bool:
         return self.unnamed_votes == UnnamedVotes.ADD
 
+    @property
+    def settles_labels(self) -> bool:
+        """Whether it says which columns give votes, or that none does."""
+        return any(role in self.columns for role in LABEL_ROLES)
+
     def named(self, role: str) -> list[str]:
         names = self.columns.get(role, [])
         return [names] if isinstance(names, str) else list(names)

@@ -63,8 +63,7 @@ def _proposal(table: Table, layout: Layout, options: Options) -> Columns:
     columns = Columns(table)
     for role, value in options.columns.items():
         columns.assign(role, value)
-    own_labels = any(role in columns.roles for role in LABEL_ROLES)
-    own_labels &= columns["votes"] != [layout.columns.get("votes")]
+    own_labels = options.settles_labels and columns["votes"] != [layout.columns.get("votes")]
     for role, value in layout.columns.items():
         # A layout's list of annotators belongs with its list of votes.
         of_labels = role in LABEL_ROLES or (role == "annotator" and "votes" in layout.columns)
@@ -229,9 +228,9 @@ def _doubt_repeated_texts(columns: Columns, options: Options) -> None:
         return
     if columns["id"] and ("id" in options.columns or not cells[columns["id"][0]].is_unique):
         return
-    if (columns["annotator"] and not columns["id"]) or cells[text].duplicated(
-        keep=False
-    ).mean() <= 0.8:
+    if columns["annotator"] and not columns["id"]:
+        return
+    if cells[text].duplicated(keep=False).mean() <= 0.8:
         return
     if columns["annotator"]:
         if (cells.groupby(text)[columns["annotator"][0]].transform("nunique") > 1).mean() > 0.8:

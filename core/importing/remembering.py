@@ -57,7 +57,7 @@ def remembered(own: Options, opened: list[Opened], existing: Existing) -> Option
     # With several questions, the same file may have come once for each.
     for reading in alike[: None if len(existing.questions) > 1 else 1] or newest_first:
         old, given = Options(**reading["options"]), options.columns
-        is_told = given.keys() & set(LABEL_ROLES) or _names_answers(own, tables)
+        is_told = options.settles_labels or _names_answers(own, tables)
         closed = {*given, *(LABEL_ROLES if is_told else ())}
         columns = {
             role: names
@@ -85,7 +85,7 @@ def remembered(own: Options, opened: list[Opened], existing: Existing) -> Option
             merge_repeats=options.merge_repeats or (old.merge_repeats and bool(alike)),
             sheets=options.sheets or (old.sheets if has_sheets else ()),
         )
-    if own.columns.keys() & set(LABEL_ROLES) or own.question or _names_answers(own, tables):
+    if own.settles_labels or own.question or _names_answers(own, tables):
         return options
     return _with_stored_questions(options, opened, existing)
 
@@ -140,9 +140,8 @@ def _with_stored_questions(options: Options, opened: list[Opened], existing: Exi
         found = [name for name in found if name in usable]
         is_sure = options.named("label") or one.layout.is_tool or len(stored) > 1
         kept = [n for n in columns["label"] if not found or (is_sure and key(n) not in VAGUE)]
-        is_needed |= not set(found) <= set(columns["label"]) or bool(
-            found and "label" in columns.doubts
-        )
+        if found and ("label" in columns.doubts or not set(found) <= set(columns["label"])):
+            is_needed = True
         labels += kept + found
     if not is_needed:
         return options

@@ -15,7 +15,7 @@ from relook.core.importing.cells import items, key
 from relook.core.importing.columns import QUESTION, question_name
 from relook.core.importing.joined_sheets import JoinedSheets
 from relook.core.importing.kinds import are_numbers
-from relook.core.importing.options import LABEL_ROLES, Options
+from relook.core.importing.options import Options
 from relook.core.importing.published import FURTHER_QUESTIONS
 from relook.core.importing.voters import like_votes
 
@@ -35,7 +35,7 @@ def add(joined: JoinedSheets, votes: pd.DataFrame, own: Options, existing: Exist
         names = listed(report.questions)
         report.remarks.append(f"The votes are on {names}, and none is on {listed(others)}.")
     _note_unused_rules(joined, own, existing)
-    if not (own.columns.keys() & set(LABEL_ROLES) or own.ordered or existing.questions):
+    if not (own.settles_labels or own.ordered or existing.questions):
         _note_passed_over(joined)
 
 

@@ -30,9 +30,8 @@ def take_votes(columns: Columns) -> bool:
         votes = list(voters)
         votes += _more_voters(votes, columns)
     # Beside a label, they are votes only if that label sums them up.
-    if (given := columns.named("label")) and not words_in(cells[given[0]]) & words_in(
-        cells[votes[0]]
-    ):
+    given = columns.named("label")
+    if given and words_in(cells[given[0]]).isdisjoint(words_in(cells[votes[0]])):
         return False
     if not (lists or annotators) and len(cells) >= 8 and _are_names(cells[votes]):
         columns.doubts["label"] = RelookError(

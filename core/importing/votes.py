@@ -74,12 +74,17 @@ class QuestionReader:
 
     def __post_init__(self) -> None:
         self.is_new = self.question not in self.matcher.existing.questions
-        self.known = [*self.matcher.existing.questions.get(self.question, ())]
+        self.stored = [*self.matcher.existing.questions.get(self.question, ())]
         self.rules = {one: self.matcher.rules(one, self.question) for one in self.every}
         self.mode = self.matcher.options.several_labels
         self.choices: dict[Answers, dict[str, list[str]]] = {}  # the labels in each cell
         self.empty: dict[Answers, pd.Index] = {}  # the rows without an answer
         self.about = "" if self.is_only else f" on {self.question.name!r}"
+
+    @property
+    def known(self) -> list[str]:
+        """The labels that the dataset has, and those of the scale."""
+        return [*self.stored, *self.question.scale]
 
     def settle_kind(self, called_ordered: str | None) -> None:
         question, options = self.question, self.matcher.options
@@ -114,15 +119,14 @@ class QuestionReader:
 
     def votes(self) -> pd.DataFrame:
         votes = pd.concat(self._cast(one) for one in self.every)
-        known = [*self.known, *self.question.scale]
         if self.question.has_several:
-            votes["label"] = _respelled_answers(votes.label, known)
+            votes["label"] = _respelled_answers(votes.label, self.known)
         else:
-            votes["label"] = one_spelling(votes.label, known)
+            votes["label"] = one_spelling(votes.label, self.known)
         self._refuse_unplaced(votes)
         labels = self.question.labels_in(votes.label.unique())
         refuse_scraps(self.every[0], labels)
-        limits.check_labels({*known, *labels})
+        limits.check_labels({*self.known, *labels})
         return votes.assign(question=self.question.name)[COLUMNS]
 
     def empty_cells(self, skipped: pd.Index) -> Iterator[pd.DataFrame]:
@@ -149,7 +153,6 @@ class QuestionReader:
 
     def _read_cells(self, freely: bool, at_commas: bool) -> None:
         cells = list(dict.fromkeys(raw for one in self.every for raw in one.votes.raw.unique()))
-        known = [*self.known, *self.question.scale]
         for one in self.every:
             rules, layouts = self.rules[one], one.layout_mapping
             # A layout's classes give way to the ratings that they were made from.
@@ -161,21 +164,17 @@ class QuestionReader:
             if self.question.is_ordered or one.sheet.columns["counts"]:
                 whole += [cell for cell in cells if as_list(cell) is None]
             parts = parts_of(
-                cells, known + whole, one.sheet.layout.label_separator, freely, at_commas
+                cells, self.known + whole, one.sheet.layout.label_separator, freely, at_commas
             )
             parts |= {cell: [cell] for cell in whole}
             parts = {raw: parts[raw] for raw in one.votes.raw.unique()}
             refuse_free_text(one, {part for found in parts.values() for part in found}, rules)
-            if "none" not in map(label_key, known) and _is_none_among_numbers(parts):
+            if "none" not in map(label_key, self.known) and _is_none_among_numbers(parts):
                 layouts = layouts | {"none": ""}
-            self.choices[one] = {
-                raw: [
-                    *dict.fromkeys(
-                        filter(None, (renamed(x, rules, layouts).strip() for x in found))
-                    )
-                ]
-                for raw, found in parts.items()
-            }
+            self.choices[one] = {}
+            for raw, found in parts.items():
+                labels = (renamed(label, rules, layouts).strip() for label in found)
+                self.choices[one][raw] = [*dict.fromkeys(filter(None, labels))]
 
     def _cast(self, one: Answers) -> pd.DataFrame:
         sheet, votes, choices = one.sheet, one.votes, self.choices[one]
@@ -198,7 +197,7 @@ class QuestionReader:
         cast = votes[votes.label != ""]
         if self.is_new and not self.mode:
             refuse_numbered_ticks(one)
-        refuse_names(one, cast, [*self.known, *self.question.scale])
+        refuse_names(one, cast, self.known)
         idle = set(votes.annotator.unique()) - set(cast.annotator.unique()) - {""}
         if idle and sheet.columns["label"] and self.is_only:
             sheet.report.remarks.append(

@@ -90,4 +90,4 @@ def describe(
     known_as: str | None = None,
     set_aside: bool | None = None,
 ) -> None:
-    describe_person(entries.by_token(user.workspace, round_.token), person, known_as, set_aside)
+    describe_person(find(user, round_.token), person, known_as, set_aside)

@@ -11,9 +11,8 @@ from relook.core.review.queues import current_run
 from relook.core.services.users import User, for_leads, for_reviewers
 from relook.core.store import cluster_names, datasets, rules
 from relook.core.store.datasets import Dataset
-from relook.core.store.rules import LONGEST, MOST_EXAMPLES
 
-__all__ = ["LONGEST", "MOST_EXAMPLES"]
+LONGEST = rules.LONGEST
 FIGURES = ["name", "size", "contested", "beyond", "low", "high", "flag_rate"]
 
 

@@ -20,7 +20,7 @@ def buttons(
     current: CurrentLabels,
     posts: pd.DataFrame,
     title: str = "Decide all",
-    afterwards: Callable[[], object] = str,
+    afterwards: Callable[[], object] = lambda: None,
 ) -> None:
     """For some `scored` posts."""
     # A button holds on to its arguments, so it gets no more than it needs.

@@ -62,9 +62,8 @@ def _on_post(post: Row, labels: list[str], question: Question, has_others: bool)
         return _button(words, keys[label], Action.RELABEL, label=label)
 
     keys = digits(labels)
-    if len(labels) <= FEW_LABELS or isinstance(
-        labels, Ratings
-    ):  # each then stays in its place from post to post
+    if len(labels) <= FEW_LABELS or isinstance(labels, Ratings):
+        # Each then stays in its place from post to post.
         choices = "".join(map(labelling, labels))
     else:
         others = "".join(labelling(label) for label in labels if label != post.label)

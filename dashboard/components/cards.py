@@ -90,7 +90,12 @@ def post_list(dataset: Dataset, posts: pd.DataFrame, by: str, about: object) -> 
         )
         for post in shown.itertuples()
     ]
-    above.html(f'<div class="scroll fill">{"".join(cards)}</div>')
+    above.html(scrolling(cards))
+
+
+def scrolling(cards: Iterable[str]) -> str:
+    """A list that takes the window's spare height."""
+    return f'<div class="scroll fill">{"".join(cards)}</div>'
 
 
 def implication_lines(texts: Iterable[str], most: int | None = None) -> str:

@@ -77,6 +77,11 @@ def number_among(name: str, numbers: Callable[[], Iterable[int]], noun: str) -> 
     return number
 
 
+def kept(name: str) -> dict[str, Any]:
+    """Keywords for any other field, so that it outlasts other pages and `on_screen` finds it."""
+    return {"key": address.field_key(name), "persist_state": "session"}
+
+
 def on_screen(name: str) -> Any:
     """For an action: the field's value, with what was typed just before the click."""
     return st.session_state.get(address.field_key(name))

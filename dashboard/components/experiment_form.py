@@ -87,26 +87,14 @@ def show(dataset: Dataset | None) -> None:
 
 
 def _kept(name: str) -> dict[str, Any]:
-    return {"key": address.field_key(f"trial-{name}"), "persist_state": "session"}
+    return choices.kept(f"trial-{name}")
 
 
 def _start(user: User) -> None:
-    names = (
-        "name",
-        "methods",
-        "recipe",
-        "train_on",
-        "test_on",
-        "borrow",
-        "mapping",
-        "anchor",
-        "search",
-    )
-    form = {name: choices.on_screen(f"trial-{name}") for name in (*names, *TYPED)}
-    by_role = {
-        role: [datasets.find(user, name) for name in form[role]]
-        for role in ("train_on", "test_on", "borrow")
-    }
+    roles = ("train_on", "test_on", "borrow")
+    names = ("name", "methods", "recipe", "mapping", "anchor", "search", *roles, *TYPED)
+    form = {name: choices.on_screen(f"trial-{name}") for name in names}
+    by_role = {role: [datasets.find(user, name) for name in form[role]] for role in roles}
     values: dict[str, Any] = {name: comma_separated(form[name]) for name in TYPED}
     values |= {name: [*map(hub_name, values[name])] for name in MODEL_SETTINGS}
     design = Design(

@@ -18,7 +18,7 @@ from relook.core.services.users import User
 from relook.dashboard import downloads
 from relook.dashboard.components import actions, choices, masking, paging
 from relook.dashboard.components import experiment_charts as charts
-from relook.dashboard.components.cards import LISTED, card, facts, masked_html
+from relook.dashboard.components.cards import LISTED, card, facts, masked_html, scrolling
 from relook.dashboard.components.text import plain
 
 STILL = {"displayModeBar": False}
@@ -119,25 +119,20 @@ def compare(experiment: Experiment) -> None:
     st.write(plain(str(comparison)))
     posts = comparison.posts
     with st.container(horizontal=True, vertical_alignment="center"):
-        posts = (
-            posts[posts.broken != ""]
-            if choices.switch("Only broken or obfuscated text", "broken")
-            else posts
-        )
+        if choices.switch("Only broken or obfuscated text", "broken"):
+            posts = posts[posts.broken != ""]
         _download(posts, "differences")
     for column, side in zip(st.columns(2), ("first", "second"), strict=True):
         won = posts[posts.right == side]
         column.markdown(f"**Only the {side} is right** on {counted(len(won), 'post')}")
         with column:
-            above, part = (
-                st.container(),
-                paging.pages(f"{side}-page", len(won), LISTED, (first, second)),
-            )
+            above = st.container()
+            part = paging.pages(f"{side}-page", len(won), LISTED, (first, second))
         cards = [
             card(masked_html(post.text), facts(_facts(post)))
             for post in won.iloc[part].itertuples()
         ]
-        above.html(f'<div class="scroll fill">{"".join(cards)}</div>')
+        above.html(scrolling(cards))
 
 
 def trials(experiment: Experiment) -> None:

@@ -45,15 +45,10 @@ def html(evidence: Evidence, given: list[Answer], dealt_from: str, guideline: st
         parts.append(card(masked_html(implication.text) + target, about, "main"))
     if (implication or post).conflict and dealt_from != queues.CONFLICTS:
         parts.append(f'<div class="warning">{queues.QUESTIONS[queues.CONFLICTS]}</div>')
-    if evidence.has_new_votes and not on_pattern:
+    if is_outdated := evidence.has_new_votes and not on_pattern:
         parts.append(f'<div class="warning">{NEW_VOTES}</div>')
     if reason := evidence.item.reason:
-        parts.append(
-            masked_html(
-                "At the last scan: " * (evidence.has_new_votes and not on_pattern) + reason,
-                "reason",
-            )
-        )
+        parts.append(masked_html("At the last scan: " * is_outdated + reason, "reason"))
     if evidence.prediction and evidence.prediction.predicted and run and not on_pattern:
         parts.append(_models_view(evidence.prediction, post, labels, run))
     parts += [_opinion(said, labels) for said in evidence.opinions if not on_pattern]
@@ -119,13 +114,10 @@ def _score(run: Run, queue: Queue, item: Row) -> str:
 
 def _post(evidence: Evidence, labels: list[str], on_pattern: bool) -> str:
     post, words = evidence.post, evidence.highlight
+    context = masked_html(post.context, "context")
     if on_pattern:  # which is of no one question
-        return card(
-            masked_html(post.context, "context") + masked_html(post.text), facts(post.split), "main"
-        )
-    body = masked_html(post.context, "context") + masked_html(
-        post.text, spans=words.spans if words else ()
-    )
+        return card(context + masked_html(post.text), facts(post.split), "main")
+    body = context + masked_html(post.text, spans=words.spans if words else ())
     tied = "its votes are tied" if post.tied and post.label else ""
     said = " · ".join(filter(None, [facts(tied), status(post), facts(post.split)]))
     about, colour = f"Label: {chip(post.shown_label, labels)}{said}", GREY

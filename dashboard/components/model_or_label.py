@@ -68,7 +68,7 @@ def _cards(dataset: Dataset, differing: pd.DataFrame, labels: list[str]) -> str:
         )
         for post in rows.itertuples()
     )
-    return f'<div class="scroll fill">{"".join(listed)}</div>'
+    return cards.scrolling(listed)
 
 
 def _file(comparison: Comparison) -> bytes:

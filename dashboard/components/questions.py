@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from relook.core.choices import QuestionKind
+from relook.core.dataset.labels import parse_scale
 from relook.core.errors import counted
 from relook.core.services import Dataset, questions, reviewing
 from relook.core.services.users import User
@@ -77,6 +78,6 @@ def kind_form(dataset: Dataset) -> None:
 
 
 def _change(user: User, dataset: Dataset, key: str) -> None:
-    kind, typed = st.session_state[f"kind-{key}"], st.session_state.get(f"scale-{key}", "").strip()
-    scale = typed.split(",") if typed and kind == QuestionKind.ORDERED else []
+    kind, typed = st.session_state[f"kind-{key}"], st.session_state.get(f"scale-{key}", "")
+    scale = parse_scale(typed) if kind == QuestionKind.ORDERED else []
     toast(questions.change_kind(user, dataset, kind, scale))

@@ -1,7 +1,6 @@
 """Planning a round, with its expected yield, and starting it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -92,23 +91,19 @@ def _fields(current: CurrentLabels, way: str) -> str:
     with st.popover("More choices"), st.container(width=340):
         if way != THESE:
             title = "Share of the votes for random posts"
-            st.slider(title, 0, 50, 10, format="%d%%", **_kept("control"))
+            st.slider(title, 0, 50, 10, format="%d%%", **choices.kept("control"))
             choices.whole_number("Flagged implications to have rewritten", "rewrites", 0)
         if way == BUDGET:
             choices.whole_number("Most votes that a post may end up with", "most", None)
         own = list(current.index("metadata"))
-        st.multiselect("Your columns to send along", own, **_kept("send-along"))
+        st.multiselect("Your columns to send along", own, **choices.kept("send-along"))
         if to == LINK:
             choices.whole_number("Settled posts to mix in as hidden checks", "checks", 0)
             title = "Stop once a post's label cannot change"
-            st.toggle(title, way == BUDGET, **_kept(f"stop-{way}"))
+            st.toggle(title, way == BUDGET, **choices.kept(f"stop-{way}"))
         else:
-            st.toggle("Blind: annotators see no old labels", True, **_kept("blind"))
+            st.toggle("Blind: annotators see no old labels", True, **choices.kept("blind"))
     return to
-
-
-def _kept(name: str) -> dict[str, Any]:
-    return {"key": address.field_key(name), "persist_state": "session"}
 
 
 @dataclass(frozen=True)

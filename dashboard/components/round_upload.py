@@ -16,7 +16,7 @@ from relook.core.rounds.receipt import Receipt
 from relook.core.services import Dataset, Round, rounds
 from relook.core.services.users import User
 from relook.dashboard import address, session
-from relook.dashboard.components import actions, uploads
+from relook.dashboard.components import actions, choices, uploads
 from relook.dashboard.components.import_form import encoding_field
 from relook.dashboard.components.text import errors_on_the_page, plain
 
@@ -71,9 +71,7 @@ def show(round_: Round, numbers: list[int]) -> None:
 
 def _explained(key: str, numbers: list[int], on_show: int) -> tuple[Options, Origin]:
     """The fields that a refusal names."""
-    per_file = st.checkbox(
-        "Each file is one annotator's", key=address.field_key("per-file"), persist_state="session"
-    )
+    per_file = st.checkbox("Each file is one annotator's", **choices.kept("per-file"))
     with st.expander("If the files need explaining"):
         with st.container(horizontal=True):
             number = st.selectbox(

@@ -27,10 +27,8 @@ def form(dataset: Dataset, topic: int, offered: pd.Index) -> None:
     """`offered` are the posts to choose its examples from."""
     if not session.is_lead():
         return
-    key, posts = (
-        actions.key("Add a rule", topic),
-        with_text(dataset, pd.DataFrame(index=offered))[0],
-    )
+    key = actions.key("Add a rule", topic)
+    posts, _ = with_text(dataset, pd.DataFrame(index=offered))
 
     def title(post: pd.Series) -> str:
         words = (
@@ -70,7 +68,7 @@ def listing(dataset: Dataset, topic: int | None = None) -> None:
             question = f"Remove rule {number} from the guideline?"
             removal = topics.remove_rule, dataset, number
             actions.confirmed(
-                f"Remove rule {number}", question, str, "Remove", *removal, type="tertiary"
+                f"Remove rule {number}", question, lambda: None, "Remove", *removal, type="tertiary"
             )
 
 

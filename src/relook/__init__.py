@@ -140,9 +140,7 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `relook --help` does not wait for pandas.
     parts = "data importing batches browsing reviewing models opinions judge rounds slices upkeep"
     for part in parts.split() if name in __all__ else ():
-        module = import_module(f"relook.api.{part}")
-        if getattr(function := getattr(module, name, None), "__module__", "").startswith(
-            "relook.api"
-        ):
+        function = getattr(import_module(f"relook.api.{part}"), name, None)
+        if getattr(function, "__module__", "").startswith("relook.api"):
             return function
     raise AttributeError(f"module 'relook' has no attribute {name!r}")
