@@ -112,4 +112,5 @@ def still_owed(
     tables = {"post": owed.by_post, "annotator": owed.by_annotator}
     if by not in tables:
         raise RelookError(f"{by!r} is not one of {listed(tables)}.")
-    return tables[by](rounds.find(dataset, round))
+    counting.count_all(dataset, number := rounds.find(dataset, round).number)
+    return tables[by](rounds.find(dataset, number))

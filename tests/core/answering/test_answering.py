@@ -332,3 +332,10 @@ def test_the_question_that_a_round_is_for_needs_an_answer(team, run_here, tiny_m
     plan = relook.plan_round("q", posts=["p1"], each=1, link=True, question="force")
     with pytest.raises(relook.RelookError, match="'force' needs an answer"):
         team(plan, "x")[0].answer(plan.items.index[0], "yes")
+
+
+def test_an_answer_that_is_not_yet_a_vote_is_not_owed(team):
+    (x,) = team(relook.plan_round("d", posts=IDS, each=2, link=True), "x")
+    work([x], lambda *_: "hate")
+    assert relook.round_owed("d").owed.tolist() == [1] * 6
+    assert relook.round_owed("d", by="annotator").values.tolist() == [["x", 6, 0]]
