@@ -1,5 +1,6 @@
 """Who is asking. Every service takes a User first, and says which role may call it."""
 
+import getpass
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -16,6 +17,14 @@ class User:
     workspace: Workspace
     name: str
     role: Role = Role.LEAD
+
+
+def account_name() -> str:
+    """Of whoever runs Relook on this machine."""
+    try:
+        return getpass.getuser()
+    except OSError:  # a container's account may have no name
+        return "lead"
 
 
 class NotAllowed(RelookError):

@@ -1,9 +1,8 @@
 """The content notice, which comes before any post is shown."""
 
-import getpass
-
 import streamlit as st
 
+from relook.core.services.users import account_name
 from relook.dashboard import session
 from relook.dashboard.components.text import errors_as_toasts
 
@@ -21,7 +20,7 @@ def show() -> None:
         )
         help = "It goes on your decisions. Reviewers with different names get different posts."
         user = session.signed_in()
-        name = user or getpass.getuser()
+        name = user or account_name()
         st.text_input("Your name", name, key="first_name", help=help, disabled=bool(user))
         st.checkbox("Start with text blurred", key="first_blur")
         st.form_submit_button("Continue", type="primary", on_click=_enter)

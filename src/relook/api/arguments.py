@@ -1,6 +1,5 @@
 """Reading the API's arguments, and handing them to the services."""
 
-import getpass
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
@@ -11,16 +10,12 @@ import pandas as pd
 from relook.core.importing.cells import as_text
 from relook.core.importing.files import Source
 from relook.core.services import Dataset, datasets, open_workspace, questions
-from relook.core.services.users import User
+from relook.core.services.users import User, account_name
 
 
 def user(name: str | None = None) -> User:
     """Whoever can open the workspace's files is a lead."""
-    try:
-        name = name or getpass.getuser()
-    except KeyError, OSError:  # a container's account may have no name
-        name = "lead"
-    return User(open_workspace(), name)
+    return User(open_workspace(), name or account_name())
 
 
 def as_user[**Rest, Result](
