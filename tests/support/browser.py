@@ -1,26 +1,52 @@
 """Driving the dashboard in Chromium."""
 
 import atexit
+import inspect
 import os
 import re
 import shutil
+import time
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, wraps
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, Locator, LocatorAssertions, expect, sync_playwright
 
 from relook.core.services import open_workspace, preferences
 from relook.core.services.users import User
 from support.processes import wait_until
 
-expect.set_options(timeout=30_000)
+PATIENCE = 30  # seconds
+expect.set_options(timeout=1000 * PATIENCE)
 FLAGS = [
     "--disable-gpu",
     # No page lives long enough to repay optimising its code, or collecting its garbage often.
     "--js-flags=--max-opt=1,--min-semi-space-size=32",
 ]
+
+
+def outlasting_redraws(method):
+    """What moves in a redraw is there twice until that ends, and Playwright would fail at once."""
+
+    @wraps(method)
+    def patient(*args, **options):
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                return method(*args, **options)
+            except (AssertionError, Error) as error:
+                if "strict mode violation" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+
+    return patient
+
+
+for kind in (Locator, LocatorAssertions):
+    for name, method in inspect.getmembers(kind, inspect.isfunction):
+        if not name.startswith("_"):
+            setattr(kind, name, outlasting_redraws(method))
 
 
 @contextmanager
@@ -59,7 +85,7 @@ def new_page(browser, **options):
     page = browser.new_context(
         viewport={"width": 1366, "height": 768}, reduced_motion="reduce", **options
     ).new_page()
-    page.set_default_timeout(30_000)
+    page.set_default_timeout(1000 * PATIENCE)
     return page
 
 
