@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.sparse.linalg import LinearOperator, aslinearoperator
+from scipy.linalg import cholesky, inv
+from scipy.sparse.linalg import LinearOperator
 
 from relook.core.signals import ordinal
 from relook.core.signals.folds import Examples
-from relook.core.signals.ridge import Fit, ridge
+from relook.core.signals.ridge import Fit, operator, ridge
 from relook.core.signals.signal import About, Signal
 
 LANDMARKS = 1500
 MOST_CELLS = 100_000_000  # so a large dataset gets fewer landmarks
-BLOCK = 1_000
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Head:
     fit: Fit  # its targets are the labels or else the mean rating, then any split vote
     values: np.ndarray | None
 
-    def shares(self, features: np.ndarray, held: np.ndarray) -> np.ndarray:
+    def shares(self, features: LinearOperator, held: np.ndarray) -> np.ndarray:
         """For further texts, each by the folds that `held` gives it."""
         labels = self.signals[0].outputs.shape[1]
         return _as_shares(self.fit.predict(features, held), labels, self.values)
@@ -45,7 +44,7 @@ def head(
 
 
 def linear(vectors: np.ndarray) -> LinearOperator:
-    return aslinearoperator(vectors - vectors.mean(axis=0))
+    return _less(operator(vectors), vectors.mean(axis=0))
 
 
 class Nystrom:
@@ -54,27 +53,32 @@ class Nystrom:
     def __init__(self, examples: Examples, vectors: np.ndarray) -> None:
         count = min(LANDMARKS, MOST_CELLS // len(vectors))
         self.landmarks = vectors[np.unique(examples.groups, return_index=True)[1][:count]]
-        jitter = 0.01 * np.eye(len(self.landmarks), dtype="f4")
-        self.root = cholesky(self._likeness(self.landmarks) + jitter, lower=True)
+        count, width = self.landmarks.shape
+        jitter = 0.01 * np.eye(count, dtype="f4")
+        root = cholesky(self._likeness(self.landmarks) + jitter, lower=True)
+        # These set the two side by side. Whitening weights is far less work than whitening posts.
+        self.whitened = np.pad(inv(root).T, ((0, 0), (0, width)))
+        self.scaled = 0.7 * np.eye(width, count + width, count, dtype="f4")
         features = self._uncentred(vectors)
-        self.centre = features.mean(axis=0)
-        features -= self.centre
-        self.features = aslinearoperator(features)
+        self.centre = features.H @ np.full(len(vectors), 1 / len(vectors), "f4")
+        self.features = _less(features, self.centre)
 
-    def of(self, vectors: np.ndarray) -> np.ndarray:
-        return self._uncentred(vectors) - self.centre
+    def of(self, vectors: np.ndarray) -> LinearOperator:
+        return _less(self._uncentred(vectors), self.centre)
 
     def _likeness(self, vectors: np.ndarray) -> np.ndarray:
-        return np.exp(2 * (vectors @ self.landmarks.T - 1))
+        likeness = vectors @ (2 * self.landmarks.T)
+        likeness -= 2
+        return np.exp(likeness, out=likeness)
 
-    def _uncentred(self, vectors: np.ndarray) -> np.ndarray:
-        features = np.empty((len(vectors), len(self.landmarks) + vectors.shape[1]), np.float32)
-        for start in range(0, len(vectors), BLOCK):
-            some = vectors[start : start + BLOCK]
-            likeness = self._likeness(some).T
-            whitened = solve_triangular(self.root, likeness, lower=True, check_finite=False).T
-            features[start : start + BLOCK] = np.hstack([whitened, 0.7 * some])
-        return features
+    def _uncentred(self, vectors: np.ndarray) -> LinearOperator:
+        likeness = operator(self._likeness(vectors)) @ operator(self.whitened)
+        return likeness + operator(vectors) @ operator(self.scaled)
+
+
+def _less(features: LinearOperator, centre: np.ndarray) -> LinearOperator:
+    minus = np.full((features.shape[0], 1), -1, centre.dtype)
+    return features + operator(minus) @ operator(centre[None])
 
 
 def _as_shares(outputs: np.ndarray, labels: int, values: np.ndarray | None) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import sparray
 from scipy.sparse.linalg import LinearOperator
 from scipy.special import logit
 
@@ -20,9 +21,16 @@ class Fit:
     weights: np.ndarray  # features x folds x targets
     intercepts: np.ndarray  # folds x targets; NaN where there is no model
 
-    def predict(self, features: np.ndarray, held: np.ndarray) -> np.ndarray:
+    def predict(self, features: LinearOperator, held: np.ndarray) -> np.ndarray:
         """For further rows, each by the folds that `held` gives it."""
-        return _over_folds(np.tensordot(features, self.weights, 1) + self.intercepts, held)
+        outputs = features @ self.weights.reshape(len(self.weights), -1)
+        return _over_folds(outputs.reshape(-1, *self.intercepts.shape) + self.intercepts, held)
+
+
+def operator(matrix: np.ndarray | sparray) -> LinearOperator:
+    """SciPy's `aslinearoperator` would copy the whole matrix to transpose it."""
+    times, transposed = matrix.__matmul__, matrix.T.__matmul__
+    return LinearOperator(matrix.shape, times, transposed, times, matrix.dtype, transposed)
 
 
 def ridge(

@@ -9,7 +9,6 @@ first, and then fills in the opinion for a fair sample of all posts (Rubin's imp
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
 
 from relook.core.progress import Progress
 from relook.core.signals import ordinal
@@ -19,7 +18,7 @@ from relook.core.signals.stack import (
     dirichlet,
     fit_to,
     log_chances,
-    negative_log_likelihood,
+    most_likely,
 )
 
 LEAST_POSTS = 30
@@ -146,11 +145,5 @@ def _fit(signals: np.ndarray, levels: np.ndarray, votes: np.ndarray) -> np.ndarr
     """The stack's parameters. With few posts they leave the priors nearly as they are."""
     _, labels, weights = signals.shape
     start = np.array([0] * (labels + 1) + [1] * (weights - 1) + [0, 1], dtype=float)
-
-    def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = negative_log_likelihood(parameters, signals, levels, votes)
-        drift = parameters - start
-        return value + drift @ drift / 2, gradient + drift
-
     bounds = [(None, None)] * (labels + 1) + [(0, None)] * weights + [(1, 1)]
-    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return most_likely(start, bounds, signals, levels, votes)

@@ -2,12 +2,13 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, aslinearoperator
+from scipy.sparse.linalg import LinearOperator
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 
 from relook.core.signals.folds import Examples, fold_masks
 from relook.core.signals.heads import head
 from relook.core.signals.highlights import SPLIT, Explainer, words
+from relook.core.signals.ridge import operator
 from relook.core.signals.signal import Embed, Signal
 
 
@@ -31,7 +32,7 @@ class Ngrams:
 
     @property
     def features(self) -> LinearOperator:
-        return aslinearoperator(self.words) @ aslinearoperator(self.grams)
+        return operator(self.words) @ operator(self.grams)
 
 
 def fit(name: str, examples: Examples, vectors: np.ndarray, _: Embed) -> list[Signal | Explainer]:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import digamma, gammaln, softmax
+from scipy.special import softmax
 
 from relook.core.progress import Progress
 from relook.core.signals import ordinal
@@ -98,38 +98,63 @@ def dirichlet(
 
 
 def negative_log_likelihood(
-    parameters: np.ndarray, opinions: np.ndarray, doubts: np.ndarray, counts: np.ndarray
-) -> tuple[float, np.ndarray]:
+    opinions: np.ndarray, doubts: np.ndarray, counts: np.ndarray
+) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
     """Of the votes under the Dirichlet-multinomial, up to a constant, and its gradient."""
-    mean, concentration = dirichlet(parameters, opinions, doubts)
-    alpha, votes = mean * concentration[:, None], counts.sum(axis=1)
-    value = (gammaln(alpha + counts) - gammaln(alpha)).sum()
-    value -= (gammaln(concentration + votes) - gammaln(concentration)).sum()
+    # Sums over a few labels are several times as quick with the posts side by side in memory.
+    opinions, doubts = np.asfortranarray(opinions), np.asfortranarray(doubts)
+    of_labels, of_posts = _log_rising(counts.T), _log_rising(counts.sum(axis=1))
 
-    by_log_alpha = alpha * (digamma(alpha + counts) - digamma(alpha))
-    by_logit = by_log_alpha - mean * by_log_alpha.sum(axis=1, keepdims=True)
-    by_level = by_log_alpha.sum(axis=1)
-    by_level -= concentration * (digamma(concentration + votes) - digamma(concentration))
-    by_weight = np.einsum("pl,pls->s", by_logit, opinions)
-    return -value, -np.hstack([by_logit.sum(axis=0), by_level.sum(), by_weight, by_level @ doubts])
+    def at(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        mean, concentration = dirichlet(parameters, opinions, doubts)
+        gain, by_log_alpha = of_labels(mean.T * concentration)
+        loss, by_log_concentration = of_posts(concentration)
+        total = by_log_alpha.sum(axis=0)
+        by_logit, by_level = by_log_alpha.T - mean * total[:, None], total - by_log_concentration
+        by_weight = np.einsum("pl,pls->s", by_logit, opinions)
+        gradient = np.hstack([by_logit.sum(axis=0), by_level.sum(), by_weight, by_level @ doubts])
+        return loss - gain, -gradient
+
+    return at
+
+
+def _log_rising(counts: np.ndarray) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
+    """The sum of log(x (x + 1) ... (x + count - 1)), and its slope by each log x.
+
+    A logarithm for each vote takes a fraction of the time of gamma functions.
+    """
+    flat = counts.ravel().astype(np.int64)
+    cells = np.arange(len(flat)).repeat(flat)
+    steps = np.arange(len(cells), dtype=float) - (flat.cumsum() - flat)[cells]
+
+    def at(x: np.ndarray) -> tuple[float, np.ndarray]:
+        factors = x.ravel()[cells] + steps
+        slopes = np.bincount(cells, 1 / factors, len(flat)).reshape(x.shape)
+        return np.log(factors).sum(), x * slopes
+
+    return at
+
+
+def most_likely(start: np.ndarray, bounds: list[tuple], *cases: np.ndarray) -> np.ndarray:
+    """The parameters that fit the cases best, with a standard normal prior around `start`."""
+    of_votes = negative_log_likelihood(*cases)
+
+    def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = of_votes(parameters)
+        drift = parameters - start
+        return value + drift @ drift / 2, gradient + drift
+
+    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
 def _fit(opinions: np.ndarray, doubts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    # Sums over a few labels are several times as quick with the posts side by side in memory.
-    opinions, doubts, counts = map(np.asfortranarray, (opinions, doubts, counts))
     _, labels, signals = opinions.shape
     bias = np.log(counts.sum(axis=0) + 1)
     start = np.hstack(
         [bias, np.log(DEFAULT_CONCENTRATION), [1 / signals] * signals, [0] * doubts.shape[1]]
     )
-
-    def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = negative_log_likelihood(parameters, opinions, doubts, counts)
-        drift = parameters - start
-        return value + drift @ drift / 2, gradient + drift
-
     # Out-of-fold outputs lean slightly against their own fold's labels. A negative weight could
     # turn that into a leak, so none is allowed.
     free, positive = (None, None), (0, None)
     bounds = [free] * (labels + 1) + [positive] * signals + [positive] * doubts.shape[1]
-    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return most_likely(start, bounds, opinions, doubts, counts)

@@ -12,7 +12,7 @@ from relook.core.signals.folds import Examples, cross_fit
 from relook.core.signals.posterior import chance_of_split, chance_outvoted
 from relook.core.signals.signal import About, Signal
 from relook.core.signals.split_forecast import best_threshold
-from relook.core.signals.stack import negative_log_likelihood, stack
+from relook.core.signals.stack import dirichlet, negative_log_likelihood, stack
 
 rng = np.random.default_rng(0)
 
@@ -61,11 +61,22 @@ def test_ridge_is_scikit_learns_fold_by_fold(monkeypatch):
         assert found[:, column] == pytest.approx(cross_fit(examples, score, 1)[:, 0], abs=1e-3)
 
 
-def test_the_likelihoods_gradient_is_its_slope():
-    data = rng.normal(size=(30, 3, 2)), rng.normal(size=(30, 2)), rng.integers(0, 4, (30, 3))
-    at = rng.normal(size=8) / 2
-    slope = optimize.approx_fprime(at, lambda x: negative_log_likelihood(x, *data)[0], 1e-6)
-    assert negative_log_likelihood(at, *data)[1] == pytest.approx(slope, abs=1e-3)
+def test_the_likelihood_is_scipys_and_its_gradient_is_its_slope():
+    *cases, counts = (
+        rng.normal(size=(30, 3, 2)),
+        rng.normal(size=(30, 2)),
+        rng.integers(0, 4, (30, 3)),
+    )
+    counts[:, 0] += counts.sum(axis=1) == 0
+
+    def by_scipy(parameters):
+        mean, concentration = dirichlet(parameters, *cases)
+        alpha = mean * concentration[:, None]
+        return -stats.dirichlet_multinomial.logpmf(counts, alpha, counts.sum(axis=1)).sum()
+
+    ours, (at, other) = negative_log_likelihood(*cases, counts), rng.normal(size=(2, 8)) / 2
+    assert ours(at)[0] - ours(other)[0] == pytest.approx(by_scipy(at) - by_scipy(other))
+    assert ours(at)[1] == pytest.approx(optimize.approx_fprime(at, by_scipy, 1e-6), abs=1e-3)
 
 
 def simulated(size=3000):
