@@ -1,17 +1,21 @@
-"""A job's own process: `python -m relook.jobs.execute JOB_ID`. It starts pipelines by name."""
+"""A job's own process: it loads the libraries, waits for its job, and starts pipelines by name."""
 
 import gc
 import os
 import sys
+import threading
 import traceback
+from contextlib import suppress
 from importlib import import_module
 
+from relook.core.encoders.language import language_of
 from relook.core.errors import RelookError, full_disk_explained
 from relook.core.store import runs, superseded
 from relook.core.store.runs import Kind, Status
 from relook.core.store.workspace import Workspace, open_workspace
 from relook.jobs.context import RunContext
 from relook.jobs.processes import die_with_parent
+from relook.jobs.standby import wait_for_job
 
 
 def execute(workspace: Workspace, job_id: int) -> None:
@@ -37,7 +41,12 @@ if __name__ == "__main__":
     die_with_parent()
     # Collecting as often as Python does takes a fifth of the time of loading the libraries.
     gc.set_threshold(100_000)
-    execute(open_workspace(), int(sys.argv[1]))
+    # Unpacking the language detector takes a second, which another core can spend meanwhile.
+    threading.Thread(target=language_of, args=[""], daemon=True).start()
+    with suppress(Exception):  # the job will meet the same fault, and report it
+        import_module("relook.jobs.pipelines.scan")
+    job_id = wait_for_job()
+    execute(open_workspace(), job_id)
     # Everything is committed, and unloading torch would only keep the user waiting.
     sys.stderr.flush()
     os._exit(0)

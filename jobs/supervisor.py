@@ -3,6 +3,7 @@
 import subprocess
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from relook.core.errors import RelookError
 from relook.core.store import locks, runs
@@ -10,12 +11,10 @@ from relook.core.store.cancelling import cancel_all, clean_up
 from relook.core.store.job_queue import enqueue
 from relook.core.store.runs import Run, Status
 from relook.core.store.workspace import Workspace
-from relook.jobs.processes import child
-from relook.jobs.slots import Slot
+from relook.jobs.slots import ANYWHERE, Slot
 from relook.jobs.warm_up import warming_up
 
 POLL_SECONDS = 0.2
-ANYWHERE = Slot()
 IN_TURN = "in-turn"  # held by a command that will itself come to the jobs that wait
 
 Watcher = Callable[[list[Run]], None]
@@ -32,14 +31,9 @@ def supervise(
     with runs.claiming(workspace, job_id) as claimed:
         if not claimed:
             return
-        outcome, log = (Status.FAILED, runs.INTERRUPTED), workspace.log_file(job_id)
+        outcome = Status.FAILED, runs.INTERRUPTED
         try:
-            with (
-                warming_up(workspace),
-                child(
-                    workspace, log, "relook.jobs.execute", str(job_id), **slot.variables
-                ) as process,
-            ):
+            with warming_up(workspace), slot.standby.executing(workspace, job_id) as process:
                 outcome = _follow(workspace, job_id, process, watch, slot)
         except KeyboardInterrupt:
             outcome = Status.CANCELLED, ""
@@ -107,7 +101,8 @@ def _follow(
         if state[0].is_unasked and runs.are_waiting_or_on(workspace, state[0].dataset_id, job_id):
             return Status.CANCELLED, runs.INTERRUPTED
         watch(state)
-        time.sleep(POLL_SECONDS)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(POLL_SECONDS)
     return Status.FAILED, (
         f"The job's process ended with code {process.returncode}, perhaps for lack of memory. "
         f"Its log is {workspace.log_file(job_id)}."

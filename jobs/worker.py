@@ -18,7 +18,7 @@ from relook.jobs.warm_up import warming_up
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 3
 POLLS_BETWEEN_ROUNDS = 40
-POLLS_BEFORE_A_FULL_SCAN = 20  # in which the pages of the last job's results are drawn
+POLLS_BEFORE_OWN_WORK = 20  # in which the pages of the last job's results are drawn
 
 
 def work(
@@ -56,10 +56,12 @@ def _take_jobs(workspace: Workspace, slot: Slot) -> None:
                 if job_id := waiting.take():
                     supervisor.supervise(workspace, job_id, slot=slot)
                     idle = 0
-                elif (idle := idle + 1) % POLLS_BEFORE_A_FULL_SCAN:
+                elif (idle := idle + 1) % POLLS_BEFORE_OWN_WORK:
                     time.sleep(POLL_SECONDS)
                 else:
+                    slot.standby.prepare()
                     full_scans.run_one(workspace, slot)
+    slot.standby.dismiss()
 
 
 def _pick_up_after_the_dead(workspace: Workspace) -> None:

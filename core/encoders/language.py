@@ -1,6 +1,7 @@
 """How much of a dataset is English, which decides the default encoders."""
 
 import heapq
+import threading
 import zlib
 
 import py3langid
@@ -10,6 +11,7 @@ from relook.core.dataset.words import DECORATION
 SAMPLE = 500
 TELLING_BYTES = 60  # a shorter text passes for many languages
 ENGLISH_FROM = 0.8
+DETECTOR = threading.Lock()  # so that two threads do not both load it
 
 
 def english_share(texts: list[str]) -> float:
@@ -24,8 +26,13 @@ def english_share(texts: list[str]) -> float:
             groups[-1].append(text)
         else:
             groups.append([text])
-    english = sum(len(own) for own in groups if py3langid.classify(" ".join(own))[0] == "en")
+    english = sum(len(own) for own in groups if language_of(" ".join(own)) == "en")
     return english / len(worded) if worded else 1
+
+
+def language_of(text: str) -> str:
+    with DETECTOR:
+        return py3langid.classify(text)[0]
 
 
 def _tells(text: str) -> bool:

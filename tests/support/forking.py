@@ -13,6 +13,7 @@ import sys
 import warnings
 from contextlib import contextmanager
 from multiprocessing import forkserver
+from multiprocessing.connection import Connection
 from unittest import mock
 
 from relook.jobs import processes
@@ -25,11 +26,13 @@ SERVER = forkserver._forkserver  # Python has no public way to share it with its
 class Forked:
     """As much of `subprocess.Popen` as Relook and its tests use."""
 
-    def __init__(self, args, env, stdout=None, stderr=None, **_):
+    def __init__(self, args, env, stdin=None, stdout=None, stderr=None, **_):
         """`args` is a command of `relook`, or ends in `-m MODULE ...`. The streams are files."""
-        self.args, paths = args, [file and file.name for file in (stdout, stderr)]
+        self.args, paths = args, [getattr(file, "name", None) for file in (stdout, stderr)]
         SERVER.ensure_running()
-        task = args, dict(env), paths, SERVER._forkserver_authkey
+        # A connection takes its file descriptor along to another process.
+        given = Connection(os.dup(stdin.fileno())) if hasattr(stdin, "fileno") else None
+        task = args, dict(env), given, paths, SERVER._forkserver_authkey
         self.process = PROCESSES.Process(target=_run, args=task)
         self.process.start()
         self.pid = self.process.pid
@@ -71,10 +74,12 @@ def children_forked():
         yield
 
 
-def _run(args, environment, paths, key):
+def _run(args, environment, stdin, paths, key):
     os.environ.clear()
     os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if stdin:
+        os.dup2(stdin.fileno(), 0)
     for stream, path in enumerate(paths, 1):
         if path:
             os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), stream)

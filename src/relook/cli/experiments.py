@@ -11,8 +11,8 @@ from relook.cli.terminal import (
     Out,
     Paraphrases,
     Question,
-    progress_bars,
     say,
+    waiting_for_jobs,
     write,
 )
 from relook.core.choices import Results
@@ -78,7 +78,7 @@ def run(
 
     listed = {"method", *SETTINGS} - {"paraphrases"}  # a column's name may hold a comma
     values: dict[str, Any] = {key: comma_separated(context.params[key]) for key in sorted(listed)}
-    with progress_bars() as watch:
+    with waiting_for_jobs() as watch:
         jobs = relook.run_experiment(
             name,
             dataset,

@@ -1,14 +1,20 @@
 """Commands that start and stop jobs."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Annotated
 
 import typer
 
 import relook
 from relook.cli.slices import say_odd_batches
-from relook.cli.terminal import Background, Name, Paraphrases, Question, progress_bars, say, write
+from relook.cli.terminal import (
+    Background,
+    Name,
+    Paraphrases,
+    Question,
+    say,
+    waiting_for_jobs,
+    write,
+)
 from relook.core.choices import Anchor, Depth, Method, RecipeName
 from relook.core.errors import counted
 
@@ -27,7 +33,7 @@ def scan(
     background: Background = False,
 ) -> None:
     """Cluster the posts, rank the queues and lay out the map."""
-    _start(name, partial(relook.scan, name, depth=depth, encoder=encoder, seed=seed), background)
+    _start("scan", name, background, depth=depth, encoder=encoder, seed=seed)
 
 
 @app.command()
@@ -62,7 +68,7 @@ def train(
     """
     settings = {key: v for key, v in context.params.items() if key not in ("name", "background")}
     settings["borrow"] = borrow or ()
-    _start(name, partial(relook.train, name, **settings), background)
+    _start("train", name, background, **settings)
 
 
 @app.command()
@@ -80,14 +86,15 @@ def cancel(job: Annotated[int, typer.Argument(help="A job_id from `relook runs`.
     relook.cancel(job)
 
 
-def _start(name: str, start: Callable[..., int], background: bool) -> None:
+def _start(function: str, name: str, background: bool, **settings: object) -> None:
+    """The API's function goes by name, since looking it up loads the libraries."""
+    if background:
+        job_id = getattr(relook, function)(name, background=True, **settings)
+        return say(f"Job {job_id} is queued. `relook serve` or `relook worker` will run it.")
+    with waiting_for_jobs() as watch:
+        job_id = getattr(relook, function)(name, watch=watch, **settings)
     from relook.jobs import wording
 
-    if background:
-        job_id = start(background=True)
-        return say(f"Job {job_id} is queued. `relook serve` or `relook worker` will run it.")
-    with progress_bars() as watch:
-        job_id = start(watch=watch)
     scoring = relook.runs(name).query(f"job_id == {job_id} and kind in ('scan', 'train')")
     say(wording.reading(scoring.provenance.iloc[-1]))
     _say_flags(name)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import relook
-from relook.cli.terminal import Background, Name, Question, emit, printable, progress_bars, say
+from relook.cli.terminal import Background, Name, Question, emit, printable, say, waiting_for_jobs
 from relook.core.choices import JUDGE_BUDGET, JUDGE_PARALLEL, JUDGE_TIMEOUT
 from relook.core.errors import Cure, RelookError, counted
 
@@ -46,7 +46,7 @@ def judge(
     if background:
         job_id = start(name, seen, parallel, timeout, True)
         return say(f"Job {job_id} is queued. `relook serve` or `relook worker` will run it.")
-    with progress_bars() as watch:
+    with waiting_for_jobs() as watch:
         job_id = start(name, seen, parallel, timeout, False, watch)
     say(" ".join(relook.runs(name).set_index("id").metrics[job_id]["remarks"]))
     say(f"{queue}: {counted(relook.open_flags(name, question=question)[queue], 'open flag')}")

@@ -14,8 +14,8 @@ from relook.cli.terminal import (
     Out,
     Question,
     check_output,
-    progress_bars,
     say,
+    waiting_for_jobs,
     write,
 )
 
@@ -41,7 +41,7 @@ def add(
     A file has id, and chance_of_LABEL columns or verdict. For implications it has id, implication
     and fits, from 0 to 1.
     """
-    with progress_bars() as watch:
+    with waiting_for_jobs() as watch:
         report = relook.add_opinion(
             dataset,
             files,

@@ -87,7 +87,20 @@ def spinner() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[list[Run]], None]]:
+def waiting_for_jobs() -> Iterator[Callable[[list[Run]], None]]:
+    """Yields what shows their progress. The first one's process starts while this one loads."""
+    from relook.jobs.slots import ANYWHERE
+
+    ANYWHERE.standby.prepare()
+    try:
+        with _progress_bars() as watch:
+            yield watch
+    finally:
+        ANYWHERE.standby.dismiss()
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Callable[[list[Run]], None]]:
     """A bar for each of a job's runs, or a line for each stage where stderr is no terminal."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn

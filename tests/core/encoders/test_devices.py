@@ -130,7 +130,7 @@ def test_a_mac_uses_its_gpu_unless_told_otherwise(monkeypatch):
 )
 def test_a_workers_slots(driver, monkeypatch, wanted, expected):
     monkeypatch.setenv("RELOOK_DEVICE", wanted)
-    assert [slot.variables.get("CUDA_VISIBLE_DEVICES") for slot in slots(bool)] == expected
+    assert [slot.standby.variables.get("CUDA_VISIBLE_DEVICES") for slot in slots(bool)] == expected
 
 
 @pytest.mark.parametrize("wanted", ["gpu", "cuda"])
