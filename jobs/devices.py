@@ -31,15 +31,20 @@ def quick_encoder(context: RunContext) -> str:
 
     The two have different names, so their vectors are never kept or compared together.
     """
-    if not may_use_gpu():
+    if not has_gpu(context):
         return QUICK_ENCODER
+    context.notify(fault := _gpu_encoder_fault())
+    return QUICK_ENCODER if fault else SMALL_ENCODER
+
+
+def has_gpu(context: RunContext) -> bool:
+    if not may_use_gpu():
+        return False
     from relook.core.encoders.device import choose_device
 
     device, notice = choose_device()
-    if device.type != "cpu" and not (notice := _gpu_encoder_fault()):
-        return SMALL_ENCODER
     context.notify(notice)
-    return QUICK_ENCODER
+    return device.type != "cpu"
 
 
 @cache  # so that a job's runs agree, and only the first waits for a hub that is out of reach

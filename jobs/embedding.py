@@ -54,13 +54,17 @@ def space_of(model: Pretrained) -> str:
     return f"{model} whole"
 
 
-def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) -> np.ndarray:
+def embedded(
+    context: RunContext, encoder: str, texts: list[str], stage: str, eight_bit: bool = False
+) -> np.ndarray:
+    """`eight_bit` rounds an uncased BERT's weights, and keeps its vectors apart from the usual."""
     model = pinned(context, encoder)
+    rounded = " 8-bit" * eight_bit
 
     def embed_new(new: list[str]) -> Iterator[np.ndarray]:
         progress = context.stage(stage)
         # Imported here, because most scans can do without torch.
-        if model.name == QUICK_ENCODER:
+        if eight_bit or model.name == QUICK_ENCODER:
             from relook.core.encoders.quick_embeddings import embed
 
             use_cpu(context)
@@ -72,9 +76,11 @@ def embedded(context: RunContext, encoder: str, texts: list[str], stage: str) ->
         for start in range(0, len(new), step):
             some = new[start : start + step]
             share = part(progress, start / len(new), (start + len(some)) / len(new))
-            yield embed(model, some, share, embeddings.stored(context.workspace, str(model), some))
+            yield embed(
+                model, some, share, embeddings.stored(context.workspace, f"{model}{rounded}", some)
+            )
 
-    vectors = embeddings.cached(context.workspace, space_of(model), texts, embed_new)
+    vectors = embeddings.cached(context.workspace, space_of(model) + rounded, texts, embed_new)
     use_cpu(context)
     return vectors
 

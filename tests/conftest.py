@@ -86,6 +86,8 @@ def each_window_embedded_once():
     vectors, known = quick_embeddings._vectors, {}
 
     def remembered(session, windows):
+        if session.get_modelmeta().graph_name == "bert":  # not the quick encoder
+            return vectors(session, windows)
         if new := {ids.tobytes(): ids for ids in windows if ids.tobytes() not in known}:
             known.update(zip(new, vectors(session, [*new.values()]), strict=True))
         return np.array([known[ids.tobytes()] for ids in windows])
@@ -131,6 +133,7 @@ def tiny_model(tmp_path_factory, sample):
     words = sorted(set(sample.text.str.lower().str.findall(r"[a-z]+").explode().dropna()))
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
     BertTokenizer({word: i for i, word in enumerate(vocabulary)}).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(vocabulary))
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
     config = BertConfig(

@@ -56,6 +56,12 @@ class Pretrained:
                     self._note_if_absent(file)
         return loaded
 
+    def file(self, name: str) -> Path:
+        """Downloaded if need be."""
+        if Path(self.name).is_dir():
+            return Path(self.name, name)
+        return Path(hub.hf_hub_download(self.name, name, revision=self.revision))
+
     def _cached(self, file: str) -> Any:
         """Its path, a mark that the hub has no such file, or None."""
         return hub.try_to_load_from_cache(self.name, file, revision=self.revision)

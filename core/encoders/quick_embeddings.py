@@ -1,19 +1,23 @@
-"""The default sentence encoder: MiniLM with 8-bit weights, on ONNX Runtime. It needs no torch."""
+"""Embeddings from 8-bit weights, with no torch: by the quick encoder, or by an uncased BERT."""
 
+import json
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 import numpy as np
-from huggingface_hub import hf_hub_download
+import onnx
+import onnxruntime
 from joblib import cpu_count
 from onnxruntime import InferenceSession
-from tokenizers import Tokenizer
+from safetensors.numpy import load_file
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 
 from relook.core.encoders.batching import of_equal_length
-from relook.core.encoders.fixed_ranges import with_fixed_ranges
-from relook.core.encoders.models import MAX_TOKENS, Pretrained, loading
-from relook.core.encoders.whole_posts import embed_whole
+from relook.core.encoders.bert_graph import eight_bit_bert
+from relook.core.encoders.fixed_ranges import fix_ranges
+from relook.core.encoders.models import MAX_TOKENS, QUICK_ENCODER, Pretrained, loading
+from relook.core.encoders.whole_posts import embed_whole, unit
 from relook.core.encoders.windows import Windows
 from relook.core.progress import Progress, silent
 
@@ -34,7 +38,7 @@ def embed(
     windows = Windows.of(MAX_TOKENS, tokenizer.encode("a").special_tokens_mask)
 
     def cut(posts: list[str]) -> list[list[np.ndarray]]:
-        encodings = tokenizer.encode_batch_fast(posts)
+        encodings = tokenizer.encode_batch(posts)
         return [windows.cut(np.array(one.ids, dtype=np.int64)) for one in encodings]
 
     def vectors(some: list[np.ndarray], progress: Progress) -> np.ndarray:
@@ -50,23 +54,41 @@ def embed(
 
 
 @lru_cache(maxsize=1)
-def _loaded(model: Pretrained) -> tuple[Tokenizer, InferenceSession]:
+def _loaded(model: Pretrained) -> tuple[Tokenizer | BertWordPieceTokenizer, InferenceSession]:
     with loading(model):
-        words, weights = (
-            hf_hub_download(model.name, file, revision=model.revision)
-            for file in ("tokenizer.json", "onnx/model_quantized.onnx")
-        )
-        tokenizer = Tokenizer.from_file(words)
+        if model.name != QUICK_ENCODER:
+            config = json.loads(model.file("config.json").read_bytes())
+            graph = eight_bit_bert(load_file(model.file("model.safetensors")), config)
+            return BertWordPieceTokenizer(str(model.file("vocab.txt"))), _session(graph)
+        tokenizer = Tokenizer.from_file(str(model.file("tokenizer.json")))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         example = np.array([tokenizer.encode(EXAMPLE).ids], dtype=np.int64)
-        return tokenizer, with_fixed_ranges(weights, _inputs(example))
+        graph = onnx.load(model.file("onnx/model_quantized.onnx"))
+        fix_ranges(graph, lambda names: _run(_session(graph), example, names))
+        return tokenizer, _session(graph)
+
+
+def _session(graph: onnx.ModelProto) -> InferenceSession:
+    """Each call of it uses one thread."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return InferenceSession(
+        graph.SerializeToString(),
+        options,
+        ["CPUExecutionProvider"],
+        # With its two scales folded into one, a product would miss its fused kernel.
+        disabled_optimizers=["ConstantFolding", "BiasGeluFusion"],
+    )
 
 
 def _vectors(session: InferenceSession, windows: list[np.ndarray]) -> np.ndarray:
-    totals = session.run(None, _inputs(np.array(windows)))[0].sum(axis=1)
-    return totals / np.linalg.norm(totals, axis=1, keepdims=True)
+    return unit(_run(session, np.array(windows))[0].sum(axis=1))
 
 
-def _inputs(ids: np.ndarray) -> dict[str, np.ndarray]:
-    return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+def _run(
+    session: InferenceSession, ids: np.ndarray, outputs: list[str] | None = None
+) -> list[np.ndarray]:
+    known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+    return session.run(outputs, {one.name: known[one.name] for one in session.get_inputs()})

@@ -40,10 +40,10 @@ def pooled(windows: Sequence[np.ndarray]) -> np.ndarray:
     if len(windows) == 1:
         return windows[0]
     rows = np.array(windows)
-    gist = _unit(rows.sum(axis=0))
+    gist = unit(rows.sum(axis=0))
     oddness = np.maximum(1 - rows @ gist, 1e-6)
-    return _unit(gist + _unit((oddness / oddness.max()) ** SHARPNESS @ rows))
+    return unit(gist + unit((oddness / oddness.max()) ** SHARPNESS @ rows))
 
 
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / np.linalg.norm(vector)
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

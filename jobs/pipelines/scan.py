@@ -12,7 +12,7 @@ from relook.core.signals.heads import head, linear
 from relook.core.signals.signal import Signal
 from relook.core.store import results, runs
 from relook.jobs.context import RunContext
-from relook.jobs.devices import use_torch
+from relook.jobs.devices import has_gpu, use_torch
 from relook.jobs.embedding import embedded, in_english
 from relook.jobs.scoring import Scoring
 from relook.jobs.space import Scored, Space
@@ -50,7 +50,8 @@ def _scanned(scoring: Scoring) -> Scored:
 
 
 def _by_toxicity(scoring: Scoring, name: str, texts: list[str]) -> list[Signal]:
-    vectors = embedded(scoring.context, TOXICITY_ENCODER, texts, "Reading with the toxicity model")
+    context, stage = scoring.context, "Reading with the toxicity model"
+    vectors = embedded(context, TOXICITY_ENCODER, texts, stage, not has_gpu(context))
     return head(name, scoring.examples, linear(vectors), 1).signals
 
 

@@ -102,15 +102,16 @@ def test_embeddings_equal_the_librarys_own(sample):
     assert (embed(find_model("all-MiniLM-L6-v2"), texts) * plain).sum(axis=1).min() > 0.999
     quick = quick_embeddings.embed(find_model(QUICK_ENCODER), texts)
     assert (quick * plain).sum(axis=1).min() > 0.96
+    rounded_here = quick_embeddings.embed(find_model(SMALL_ENCODER), texts)
+    assert (rounded_here * plain).sum(axis=1).min() > 0.99
 
 
-def test_the_quick_encoder_gives_a_post_the_same_numbers_in_any_company():
-    _, session = quick_embeddings._loaded(find_model(QUICK_ENCODER))
+@pytest.mark.parametrize("name", [QUICK_ENCODER, SMALL_ENCODER])
+def test_8_bit_weights_give_a_post_the_same_numbers_in_any_company(name):
+    _, session = quick_embeddings._loaded(find_model(name))
     ids = np.random.default_rng(0).integers(1000, 30_000, (6, 20))
     ids[:, 0], ids[:, -1] = 101, 102
-    together, *alone = (
-        session.run(None, quick_embeddings._inputs(some))[0] for some in (ids, *ids[:, None])
-    )
+    together, *alone = (quick_embeddings._run(session, some)[0] for some in (ids, *ids[:, None]))
     np.testing.assert_allclose(together, np.vstack(alone), atol=1e-5)
 
 
