@@ -31,7 +31,7 @@ def clustering(
     dataset: Dataset, snapshot: Snapshot, examples: Examples, vectors: np.ndarray, seed: int
 ) -> Clustering:
     shown, post_ids = snapshot.shown_labels().to_numpy(), snapshot.posts.index
-    earlier, used = np.zeros(len(post_ids), dtype=int), [*cluster_names.read(dataset).index]
+    earlier, used = np.zeros(len(post_ids), dtype=int), [*cluster_names.read(dataset)]
     if last := _last(dataset.each_option()):
         labels = results.clusters(dataset.workspace, last).label
         before = results.predictions(dataset.workspace, last).cluster.reindex(
@@ -79,7 +79,7 @@ def topic_frames(
     earlier = before.reindex(post_ids, fill_value=0).to_numpy()
     is_continued = last is not None and last.settings.get("seed") == seed
     found = topics.find_topics(vectors, graph.firsts, seed, earlier * is_continued)
-    named = cluster_names.read(dataset, of_topics=True).index
+    named = cluster_names.read(dataset, of_topics=True)
     numbers = numbers_of(found, earlier, max([0, *known.index, *named, *rules.read(dataset).topic]))
     own = numbers[found.membership]
     stayed = pd.Series(own == earlier).groupby(own).mean().loc[numbers]

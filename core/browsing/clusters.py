@@ -13,8 +13,8 @@ from relook.core.store.runs import Run
 
 def named(dataset: Dataset, run: Run) -> pd.DataFrame:
     """By cluster: label, anchor_id, size, terms, rival and name."""
-    clusters, names = results.clusters(dataset.workspace, run), cluster_names.read(dataset)
-    return clusters.assign(name=names.reindex(clusters.index, fill_value="").astype("str"))
+    clusters = results.clusters(dataset.workspace, run)
+    return clusters.assign(name=cluster_names.of(dataset, clusters.index))
 
 
 def rename(dataset: Dataset, run: Run, cluster: int, name: str) -> None:

@@ -19,15 +19,15 @@ LEAST_ALIKE = 0.5  # a cosine
 
 def named(dataset: Dataset, run: Run) -> pd.DataFrame:
     """By topic: title and phrases as the scan found them, central_id, and `own_name`."""
-    topics, names = results.topics(dataset.workspace, run), cluster_names.read(dataset, True)
-    return topics.assign(own_name=names.reindex(topics.index, fill_value="").astype("str"))
+    topics = results.topics(dataset.workspace, run)
+    return topics.assign(own_name=cluster_names.of(dataset, topics.index, of_topics=True))
 
 
 def names(dataset: Dataset, run: Run) -> pd.Series:
     """A user's own comes first."""
-    topics = named(dataset, run)
-    found = topics.title.mask(topics.title == "", "Topic " + topics.index.astype("str"))
-    return topics.own_name.mask(topics.own_name == "", found)
+    found, own = results.topics(dataset.workspace, run).title, cluster_names.read(dataset, True)
+    chosen = [own.get(number) or title or f"Topic {number}" for number, title in found.items()]
+    return pd.Series(chosen, found.index, "str")
 
 
 def check(dataset: Dataset, run: Run, topic: int | None = None) -> None:

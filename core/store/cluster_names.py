@@ -6,13 +6,18 @@ import sqlalchemy as sa
 from relook.core.store import datasets
 from relook.core.store import tables as t
 from relook.core.store.datasets import Dataset
-from relook.core.store.frames import fetch
 
 
-def read(dataset: Dataset, of_topics: bool = False) -> pd.Series:
-    query = sa.select(t.cluster_names).filter_by(**_owner(dataset, of_topics))
+def read(dataset: Dataset, of_topics: bool = False) -> dict[int, str]:
+    query = sa.select(*t.cluster_names.c["number", "name"]).filter_by(**_owner(dataset, of_topics))
     with dataset.workspace.reading() as connection:
-        return fetch(connection, query).set_index("number")["name"].sort_index()
+        return dict(connection.execute(query).tuples().all())
+
+
+def of(dataset: Dataset, numbers: pd.Index, of_topics: bool = False) -> pd.Series:
+    """Empty for those that have none."""
+    names = read(dataset, of_topics)
+    return pd.Series([names.get(number, "") for number in numbers], numbers, "str")
 
 
 def change(dataset: Dataset, number: int, name: str, of_topics: bool = False) -> None:

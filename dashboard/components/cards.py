@@ -40,7 +40,7 @@ def facts(*words: str) -> str:
     return " · ".join(f"<bdi>{in_html(one)}</bdi>" for one in words if one)
 
 
-def anchor_tag(target: str, words: str, extra: str = "") -> str:
+def link_tag(target: str, words: str, extra: str = "") -> str:
     return f'<a href="{escape(target)}" target="_blank" {extra}>{words}</a>'
 
 
@@ -70,7 +70,7 @@ def status(subject: Row) -> str:
 
 
 def post_card(post: Row, labels: list[str], remark: str = "", more: str = "") -> str:
-    link = anchor_tag(address.link("post", id=post.key), "open")
+    link = link_tag(address.link("post", id=post.key), "open")
     said = " · ".join(filter(None, [facts(post.votes), status(post), facts(remark), link]))
     return card(masked_html(post.text) + more, chip(post.shown_label, labels) + said)
 

@@ -10,7 +10,7 @@ from relook.core.review.current_labels import CurrentLabels
 from relook.core.services import Dataset, Run, browsing
 from relook.dashboard import address, session
 from relook.dashboard.components import bulk, cards, choices, naming
-from relook.dashboard.components.masking import masked
+from relook.dashboard.components.masking import masker
 from relook.dashboard.components.text import plain
 
 CONTESTED_HELP = (
@@ -24,9 +24,9 @@ def titles(dataset: Dataset, run: Run | None) -> dict[int, str]:
     """Its name, else its first terms, which blurring hides."""
     if not run:
         return {}
-    blur = session.preferences().blur
+    blur, mask = session.preferences().blur, masker()
     return {
-        one.Index: masked(one.name or (not blur and ", ".join(one.terms.split(", ")[:2])) or "")
+        one.Index: mask(one.name or (not blur and ", ".join(one.terms.split(", ")[:2])) or "")
         or f"Cluster {one.Index}"
         for one in clusters.named(dataset, run).itertuples()
     }

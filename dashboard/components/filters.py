@@ -87,9 +87,7 @@ def _show(chips: Chips, current: CurrentLabels, words: str) -> None:
             chip(title, f"chip-{place}-{hash(title)}", remove)
         st.button("Clear", type="tertiary", on_click=clear)
         if words and browsing.known_keys(session.user(), current.dataset, [words]):
-            link = cards.anchor_tag(
-                address.link("post", id=words), cards.facts(f"Open post {words}")
-            )
+            link = cards.link_tag(address.link("post", id=words), cards.facts(f"Open post {words}"))
             st.html(link, width="content")
 
 

@@ -19,11 +19,11 @@ from relook.core.services import Run
 from relook.dashboard import address
 from relook.dashboard.components import buttons, queues
 from relook.dashboard.components.cards import (
-    anchor_tag,
     card,
     chip,
     facts,
     implication_lines,
+    link_tag,
     masked_html,
     post_card,
     status,
@@ -81,10 +81,10 @@ def _heading(evidence: Evidence, dealt_from: str) -> str:
     chosen = {address.QUESTION: title}
     subject = {"implication": str(evidence.implication.Index)} if evidence.implication else {}
     links = [
-        anchor_tag(
+        link_tag(
             address.link("post", id=key, **subject, **chosen), "link <kbd>L</kbd>", 'data-key="l"'
         ),
-        anchor_tag(
+        link_tag(
             address.link("map", like=key, **chosen), "more like it <kbd>M</kbd>", 'data-key="m"'
         ),
     ]

@@ -69,7 +69,7 @@ def _columns(title: str) -> list[Column]:
         words = cards.facts(row.title)
         if pd.notna(row.topic):
             target = address.link("posts", topic=str(row.topic))
-            words = cards.anchor_tag(target, words, 'style="color:inherit"')
+            words = cards.link_tag(target, words, 'style="color:inherit"')
         return words + '<div class="facts"><b class="conflict">differs</b></div>' * row.differs
 
     def difference(row: Row) -> str:

@@ -105,7 +105,7 @@ def _names(rows: pd.DataFrame, by: str, hide: bool) -> list[str]:
 def _slice(by: str, labels: list[str], row: Row) -> str:
     name = cards.chip(row.slice, labels) if by == choosing.LABEL else cards.facts(row.title)
     if target := _posts_of(by, row):
-        name = cards.anchor_tag(target, name, 'title="Open its posts" style="color:inherit"')
+        name = cards.link_tag(target, name, 'title="Open its posts" style="color:inherit"')
     if label := getattr(row, "shortcut_for", ""):
         return f'{name}<div class="facts">{cards.facts(f"shortcut for “{label}”")}</div>'
     if kind := getattr(row, "unlike_others", ""):

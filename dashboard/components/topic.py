@@ -15,7 +15,7 @@ from relook.core.services import topics as services
 from relook.dashboard import address, session
 from relook.dashboard.components import bulk, cards, choices, naming, rules, table
 from relook.dashboard.components.cluster import CONTESTED_HELP
-from relook.dashboard.components.masking import masked
+from relook.dashboard.components.masking import masker
 from relook.dashboard.components.table import Column
 
 BEYOND_HELP = (
@@ -30,9 +30,10 @@ def titles(dataset: Dataset, run: Run | None) -> dict[int, str]:
     """Its name. Blurring hides one that was made of the posts' words."""
     if not run:
         return {}
-    names, own = topics.names(dataset, run), topics.named(dataset, run).own_name
-    is_hidden = (own == "") & session.preferences().blur
-    return {n: f"Topic {n}" if is_hidden[n] else masked(name) for n, name in names.items()}
+    names, mask = topics.names(dataset, run).to_dict(), masker()
+    if session.preferences().blur:
+        names = {n: own or f"Topic {n}" for n, own in topics.named(dataset, run).own_name.items()}
+    return {number: mask(name) for number, name in names.items()}
 
 
 def opened(choice: str, current: CurrentLabels, run: Run) -> int | None:
@@ -129,4 +130,4 @@ def _pairs(current: CurrentLabels, run: Run, pairs: pd.DataFrame) -> None:
         f"{card[one.post_id]}{card[one.other_id]}</div>"
         for one in pairs.itertuples()
     ]
-    st.html(f'<div class="scroll fill">{"".join(parts) or NO_PAIRS}</div>')
+    st.html(cards.scrolling(parts or [NO_PAIRS]))

@@ -68,7 +68,7 @@ def _find_like(key: str) -> None:
 
 def _columns(labels: list[str], titles: dict[int, str], with_likeness: bool) -> list[Column]:
     def post(row: Row) -> str:
-        link = cards.anchor_tag(address.link("post", id=row.key), cards.facts(f"Post {row.key}"))
+        link = cards.link_tag(address.link("post", id=row.key), cards.facts(f"Post {row.key}"))
         said = cards.facts(row.votes and f"Votes: {row.votes}", titles.get(row.cluster, ""))
         return f'{cards.masked_html(row.text)}<div class="facts">{link}{said and " · "}{said}</div>'
 
