@@ -9,10 +9,13 @@ train   InfoNCE and SharedCon for one epoch, on 50,000 and on 200,000 such posts
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -24,7 +27,7 @@ import relook
 from relook.core.store.workspace import open_workspace
 
 RELOOK = Path(sys.executable).with_name("relook")
-LARGE, RESCANS = 200_000, 6
+LARGE, RESCANS, IDLE_SECONDS = 200_000, 6, 15
 
 
 def scan_twice(votes: pd.DataFrame, folder: str) -> dict[str, dict[str, float]]:
@@ -67,6 +70,16 @@ def fresh(votes: pd.DataFrame) -> None:
     relook.import_data(votes, "timed")
 
 
+def by_a_worker(ask: Callable[..., object]) -> dict[str, float]:
+    """As from the dashboard: from the request until an idle worker has finished."""
+    time.sleep(IDLE_SECONDS)
+    start = time.time()
+    ask(background=True)
+    while relook.runs("timed").finished_at.isna().any():
+        time.sleep(0.5)
+    return {"seconds": relook.runs("timed").finished_at.max() - start}
+
+
 def again(chosen: Namespace, folder: str) -> None:
     fresh(md_agreement(chosen))
     scan, database = [RELOOK, "scan", "timed"], open_workspace().database_file
@@ -80,6 +93,15 @@ def again(chosen: Namespace, folder: str) -> None:
         relook.decide("timed", relook.queue("timed", "errors", top=20).id.tolist(), "keep")
         figures[f"scan {number} after 20 decisions"] = figure = timed(scan)
         figure["database MB"] = database.stat().st_size / 1e6 if database else np.nan
+    with subprocess.Popen([RELOOK, "worker"]) as worker:
+        another = partial(relook.add_opinion, "timed", file, "made up")
+        scores[["id"]].assign(**{f"chance_of_{label}": chances**2}).to_csv(file, index=False)
+        figures["an opinion, by a worker"] = by_a_worker(another)
+        relook.decide("timed", relook.queue("timed", "errors", top=20).id.tolist(), "keep")
+        figures["a scan after 20 decisions, by a worker"] = by_a_worker(
+            partial(relook.scan, "timed")
+        )
+        worker.terminate()
     table = pd.DataFrame(figures).T
     table["percent of the first"] = 100 * table.seconds / table.seconds.iloc[0]
     show("MD-Agreement", table.round(1).rename_axis("step"))
