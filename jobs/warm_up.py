@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import psutil
@@ -15,8 +16,10 @@ from filelock import FileLock
 
 from relook.core.semantics import layout
 from relook.core.semantics.graph import Graph
-from relook.core.store.workspace import Workspace
 from relook.jobs.processes import child, die_with_parent
+
+if TYPE_CHECKING:  # so that it can run before the store's libraries are installed
+    from relook.core.store.workspace import Workspace
 
 
 @contextmanager
