@@ -1,5 +1,7 @@
 """The command line. Data goes to stdout; progress and messages go to stderr."""
 
+import atexit
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -63,6 +65,9 @@ def options(
 
 
 def main() -> None:
+    # The libraries make many objects as they load, and none of them is garbage, even at the end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         with full_disk_explained():
             app()
