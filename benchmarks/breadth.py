@@ -34,8 +34,10 @@ PAGES = {
     "rounds": ".outcome",
     "experiments": ".js-plotly-plot",
     "import": "[data-testid=stFileUploader]",
+    "opinions": "[data-testid=stMain] [data-testid=stCaptionContainer]",
+    "batches": "[data-testid=stMain] button",
 }
-TABLES = "posts topics clusters slices opinions annotators batches export datasets"
+TABLES = "posts topics clusters slices annotators export datasets"
 PAGES |= dict.fromkeys(TABLES.split(), ".rows td, [data-testid=stDataFrame] canvas")
 
 
@@ -163,7 +165,7 @@ def pages() -> Iterator[tuple[str, str]]:
 
 if __name__ == "__main__":
     parts = {"jobs": jobs, "commands": commands, "pages": None, "upkeep": upkeep}
-    sizes = {"type": int, "nargs": "+", "default": [2_000, 200_000]}
+    sizes = {"type": int, "nargs": "+", "default": [2_000, 20_000]}
     chosen = tables.options(__doc__, [*parts], [*parts], posts=sizes)
     data, home, table = chosen.data.resolve(), chosen.home.resolve(), {}
     for count in chosen.posts:
