@@ -1,15 +1,19 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install
+# One thread for each process, or they would spin waiting for each other's cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
-.PHONY: demo test check install
+.PHONY: demo test test-slow check install
 
 demo: install
 	$(BIN)/relook demo
 
-# One thread for each process, or they would spin waiting for each other's cores.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-slow: install
+	$(PYTEST) -m slow
 
 check: install
 	$(BIN)/ruff check .

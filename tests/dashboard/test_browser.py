@@ -5,6 +5,7 @@ import re
 import signal
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from support.browser import (
     arrive,
@@ -138,6 +139,7 @@ def test_users_text_stays_text_and_nothing_leaves_the_machine(page, serve, tiny_
     assert [url for url in requests if url.endswith("/trap") or not url.startswith(ours)] == []
 
 
+@pytest.mark.slow
 def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):
     port = free_port()
     spawn("demo", "--port", port, "--no-browser")
@@ -199,6 +201,7 @@ def test_uploading_correcting_importing_renaming_and_deleting(
     assert relook.list_datasets().empty
 
 
+@pytest.mark.slow
 def test_starting_an_experiment_and_reading_its_results(
     page, serve, sample, tiny_model, trials, hub
 ):

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 from support.browser import (
@@ -31,6 +32,7 @@ def jobs(name="s"):
     return relook.runs(name).groupby("job_id").status.first().tolist()
 
 
+@pytest.mark.slow
 def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     enter(page, serve(None, "--no-worker")[1], "posts")
     first = tick(page, 0)
@@ -93,6 +95,7 @@ def test_bulk_decisions_ticks_and_rounds(page, serve, scanned):
     assert relook.list_rounds("s").votes_wanted.tolist() == [120]
 
 
+@pytest.mark.slow
 def test_jobs_and_experiments_start_and_go_once(page, serve, sample):
     relook.import_data(first_posts(sample, 60), "s")
     enter(page, serve(None, "--no-worker")[1])

@@ -1,6 +1,7 @@
 """The address says what is shown, and a page never swaps it."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from support.browser import (
     at,
@@ -23,6 +24,7 @@ from relook.dashboard.navigation import ICONS, WITHOUT_DATASET
 FIRST = pd.DataFrame({"id": ["p0001"], "text": ["of another dataset"], "label": ["x"]})
 
 
+@pytest.mark.slow
 def test_a_tab_follows_a_rename_and_says_when_its_dataset_has_gone(page, serve, scanned):
     relook.import_data(FIRST, "a")
     port = serve(None, "--no-worker")[1]

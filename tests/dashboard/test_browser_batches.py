@@ -1,5 +1,6 @@
 """Adding to a dataset on the Import page, and undoing that on the Batches page."""
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import enter, press, settle, visit
 
@@ -7,6 +8,7 @@ import relook
 from relook.dashboard.navigation import ICONS
 
 
+@pytest.mark.slow
 def test_the_preview_asks_and_counts_and_a_batch_is_undone(page, serve, save):
     first = save("first.csv", "id,text,a,b\n1,one,2,1\n2,two,0,3")
     relook.import_data(first, "d", counts="a,b", mapping={"a": "fine", "b": "hate"})

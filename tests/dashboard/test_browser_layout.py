@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import enter, settle, visit
 from support.data import first_posts, publish_map
@@ -14,6 +15,7 @@ def foot(element):
     return box["y"] + box["height"]
 
 
+@pytest.mark.slow
 def test_twelve_labels_in_a_tall_and_a_small_window(page, serve, sample, tiny_model, run_here):
     posts = first_posts(sample, 240).drop_duplicates("id").reset_index()[["id", "text"]]
     posts = posts.assign(label="category " + (posts.index % 12).astype(str), annotator="16")

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from support.browser import choose, download, enter, press, settle, visit
 from support.data import publish_map
@@ -91,6 +92,7 @@ def test_masks_and_blurring_hold_everywhere(page, serve, scanned, save):
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("may quote a post")
 
 
+@pytest.mark.slow
 def test_downloads_hold_beside_other_tabs_and_failures_say_why(
     page, serve, scanned, save, tmp_path
 ):

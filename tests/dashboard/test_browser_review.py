@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import (
     choose,
@@ -107,6 +108,7 @@ def test_decisions_outlast_a_slow_server_a_dead_one_and_a_reload(page, serve, sc
     expect(on_show(page)).to_have_text(shown[-1])
 
 
+@pytest.mark.slow
 def test_decisions_made_in_an_outage_arrive_without_a_reload(page, serve, scanned):
     server, port = serve()
     begin(page, port)
@@ -236,6 +238,7 @@ def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
     expect(page.locator(".card .text").first).to_have_css("filter", re.compile("blur"))
 
 
+@pytest.mark.slow
 def test_directions_are_dealt_in_turn_or_alone(page, serve, sample, run_here):
     relook.import_data(first_posts(sample, 600).drop_duplicates("id"), "s")
     run_here("s")

@@ -1,5 +1,6 @@
 """From Overview's warning to the Slices page, and from a slice to its posts."""
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import choose, enter, press
 from support.weeks import import_weeks, inverted, week
@@ -7,6 +8,7 @@ from support.weeks import import_weeks, inverted, week
 SITE = "<b>news & views</b>"
 
 
+@pytest.mark.slow
 def test_an_inverted_batch_is_named_and_a_slice_leads_to_its_posts(
     page, serve, run_here, tiny_model
 ):

@@ -126,6 +126,7 @@ def pages(page):
     return page.get_by_test_id("stSidebarNav").get_by_role("link")
 
 
+@pytest.mark.slow
 def test_a_reviewer_browses_and_decides_and_no_more(scanned, site, users):
     outer, _ = site
     users.write_text("ann: lead\nbo: reviewer\nzoë: reviwer", "utf-8")

@@ -82,6 +82,7 @@ def test_a_full_disk(small_disk, sample, tiny_model, tmp_path):
     assert relook.import_data(tmp_path / "large.csv", "s").new_posts == 8_000
 
 
+@pytest.mark.slow
 def test_a_model_is_downloaded_once_and_then_needs_no_network(hub, sample, workspace, monkeypatch):
     relook.import_data(first_posts(sample, 25), "s")
     hub.be_the_hub(monkeypatch)

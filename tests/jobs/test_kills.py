@@ -71,7 +71,7 @@ def killed_at_every_point(dataset, plan, tmp_path):
         job_id = plan() if again else plans.plan_again(workspace, job_id)
 
 
-@pytest.mark.databases
+@pytest.mark.databases("sqlite", pytest.param("postgresql", marks=pytest.mark.slow))
 def test_importing_and_scanning(dataset, sample, tiny_model, run_here, tmp_path):
     workspace, more = dataset.workspace, first_posts(sample, 29)
     points = killed_at_every_point(dataset, lambda: upload(workspace, more), tmp_path)
@@ -102,6 +102,7 @@ def test_a_half_written_index_is_made_again(dataset, sample, tmp_path):
     assert more.id.iloc[-1] in relook.search("s", more.text.iloc[-1]).id.tolist()
 
 
+@pytest.mark.slow
 def test_training(dataset, tiny_model, run_here, tmp_path):
     def plan():
         return plans.plan_training(dataset, "sharedcon", encoder=tiny_model, epochs=2)
@@ -118,8 +119,8 @@ def test_training(dataset, tiny_model, run_here, tmp_path):
     ("database_url", "point"),
     [
         ("sqlite", "intake: stored votes"),
-        ("postgresql", "intake: stored votes"),
-        ("sqlite", "train: halfway"),
+        pytest.param("postgresql", "intake: stored votes", marks=pytest.mark.slow),
+        pytest.param("sqlite", "train: halfway", marks=pytest.mark.slow),
     ],
     indirect=["database_url"],
 )

@@ -45,6 +45,7 @@ def statuses(workspace):
     return [run.status for run in runs.of_kind(workspace, Kind.FOLD)]
 
 
+@pytest.mark.slow
 def test_two_workers_share_a_trainings_folds(workspace, dataset, tiny_model, run_here, spawn):
     settings = {"encoder": tiny_model, "epochs": 40}  # time for the other worker to take a fold
     run_here("s", "sharedcon", **settings)
@@ -159,6 +160,7 @@ def test_a_worker_with_another_home_refuses_to_start(tmp_path):
     assert not (tmp_path / "elsewhere").exists()
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_cut_off_drops_its_job_and_takes_the_next(workspace, sample, spawn):
     relook.import_data(first_posts(sample, 25), "s")
     relook.train("s", epochs=100_000, background=True)

@@ -94,6 +94,7 @@ def state(name):
 
 @settings(max_examples=4, phases=[Phase.generate])  # shrinking would take minutes
 @given(st.lists(st.tuples(steps, st.booleans()), min_size=12, max_size=16))
+@pytest.mark.slow
 def test_any_sequence_equals_itself_without_the_undone_batches(sequence):
     assume(any(is_doomed and step[0] == "import" for step, is_doomed in sequence))
     whole, without, doomed = start(), start(), []

@@ -228,6 +228,7 @@ for model in map(find_model, sys.argv[1:]):
 """
 
 
+@pytest.mark.slow
 def test_no_kernel_is_fetched_for_a_model_on_disk(hub, tiny_model, tmp_path):
     asking = Path(shutil.copytree(tiny_model, tmp_path / "asking"))
     config = json.loads((asking / "config.json").read_text())

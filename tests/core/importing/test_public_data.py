@@ -44,6 +44,7 @@ def test_one_project_in_two_formats_gives_the_same_labels(public_data):
     assert len(ballots("csv_fintech.csv")) == 572 and from_csv.equals(from_json)
 
 
+@pytest.mark.slow
 def test_a_scan_forecasts_labels_on_hs_brexit(public_data, run_here):
     relook.import_data(sorted(public_data.glob("lewidi/HS-Brexit_*")), "d")
     run_here("d")

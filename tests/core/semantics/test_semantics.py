@@ -115,17 +115,26 @@ def test_8_bit_weights_give_a_post_the_same_numbers_in_any_company(name):
     np.testing.assert_allclose(together, np.vstack(alone), atol=1e-5)
 
 
-@pytest.mark.parametrize("lacking", [range(450, 500), range(50), range(200, 250), []])
-def test_a_graph_grown_or_approximated_matches_the_exact_one(monkeypatch, lacking):
+def with_copies():
     vectors = normalize(np.random.default_rng(0).normal(size=(500, 8))).astype("f4")
     copies = np.arange(500)
     copies[[30, 490]], vectors[[30, 490]] = 3, vectors[3]
-    exact = graph.Graph.of(vectors, copies)
+    return vectors, copies, graph.Graph.of(vectors, copies)
+
+
+@pytest.mark.parametrize("lacking", [range(450, 500), range(50), range(200, 250), []])
+def test_a_grown_graph_matches_the_exact_one(lacking):
+    vectors, copies, exact = with_copies()
     rows = np.delete(np.arange(500), list(lacking))
     known = pd.DataFrame(rows[graph.Graph.of(vectors[rows], copies[rows]).nearest_posts], rows)
     grown = graph.Graph.of(vectors, copies, known)
     assert (grown.nearest_posts == exact.nearest_posts).all()
     assert np.allclose(grown.cosines, exact.cosines, atol=1e-5)
+
+
+@pytest.mark.slow
+def test_an_approximate_graph_nearly_matches_the_exact_one(monkeypatch):
+    vectors, copies, exact = with_copies()
     monkeypatch.setattr(graph, "EXACT_UP_TO", 100)
     assert (graph.Graph.of(vectors, copies).nearest_posts == exact.nearest_posts).mean() > 0.98
 
@@ -184,6 +193,7 @@ def test_pickled_weights_are_refused(tiny_model, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there do both want libgomp.so.1")
+@pytest.mark.slow
 def test_a_map_leaves_torch_its_own_thread_library():
     program = (
         "import relook.core.semantics, numba; numba.get_num_threads(); import torch;"
