@@ -99,18 +99,20 @@ def _chance_upheld(
     multiplying polynomials sums over every way to share the votes that no rival wins by.
     """
     posts, votes = np.arange(len(alpha)), np.arange(more + 1)
-    factors = _ways(alpha[:, :, None], votes)
-    own_factors, own_counts = factors[posts, labels], counts[posts, labels]
-    factors[posts, labels] = votes == 0
+    # Labels x votes x posts, so that each step runs along memory. `_ways`, vote by vote.
+    factors = np.ones((alpha.shape[1], more + 1, len(alpha)))
+    for n in range(more):
+        factors[:, n + 1] = factors[:, n] * (alpha.T + n) / (n + 1)
+    own_factors, leads = factors[labels, :, posts], counts[posts, labels] - counts.T
+    factors[labels, :, posts] = votes == 0
     upheld = np.zeros(len(alpha))
     for own in range(more + 1):
-        left = more - own
-        allowed = counts[:, :, None] + votes <= (own_counts + own)[:, None, None]
-        product = np.broadcast_to(votes[: left + 1] == 0, (len(alpha), left + 1))
-        for factor in np.moveaxis(factors * allowed, 1, 0):
-            terms = [(product[:, : n + 1] * factor[:, n::-1]).sum(axis=1) for n in range(left + 1)]
-            product = np.column_stack(terms)
-        upheld += own_factors[:, own] * product[:, left]
+        size = more - own + 1
+        product, *others = factors[:, :size] * (votes[:size, None] <= leads[:, None] + own)
+        for factor in others:
+            terms = [np.einsum("vp,vp->p", product[: n + 1], factor[n::-1]) for n in range(size)]
+            product = np.array(terms)
+        upheld += own_factors[:, own] * product[-1]
     return upheld / _ways(alpha.sum(axis=1), np.array(more))
 
 
