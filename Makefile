@@ -1,19 +1,15 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install
-# One thread for each process, or they would spin waiting for each other's cores.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
-.PHONY: demo test test-slow check install
+.PHONY: demo test check install
 
 demo: install
 	$(BIN)/relook demo
 
+# One thread for each process, or they would spin waiting for each other's cores.
 test: install
-	$(PYTEST) -m "not slow"
-
-test-slow: install
-	$(PYTEST) -m slow
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 check: install
 	$(BIN)/ruff check .

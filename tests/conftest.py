@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import time
 from collections import Counter
 from contextlib import closing
 from importlib.resources import files
@@ -41,6 +42,17 @@ settings.load_profile("seeded")
 def pytest_generate_tests(metafunc):
     if marker := metafunc.definition.get_closest_marker("databases"):
         metafunc.parametrize("database_url", marker.args or ["sqlite", "postgresql"], indirect=True)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: bool(item.get_closest_marker("slow")))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    deadline = float(os.environ.get("RELOOK_TEST_DEADLINE", "inf"))
+    if item.get_closest_marker("slow") and time.time() > deadline:
+        pytest.skip("slow and past the deadline")
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -11,7 +11,7 @@ from relook.core.store.datasets import Dataset
 def read(dataset: Dataset, of_topics: bool = False) -> dict[int, str]:
     query = sa.select(*t.cluster_names.c["number", "name"]).filter_by(**_owner(dataset, of_topics))
     with dataset.workspace.reading() as connection:
-        return dict(connection.execute(query).tuples().all())
+        return {row.number: row.name for row in connection.execute(query)}
 
 
 def of(dataset: Dataset, numbers: pd.Index, of_topics: bool = False) -> pd.Series:

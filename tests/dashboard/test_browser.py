@@ -151,6 +151,7 @@ def test_the_demo_loads_the_sample_and_starts_its_jobs(page, spawn):
     expect(page.get_by_text("cancelled")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_uploading_correcting_importing_renaming_and_deleting(
     page, serve, sample, tmp_path, workspace
 ):

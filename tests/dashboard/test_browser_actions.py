@@ -141,6 +141,7 @@ CLICK_THEN_LEAVE = """async (button, pause) => {
 }"""
 
 
+@pytest.mark.slow
 def test_another_page_opens_though_an_action_is_just_redrawing_this_one(page, serve, sample):
     relook.import_data(first_posts(sample, 60), "s")
     enter(page, serve(None, "--no-worker")[1])
@@ -158,6 +159,7 @@ def test_another_page_opens_though_an_action_is_just_redrawing_this_one(page, se
     assert lost <= 1  # Streamlit itself leaves a gap of an instant between two runs
 
 
+@pytest.mark.slow
 def test_the_keys_on_a_posts_page_and_a_note_typed_ahead(page, serve, scanned, workspace):
     keys = relook.queue("s", "disagreement").id.tolist()
     other, own = keys[-2:]
@@ -195,6 +197,7 @@ def test_the_keys_on_a_posts_page_and_a_note_typed_ahead(page, serve, scanned, w
     expect(on_show(page)).not_to_have_text(shown)
 
 
+@pytest.mark.slow
 def test_importing_keeps_what_was_chosen_and_starts_once(page, serve, save):
     relook.import_data(pd.DataFrame({"text": ["one", "two"], "label": ["x", "y"]}), "old")
     enter(page, serve(None, "--no-worker")[1], "import")

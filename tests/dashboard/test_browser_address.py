@@ -59,6 +59,7 @@ def test_a_tab_follows_a_rename_and_says_when_its_dataset_has_gone(page, serve, 
     assert relook.runs("t").empty and relook.runs("a").empty
 
 
+@pytest.mark.slow
 def test_what_is_shown_outlasts_a_reload_a_restart_and_going_back(page, serve, scanned):
     relook.import_data(FIRST, "a")
     publish_map("s")

@@ -30,6 +30,7 @@ def signed_in(browser, name, address, heard):
     return page
 
 
+@pytest.mark.slow
 def test_three_people_answer_at_once_through_a_restart(serve, scanned, users):
     before, (server, port) = stored("s"), serve(None, *SIGN_IN, users)
     by_text = before.posts.set_axis(before.posts.text.str.strip())

@@ -1,6 +1,7 @@
 """Every filter and choice is visible, and what a page shows is up to date."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from support.browser import choose, enter, on_show, press, saved, settle, tick, visit
 from support.data import publish_map
@@ -8,6 +9,7 @@ from support.data import publish_map
 import relook
 
 
+@pytest.mark.slow
 def test_filters_are_chips_and_lists_go_to_their_end(page, serve, scanned):
     publish_map("s")
     enter(page, serve(None, "--no-worker")[1], "posts")
@@ -56,6 +58,7 @@ def test_filters_are_chips_and_lists_go_to_their_end(page, serve, scanned):
         expect(page.locator(".rows td:nth-child(3)")).to_have_text([str(n) for n in sizes])
 
 
+@pytest.mark.slow
 def test_new_votes_and_conflicts_show_without_a_reload(page, serve, scanned):
     first, written = relook.queue("s", "errors").id[0], relook.queue("s", "implications").iloc[0]
     port = serve(None, "--no-worker")[1]

@@ -1,5 +1,6 @@
 """A full scan in the background, as a lead and a reviewer meet it."""
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import enter, on_show, press, saved, visit
 
@@ -9,6 +10,7 @@ from relook.core.store.runs import Kind, Status
 from relook.jobs.execute import execute
 
 
+@pytest.mark.slow
 def test_it_leaves_the_card_and_the_buttons_alone(page, serve, scanned, tiny_model):
     workspace, (_, port) = scanned.workspace, serve(None, "--no-worker")
 

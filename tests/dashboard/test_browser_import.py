@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import choose, enter, press, settle
 from support.tables import stored_answers
@@ -11,6 +12,7 @@ import relook
 ROWS = "źli ludzie,10,food,high\ngłupi żart,2,food;bus,low\nmiły dzień,1,bus,low\n"
 
 
+@pytest.mark.slow
 def test_the_form_reads_the_file_and_sets_each_questions_kind(page, serve, save):
     def pick(field, option, nth=0):
         box = page.get_by_role("combobox", name=field).nth(nth)

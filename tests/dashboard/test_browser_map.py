@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from support.browser import (
@@ -142,6 +143,7 @@ def test_a_dot_is_painted_in_its_place_and_follows_a_drag(page, serve, scanned):
     assert np.allclose(seen_at(after), dot, atol=30) and seen_at(before) == paper
 
 
+@pytest.mark.slow
 def test_the_outline_and_the_panel_agree_on_more_posts_than_are_drawn(page, serve, scanned):
     count = 15_000
     more = pd.DataFrame({"id": range(count - 300), "label": "harmless"})

@@ -3,6 +3,7 @@
 import json
 from importlib.resources import files
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import enter, on_show, press, settle, twice, visit
 from support.chat_server import KEY, answer, says
@@ -12,6 +13,7 @@ import relook
 TRAP = "<img src=/trap> ![x](/trap)"
 
 
+@pytest.mark.slow
 def test_a_file_and_a_judge_reach_the_card(page, serve, scanned, chat_server):
     def reply(request):
         fields = json.loads(answer(request)[1]["choices"][0]["message"]["content"])

@@ -53,6 +53,7 @@ def everywhere(page, save):
         page.keyboard.press("Escape")
 
 
+@pytest.mark.slow
 def test_masks_and_blurring_hold_everywhere(page, serve, scanned, save):
     publish_map("s")
     port = serve(None, "--no-worker")[1]

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from support.browser import at, choose, enter, on_show, press, saved, settle, visit
 from support.schemes import BROKEN
@@ -18,6 +19,7 @@ def choice(page, words):
     return page.locator(".answers button", has_text=words).first
 
 
+@pytest.mark.slow
 def test_one_visit_settles_a_posts_answers_and_one_undo_takes_them_back(scheme, serve, page):
     _, port = serve(None, "--no-worker")
     before = answers(BROKEN)

@@ -69,6 +69,7 @@ def test_a_burst_of_keys_lands_on_the_posts_that_were_shown(page, serve, scanned
     assert len(decided()) == 26
 
 
+@pytest.mark.slow
 def test_decisions_outlast_a_slow_server_a_dead_one_and_a_reload(page, serve, scanned, workspace):
     server, port = serve()
     begin(page, port)
@@ -146,6 +147,7 @@ def test_decisions_made_in_an_outage_arrive_without_a_reload(page, serve, scanne
     assert set(relook.history("s").reviewer) == {"lead"}
 
 
+@pytest.mark.slow
 def test_two_reviewers_get_different_posts_and_settle_a_conflict(page, serve, scanned):
     _, port = serve()
     pages = {"ann": page, "bo": new_page(page.context.browser)}
@@ -192,6 +194,7 @@ def test_blur_hides_the_item_on_show_and_clicks_leave_the_keys_working(page, ser
     expect(on_show(page)).to_have_css("filter", "none")
 
 
+@pytest.mark.slow
 def test_the_notice_blurring_masked_words_and_a_break(page, serve, scanned):
     _, port = serve()
     first = relook.queue("s", "errors").text[0]

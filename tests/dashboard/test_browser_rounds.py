@@ -1,6 +1,7 @@
 """A relabel round and the annotators' page in Chromium."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from support.browser import button, choose, download, enter, press, settle, twice, visit
 
@@ -13,6 +14,7 @@ def open_round(page, number):
     settle(page)
 
 
+@pytest.mark.slow
 def test_a_round_from_its_budget_to_its_report(page, serve, scanned, tmp_path):
     enter(page, serve()[1], "rounds")
     page.get_by_role("spinbutton", name="Budget").fill("120")

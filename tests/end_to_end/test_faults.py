@@ -51,6 +51,7 @@ def failure_of(job_id):
     return runs.of_job(open_workspace(), job_id)[-1].error
 
 
+@pytest.mark.slow
 def test_a_full_disk(small_disk, sample, tiny_model, tmp_path):
     relook.import_data(first_posts(sample, 25), "s")
     dataset = datasets.find(open_workspace(), "s")

@@ -50,6 +50,7 @@ def check_each_post_is_shown_with_its_own_results(workspace, dataset):
         search.similar(current, run, GAP[0])
 
 
+@pytest.mark.slow
 def test_a_gap_misplaces_no_result_and_the_next_scan_fills_it_and_moves_nothing(
     workspace, dataset, run_here, tiny_model
 ):

@@ -44,6 +44,7 @@ def test_a_worker_skips_a_cancelled_job_reports_progress_and_cancels(spawn, tiny
     assert is_gone(process) and len(relook.scores("s")) == 25
 
 
+@pytest.mark.slow
 @pytest.mark.databases("sqlite")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_the_worker_stops_its_job(spawn, stop):
@@ -65,6 +66,7 @@ def test_a_job_whose_process_is_killed_fails_and_the_worker_goes_on(spawn, tmp_p
     assert "ended with code -9" in errors[0] and "Cannot find the model" in errors[1]
 
 
+@pytest.mark.slow
 @pytest.mark.databases("sqlite")
 def test_a_worker_runs_one_job_on_each_gpu(spawn, tmp_path, monkeypatch):
     (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-a; echo GPU-b")

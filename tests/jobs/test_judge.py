@@ -206,6 +206,7 @@ def test_mistakes_are_refused_before_there_is_a_job(server):
         assert "judge" not in set(relook.runs(name).kind)
 
 
+@pytest.mark.slow
 def test_a_cancel_and_a_kill_lose_no_answer_and_leave_no_key(server, workspace, spawn, capfd):
     dataset, answered = queued(count=12), []
 

@@ -71,7 +71,8 @@ def killed_at_every_point(dataset, plan, tmp_path):
         job_id = plan() if again else plans.plan_again(workspace, job_id)
 
 
-@pytest.mark.databases("sqlite", pytest.param("postgresql", marks=pytest.mark.slow))
+@pytest.mark.slow
+@pytest.mark.databases
 def test_importing_and_scanning(dataset, sample, tiny_model, run_here, tmp_path):
     workspace, more = dataset.workspace, first_posts(sample, 29)
     points = killed_at_every_point(dataset, lambda: upload(workspace, more), tmp_path)

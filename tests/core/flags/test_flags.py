@@ -51,6 +51,7 @@ def test_wrong_labels_among_three_come_first_with_the_word_that_shows_it(posts, 
     assert "too few posts have several votes" in cli("forecast", "d").stdout
 
 
+@pytest.mark.slow
 def test_a_trained_models_words_outlast_a_rescan(posts, tiny_model, run_here, workspace):
     posts["text"] = (
         posts.label.map({"calm": "good ", "rude": "bad ", "spam": "never "}) + posts.text

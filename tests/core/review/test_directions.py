@@ -121,6 +121,7 @@ def test_a_review_from_both_directions_to_its_forecast(planted, run_here):
         relook.queue("d", "disagreement", label="calm")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("revoted", [0, 60])
 def test_a_rare_label_that_is_hard_to_learn_is_spared(sample, run_here, revoted):
     """Also once other posts have several votes, which say nothing about the rare label."""

@@ -158,6 +158,7 @@ def assert_survives(corpus):
         assert contents(copy) == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.lists(posts, min_size=1, max_size=8))
 def test_any_corpus_survives_export_and_import(corpus):

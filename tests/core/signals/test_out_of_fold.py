@@ -40,6 +40,7 @@ def test_duplicates_are_found_through_decoration():
     )
 
 
+@pytest.mark.slow
 def test_random_labels_cannot_be_predicted(workspace, sample, tiny_model, run_here):
     # Copies and a near-copy share a random label, so a leak between them would show too.
     rng = np.random.default_rng(0)

@@ -26,6 +26,7 @@ def review(environment, name):
     return notes, sizes
 
 
+@pytest.mark.slow
 @pytest.mark.databases
 def test_every_acknowledged_decision_is_stored(workspace):
     relook.import_data(pd.DataFrame({"id": range(TURNS), "text": range(TURNS), "label": "ok"}), "d")

@@ -113,6 +113,7 @@ def test_an_old_backup_is_restored(tmp_path):
     assert_as_released("old", old_workspaces.as_released("0001"))
 
 
+@pytest.mark.slow
 @pytest.mark.databases
 def test_a_killed_upgrade_loses_nothing_and_old_batches_can_be_undone(unpack, database_url):
     copy = unpack("0001-mixed") / "relook.db.before-upgrade"

@@ -98,6 +98,7 @@ def test_a_decision_made_meanwhile_came_before_its_votes(workspace, monkeypatch)
     assert set(relook.history("d").label) == {"ok"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["d", "new"])
 def test_a_kill_at_any_point_leaves_nothing(workspace, monkeypatch, name):
     before, rows = seen(), stored(workspace)
